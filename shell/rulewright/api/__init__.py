@@ -1,0 +1,1 @@
+"""The public interface. The package `rulewright` exports all of it."""

@@ -1,0 +1,1 @@
+"""Writing learned knowledge as a file that a person can edit."""

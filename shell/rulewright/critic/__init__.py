@@ -1,0 +1,1 @@
+"""Scores knowledge against examples, and cross-validates any fitting function."""

@@ -1,0 +1,1 @@
+"""How, why, why not and what if, as data."""

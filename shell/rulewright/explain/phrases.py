@@ -1,0 +1,79 @@
+"""Values, tests and rules in words."""
+
+from __future__ import annotations
+
+from rulewright.knowledge import expressions as e
+from rulewright.knowledge import types as t
+from rulewright.knowledge.conditions import MIRRORED
+from rulewright.knowledge.program import Clause, Rule
+from rulewright.language import syntax as s
+from rulewright.language.printer import render, render_conclusion, render_item
+
+_ORDER = {"<": "below", "<=": "at most", ">": "above", ">=": "at least"}
+_DATE_ORDER = {"<": "before", "<=": "on or before", ">": "after", ">=": "on or after"}
+OPPOSITE = {"=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+
+
+def value_words(value: object, unit: str | None = None) -> str:
+    if isinstance(value, float) and len(t.spell(value)) > 12 and abs(value) < 1e9:
+        short = float(f"{value:.12g}" if abs(value) >= 1e4 else f"{value:.6g}")
+        words = t.spell(short) if short == value else f"about {t.spell(short)}"
+    else:
+        words = t.spell(value)
+    if len(words) > 60 and isinstance(value, str):
+        words = " ".join(words[:57].split()) + "..."
+    return f"{words} {unit}" if unit and value is not None else words
+
+
+def certainty_words(certainty: float) -> str:
+    """Two places, unless they would make a doubt look like certainty or a hint like nothing."""
+    rounded = f"{certainty:.2f}"
+    return f"{certainty:.4g}" if certainty not in (0, 1) and rounded in ("0.00", "1.00", "-0.00") else rounded
+
+
+def rule_words(rule: Rule) -> str:
+    """A rule by its name or, if it has none, by what it says."""
+    if rule.syntax.name:
+        return f"rule {rule.name}"
+    condition = render(rule.syntax.condition)
+    return f'rule "if {condition if len(condition) <= 60 else condition[:57] + "..."}"'
+
+
+def clause_words(clause: Clause) -> str:
+    return f"if {render(clause.rule.syntax.condition)} then {render_conclusion(clause.syntax)}"
+
+
+def relation_words(type_: t.Type, operator: str) -> str:
+    orders = _DATE_ORDER if isinstance(type_, t.Date) else _ORDER
+    return {"=": "equal to", "<>": "not equal to", **orders}[operator]
+
+
+def wording(test: e.Test) -> tuple[str, tuple[s.Node, ...]]:
+    """The operator and the values as the author wrote them."""
+    node = test.syntax
+    if isinstance(node, s.Selector) and node is not test.operand.syntax:
+        return node.operator, node.items
+    if isinstance(node, s.Comparison) and node is not test.operand.syntax:
+        is_left = test.operand.syntax is node.left
+        return (node.operator, (node.right,)) if is_left else (MIRRORED[node.operator], (node.left,))
+    return ">", (s.Number("0"),)
+
+
+def test_words(test: e.Test, passed: bool, value: object) -> str:
+    """How a known value stands to a test, such as "within good..excellent". Empty if it goes without saying."""
+    operator, items = wording(test)
+    operator = operator if passed else OPPOSITE[operator]
+    words = [item.text if isinstance(item, s.Text) else render_item(item) for item in items]
+    if operator not in ("=", "<>"):
+        return f"{relation_words(test.operand.type, operator)} {words[0]}"
+    inside = operator == "="
+    if isinstance(test.operand.type, t.Many):
+        return f"{'with' if inside else 'without'} {' or '.join(words)}"
+    if len(items) > 1:
+        return f"{'one' if inside else 'none'} of: {', '.join(words)}"
+    if isinstance(items[0], s.Range):
+        return f"{'within' if inside else 'outside'} {words[0]}"
+    if not inside:
+        return f"not {words[0]}"
+    type_ = test.operand.type
+    return f"a kind of {words[0]}" if isinstance(type_, t.Choice) and type_.find(words[0]) != type_.find(value) else ""

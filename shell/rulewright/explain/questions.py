@@ -1,0 +1,47 @@
+"""Why a question is being asked: the chain of rules from a goal down to it."""
+
+from __future__ import annotations
+
+from rulewright.explain.phrases import clause_words, rule_words
+from rulewright.explain.proofs import Proofs
+from rulewright.explain.steps import Status, Step
+from rulewright.knowledge import expressions as e
+from rulewright.knowledge.program import Attribute
+from rulewright.language.printer import render
+from rulewright.performer.trace import Trace
+
+
+def why(trace: Trace, goal: Attribute, asked: Attribute) -> Step:
+    """Each rule shows what is already known of it, and what is still sought."""
+    proofs, backward = Proofs(trace), trace.backward
+    root = step = Step(f"{goal.name} is being sought", status=Status.UNKNOWN)
+    attribute = goal
+    while attribute is not asked:
+        parts = [attribute.definition or attribute.when]
+        if attribute.is_concluded:
+            clauses = [firing.clause for firing in trace.firings(attribute)]
+            clauses = [clause for clause in clauses if asked.index in backward.clause(clause).certainty]
+            clause = next((clause for clause in clauses if backward.clause(clause).may_hold), clauses[0])
+            claim = f"trying {rule_words(clause.rule)}" if clause.rule.syntax.name else "trying the rule"
+            step.children.append(Step(claim, clause_words(clause), Status.UNKNOWN, clause.rule))
+            step, parts = step.children[-1], [clause.rule.condition, clause.value, clause.weight]
+            if clause.rule.syntax.because:
+                step.children.append(Step(clause.rule.syntax.because, status=Status.REMARK))
+        sought = next(part for part in parts if part is not None and asked.index in backward.of(part).certainty)
+        if attribute.definition or attribute.when:
+            step.note = f"{'it is' if attribute.definition else 'it applies only when'} {render(sought.syntax)}"
+        while not isinstance(sought, e.Reference):
+            if isinstance(sought, e.Conjunction):
+                known = [part for part in sought.parts if trace.truth(part).true and not backward.of(part).value]
+                step.children += [
+                    Step(f"known: {reason.claim}", reason.note) for part in known for reason in proofs.reasons(part)
+                ]
+            if isinstance(sought, e.Certainty):
+                sought = sought.test.operand
+            else:
+                sought = next(part for part in sought.operands if asked.index in backward.of(part).certainty)
+        attribute = trace.program.attributes[sought.attribute]
+        claim = f"so {asked.name} is asked" if attribute is asked else f"{attribute.name} is being sought"
+        step.children.append(Step(claim, status=Status.UNKNOWN))
+        step = step.children[-1]
+    return root

@@ -1,0 +1,1 @@
+"""The checked, immutable Program: types, resolved names, dependencies."""

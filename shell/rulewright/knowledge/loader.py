@@ -1,0 +1,93 @@
+"""Finds a knowledge base and the files that it includes, and hands them to the checker."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rulewright.errors import FileError, KnowledgeError, Place, Problem, Source, suggest
+from rulewright.files import StrPath, bundled, decode, read_bytes
+from rulewright.knowledge.checker import check
+from rulewright.knowledge.program import Program
+from rulewright.language import syntax as s
+from rulewright.language.parser import parse
+
+LARGEST_FILE = 32 << 20
+DEEPEST_INCLUDE = 50
+
+
+def bundled_names() -> list[str]:
+    return sorted(path.stem for path in bundled("knowledge_bases").glob("*.kb"))
+
+
+def locate(name: StrPath) -> Path:
+    """The file of that name, or else the bundled knowledge base that goes by it."""
+    path = Path(name)
+    if path.is_file() or path.suffix or len(path.parts) != 1:
+        return path
+    if path.name in bundled_names():
+        return bundled("knowledge_bases") / f"{path.name}.kb"
+    known = [*bundled_names(), *sorted(other.name for other in Path().glob("*.kb"))]
+    raise FileError(Problem("there is no such file or bundled knowledge base", Place(path.name), suggest(path.name, known)))
+
+
+def read_source(path: Path) -> tuple[Source, bytes]:
+    data = read_bytes(path, LARGEST_FILE)
+    name = path.name if path.parent == bundled("knowledge_bases") else str(path)
+    return Source(name, decode(data, name)), data
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Pause the garbage collector, which would scan a large new structure again and again as it grows."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def load_program(source: Source, path: Path | None = None) -> Program:
+    """Parse and check a text. Only one that came from a file can include others."""
+    if len(source.text) > LARGEST_FILE:
+        raise KnowledgeError(Problem(f"is larger than the limit of {LARGEST_FILE >> 20} MB", Place(source.name)))
+    with uncollected():
+        return check(source, list(_statements(source, path, {path.resolve()} if path else set(), 0)))
+
+
+def _statements(source: Source, path: Path | None, seen: set[Path], depth: int) -> Iterator[tuple[Source, s.Statement]]:
+    for statement in parse(source):
+        if not isinstance(statement, s.Include):
+            yield source, statement
+            continue
+        included = _included(source, statement, path, depth)
+        if included.resolve() not in seen:
+            seen.add(included.resolve())
+            try:
+                other, _ = read_source(included)
+            except FileError as error:
+                problem = error.problems[0]
+                message = f"{statement.path}: {problem.message}"
+                raise KnowledgeError(Problem(message, source.place(statement.span), problem.hint)) from None
+            yield from _statements(other, included, seen, depth + 1)
+
+
+def _included(source: Source, statement: s.Include, path: Path | None, depth: int) -> Path:
+    if path is None:
+        message, hint = "text that is not in a file cannot include one", "save it, and use load"
+    elif depth >= DEEPEST_INCLUDE:
+        message, hint = f"includes are nested more than {DEEPEST_INCLUDE} deep", ""
+    elif (
+        statement.path.lower().endswith(".kb")
+        and "\0" not in statement.path
+        and (path.parent / statement.path).resolve().is_relative_to(path.parent.resolve())
+    ):
+        return path.parent / statement.path
+    else:
+        # Messages quote the lines that they complain of, so any other file could be made to leak.
+        message, hint = "only a .kb file in this folder, or under it, can be included", ""
+    raise KnowledgeError(Problem(message, source.place(statement.span), hint))

@@ -1,0 +1,41 @@
+"""Answers as people type them, on a command line or at a prompt."""
+
+from __future__ import annotations
+
+import re
+
+from rulewright.errors import CaseError, Problem, SlipError
+from rulewright.knowledge import types as t
+from rulewright.knowledge.cases import Graded
+from rulewright.knowledge.program import Attribute, Program
+
+_CERTAINTY = re.compile(r"(.*\S)\s+cf\s*(\S+)", re.IGNORECASE | re.DOTALL)
+
+
+def split_setting(program: Program, text: str, implied: str | None = None) -> tuple[str, str]:
+    """The two sides of `name = value`, either of which may hold = itself. A bare name has the implied value."""
+    if text.startswith("[") and text.endswith("]"):
+        text = text[1:-1]
+    places = [found.start() for found in re.finditer("=", text)]
+    if not places and implied is None:
+        raise CaseError(Problem(f"{text} has no value", hint="write name=value"))
+    sides = [(text[:place].strip().strip("`"), text[place + 1 :].strip()) for place in places]
+    try:
+        known = [side for side in sides if program.names.get(side[0]) is not None]
+    except SlipError as slip:
+        raise CaseError(slip.at()) from None
+    name, value = (known or sides or [(text.strip().strip("`"), implied or "")])[0]
+    return name, _unquoted(value)
+
+
+def read_typed(attribute: Attribute, text: str) -> Graded:
+    """A value, followed by `cf 0.7` if it is doubtful. Free text is taken whole."""
+    choice = t.choice_of(attribute.type)
+    found = _CERTAINTY.fullmatch(text.strip())
+    if found and attribute.type != t.TEXT and not (choice and choice.find(text.strip()) is not None):
+        return Graded(_unquoted(found[1]), found[2])  # type: ignore[arg-type]
+    return Graded(None if text.strip() == "?" and not (choice and "?" in choice.values) else text.strip())
+
+
+def _unquoted(value: str) -> str:
+    return value[1:-1] if len(value) > 1 and value[0] == value[-1] == '"' and '"' not in value[1:-1] else value

@@ -1,0 +1,115 @@
+"""Turns the parser's failures into messages for authors."""
+
+from __future__ import annotations
+
+import re
+
+from lark import Lark, UnexpectedInput, UnexpectedToken
+
+from rulewright.errors import SlipError, nearest
+
+_FOUND = re.compile(r'"[^"\n]*"|[\w.]*\w|[=<>!&|]+|\S')
+_STATEMENTS = "TITLE INCLUDE INPUT DERIVED GOAL TOPIC LET REQUIRE RELATION FACT RULE TEST LEARNED".split()  # noqa: SIM905
+_OPERATORS = {"PLUS", "MINUS", "TIMES", "DIVIDE", "COMPARE", "EQUALS", "LESS", "_AND", "_OR", "_HAS", "LPAR", "OPEN_BRACKET"}
+_DESCRIPTIONS = {
+    "NAME": "a name",
+    "QUOTED_NAME": "a name",
+    "LABEL": "a name",
+    "STRING": "text in double quotes",
+    "NUMBER": "a number",
+    "DATE": "a date",
+    "VARIABLE": "a ?variable",
+    "COMPARE": "a comparison such as = or <",
+    "$END": "the end",
+}
+_VALUE = r'(?:[\w.]+|"[^"\n]*")'
+
+# Slips that people make. Each is a pattern for the text before the failure, one for the text from there
+# on, the cause, and the fix.
+_SLIPS = [
+    (r"", r"[\u201c\u201d\u201e]", "these are a word processor's curly quotes", 'use straight ones: "'),
+    (r"", r"['\u2018\u2019]", "single quotes do not quote anything", 'use double quotes: "text"'),
+    (r"", r"[\u2212\u2013\u2014]", "this dash is not a minus sign", "use -"),
+    (r"", r"[\u2264\u2265\u2260\u2026]", "this symbol is not part of the language", "use <=, >=, <> or .."),
+    (r"", r'"[^"\n]*(\n|$)', "these quotes are not closed", 'end the text with " on the same line'),
+    (r"", r"`[^`\n]*(\n|$)", "this backtick is not closed", "end the name with ` on the same line"),
+    (r"=", r"=", "== is not an operator", "compare with ="),
+    (r"=", r"[<>]", "=< and => are not operators", "write <= or >="),
+    (r"[&|]", r"[&|]", "&& and || are not operators", "write and, or"),
+    (r"/", r"[/*]", "this is not how a comment starts", "start a comment with #"),
+    (r"", r"//|/\*", "this is not how a comment starts", "start a comment with #"),
+    (r"", r";", "a semicolon has no meaning here", "remove it"),
+    (r"\d\s*", r"%", "% has no meaning here", "write a fraction, such as 0.25 for 25%"),
+    (r"\d", r",\d", "a number cannot hold a comma", "write 1234.5, with no thousands marks"),
+    (r"[^\w.]", r"\.\d", "a number cannot start with a point", "put a 0 before it"),
+    (r"", r"\d+(?![eE][-+]?\d)[^\W\d]", "a value that starts with a digit needs quotes", 'write "5more"'),
+    (r"\[[^\]\n]*[=<>][^\]\n]*", r"[-+*/(]", "the right side of a selector holds only values",
+     "quote the value, or leave out the brackets to calculate: a > b + 1"),
+    (r"\[[^\]\n=<>]*", r"[+*/(]", "the left side of a selector holds only a name",
+     "leave out the brackets to calculate: a + b > 1"),
+    (rf"[<>=]\s*-?{_VALUE}\s*", r"[<>]", "comparisons cannot be chained", "write a < b and b < c, or [b = 1..5]"),
+    (r"\bthen\b[^\n]*", r"(?i:else)\b", "a rule has no else", "write a second rule, or give the goal a default"),
+    (r"(?i:\b(input|goal|derived|let))\s+\w+", r"(-|\s+)\w+\s*[:=-]", "a name is one word",
+     "join the words with _, or put the name in backticks"),
+]  # fmt: skip
+
+
+def diagnose(error: UnexpectedInput, text: str, parser: Lark) -> SlipError:
+    at_end = isinstance(error, UnexpectedToken) and error.token.type == "$END"
+    start = len(text.rstrip()) if at_end else error.pos_in_stream or 0
+    found = _FOUND.match(text, start)
+    span = (start, found.end() if found else start + 1)
+    before = text[max(0, start - 200) : start]
+    for behind, ahead, cause, fix in _SLIPS:
+        trimmed = before.rstrip(" ") if ahead.startswith("(-|") else before
+        if re.compile(ahead).match(text, start - len(before) + len(trimmed)) and re.search(behind + r"\Z", trimmed):
+            return SlipError(cause, fix, span)
+
+    accepted = error.interactive_parser.accepts()
+    keywords = [name.strip("_").lower() for name in sorted(accepted) if _is_keyword(name, parser)]
+    expected = _alternatives(_expectations(accepted, parser))
+    if found is None:
+        return SlipError(f"the text ends where {expected} should follow", "", span)
+    word = found.group()
+    if close := nearest(word, keywords, cutoff=0.7):
+        hint = f"did you mean {close}?"
+    elif "NAME" in accepted and word.isalpha():
+        hint = f"{word} is a keyword; write `{word}` for a name, or \"{word}\" for a value"
+    elif word == "[" or (before.rstrip().endswith("]") and "_AND" in accepted and word.upper() not in _STATEMENTS):
+        hint = "only selectors can stand side by side; put and between other conditions"
+    elif word[0].isalpha() and "CLOSE_BRACE" in accepted:
+        hint = "put a comma between values, and double quotes around a value of several words"
+    else:
+        hint = ""
+    return SlipError(f"expected {expected}, but found {word[:40]}", hint, span)
+
+
+def _is_keyword(terminal: str, parser: Lark) -> bool:
+    word = terminal.strip("_").lower()
+    return terminal != "$END" and parser.get_terminal(terminal).pattern.value.startswith(word + r"\b")
+
+
+def _expectations(accepted: set[str], parser: Lark) -> list[str]:
+    if {"NAME", "NUMBER", "OPEN_BRACKET"} <= accepted:
+        return ["a condition or a value"]
+    if {"STRING", "NUMBER"} <= accepted:
+        return ["a value"]
+    if "COMPARE" in accepted:
+        accepted = accepted - {"EQUALS", "LESS"}
+    # Whatever could continue an expression is seldom what is missing.
+    missing = accepted - _OPERATORS if {"PLUS", "TIMES"} <= accepted else accepted
+    words = {
+        _DESCRIPTIONS.get(name) or (name.strip("_").lower() if _is_keyword(name, parser) else _mark(name, parser))
+        for name in missing - {*_STATEMENTS, "$END"}
+    }
+    if "RULE" in accepted:
+        return [*sorted(words), "a new statement such as input, goal, rule or test"]
+    return sorted(words) or ["the end"]
+
+
+def _mark(terminal: str, parser: Lark) -> str:
+    return f'"{parser.get_terminal(terminal).pattern.value}"'
+
+
+def _alternatives(words: list[str]) -> str:
+    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} or {words[-1]}"

@@ -1,0 +1,1 @@
+"""Methods that induce rules, and the protocol by which they plug in."""

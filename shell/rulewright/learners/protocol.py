@@ -1,0 +1,88 @@
+"""What a learner is, and how one is found.
+
+A learner is a class named in the entry-point group `rulewright.learners`. It is made from its options,
+and returns syntax trees: the one printer writes them, and the performer scores what was written.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from importlib.metadata import entry_points
+from typing import Any, ClassVar, Protocol
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from rulewright.critic.examples import Examples
+from rulewright.errors import LearnerError, Problem, suggest
+from rulewright.explain.steps import Step
+from rulewright.language import syntax as s
+
+GROUP = "rulewright.learners"
+
+
+class Task(StrEnum):
+    """What a learner learns from. Faces and the contract tests go by this, never by a learner's name."""
+
+    LABELLED_TABLE = "labelled table"
+    UNLABELLED_TABLE = "unlabelled table"
+    RELATIONAL_EXAMPLES = "relational examples"
+    ENVIRONMENT = "environment"
+
+
+class Options(BaseModel):
+    """A learner's settings. Each field's description becomes the help of a flag."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+@dataclass(frozen=True)
+class Theory:
+    """What was learned about the target. The declarations of the inputs are written for it."""
+
+    rules: tuple[s.Rule, ...]
+    default: s.Default | None = None
+    by: str = "first"
+    lets: tuple[s.Let, ...] = ()
+    notes: tuple[str, ...] = ()
+    sketch: Step | None = None
+    """The learner's own view of the result, such as a decision tree."""
+
+
+class Learner(Protocol):
+    summary: ClassVar[str]
+    task: ClassVar[Task]
+    options_model: ClassVar[type[Options]]
+
+    def __init__(self, options: Any) -> None: ...
+
+    def learn(self, examples: Examples, seed: int) -> Theory:
+        """The same examples and seed must give the same theory."""
+        ...
+
+
+def learner_names() -> list[str]:
+    return sorted(entry_points(group=GROUP).names)
+
+
+def find_learner(name: str) -> type[Learner]:
+    for entry in entry_points(group=GROUP, name=name):
+        learner: type[Learner] = entry.load()
+        return learner
+    raise LearnerError(Problem(f"there is no learner {name}", hint=suggest(name, learner_names())))
+
+
+def read_options(name: str, given: Mapping[str, Any]) -> Options:
+    model = find_learner(name).options_model
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        problems = []
+        for mistake in error.errors():
+            option = str(mistake["loc"][0]) if mistake["loc"] else "options"
+            if mistake["type"] == "extra_forbidden":
+                problems.append(Problem(f"{name} has no option {option}", hint=suggest(option, model.model_fields)))
+            else:
+                problems.append(Problem(f"{option} cannot be {mistake['input']}", hint=mistake["msg"]))
+        raise LearnerError(*problems) from None

@@ -1,0 +1,219 @@
+"""Backward chaining: which unasked inputs could still change a conclusion, in the order to ask them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from rulewright.knowledge import expressions as e
+from rulewright.knowledge import types as t
+from rulewright.knowledge.program import Attribute, Clause, Kind, Strategy
+from rulewright.performer.forward import Forward
+from rulewright.performer.strategies import Firing
+from rulewright.performer.terms import Value
+
+Inputs = tuple[int, ...]
+
+
+class Needs(NamedTuple):
+    """What is still open about a value or a condition."""
+
+    value: Inputs = ()
+    """The inputs that could change it."""
+    certainty: Inputs = ()
+    """Those, and the inputs that could change only its certainty."""
+    may_hold: bool = True
+    may_fail: bool = True
+
+
+_SETTLED = Needs()
+
+
+def _merged(groups: Iterable[Inputs]) -> Inputs:
+    filled = [group for group in groups if group]
+    return tuple(dict.fromkeys(chain(*filled))) if len(filled) > 1 else filled[0] if filled else ()
+
+
+def _together(parts: Sequence[Needs], may_hold: bool = True, may_fail: bool = True) -> Needs:
+    value = _merged([part.value for part in parts])
+    if all(part.value is part.certainty for part in parts):
+        return Needs(value, value, may_hold, may_fail)
+    return Needs(value, _merged([part.certainty for part in parts]), may_hold, may_fail)
+
+
+class Backward:
+    """Follows a forward pass over one case, attribute by attribute, so that no chain is too deep."""
+
+    def __init__(self, forward: Forward, unasked: frozenset[int], refine: bool) -> None:
+        """With `refine`, an answer that names too general a tree node counts as still needed."""
+        self._forward, self._unasked, self._refine = forward, unasked, refine
+        self._known: dict[e.Expression, Needs] = {}
+        self.attributes: dict[int, Needs] = {}
+
+    def settle(self, attribute: Attribute) -> None:
+        if attribute.definition is not None:
+            needs = self.of(attribute.definition)
+        elif attribute.is_concluded:
+            needs = self._concluded(attribute)
+        else:
+            needs = self._input(attribute)
+        self.attributes[attribute.index] = needs
+
+    def _input(self, attribute: Attribute) -> Needs:
+        own = (attribute.index,) if attribute.index in self._unasked else ()
+        if attribute.when is not None:
+            when = self.of(attribute.when)
+            if not when.value and not self._forward.truth(attribute.when).possible:
+                return _SETTLED
+            own = _merged([when.value, own])
+        return Needs(own, own)
+
+    # ---- Expressions
+
+    def of(self, node: e.Expression) -> Needs:
+        needs = self._known.get(node)
+        if needs is None:
+            needs = self._known[node] = self._expression(node)
+        return needs
+
+    def _expression(self, node: e.Expression) -> Needs:
+        if isinstance(node, e.Conjunction | e.Disjunction):
+            return self._junction(node)
+        if isinstance(node, e.Negation):
+            operand = self.of(node.operand)
+            return Needs(operand.value, operand.value, operand.may_fail, operand.may_hold)
+        needs = self._operands(node)
+        if needs.value or not isinstance(node.type, t.Boolean):
+            return needs
+        truth = self._forward.truth(node)
+        if self._refine and truth.possible and not truth.true and isinstance(node, e.Test | e.Comparison):
+            vague = tuple(index for index in e.references(node) if self._is_vague(index))
+            if vague:
+                return Needs(vague, _merged([vague, needs.certainty]))
+        # A false test of a doubtful value is simply false, but the value's own certainty still counts.
+        certainty = needs.certainty if truth.possible or isinstance(node, e.Reference) else ()
+        return Needs((), certainty, truth.true, not truth.possible)
+
+    def _is_vague(self, index: int) -> bool:
+        attribute, value = self._forward.program.attributes[index], self._forward.values[index]
+        choice = t.choice_of(attribute.type)
+        return bool(choice and choice.parents and value.known and attribute.kind is Kind.INPUT)
+
+    def _junction(self, node: e.Conjunction | e.Disjunction) -> Needs:
+        parts = []
+        for part in node.parts:
+            parts.append(self.of(part))
+            if isinstance(node, e.Conjunction) and _fails(parts[-1]):
+                return Needs((), (), False, True)
+        if isinstance(node, e.Conjunction):
+            return _together(parts, all(part.may_hold for part in parts), any(part.may_fail for part in parts))
+        if holding := [(part, needs) for part, needs in zip(node.parts, parts, strict=True) if _holds(needs)]:
+            is_sure = any(not needs.certainty and self._forward.truth(part).degree == 1 for part, needs in holding)
+            return Needs((), () if is_sure else _together(parts).certainty, True, False)
+        return _together(parts, any(part.may_hold for part in parts), all(part.may_fail for part in parts))
+
+    def _operands(self, node: e.Expression) -> Needs:
+        forward = self._forward
+        if isinstance(node, e.Reference):
+            needs = self.attributes[node.attribute]
+            return needs if needs.may_hold and needs.may_fail else Needs(needs.value, needs.certainty)
+        if isinstance(node, e.Certainty):
+            inputs = self.attributes[node.attribute].certainty
+            return Needs(inputs, inputs)
+        operands = node.operands
+        if isinstance(node, e.Conditional):
+            condition = self.of(operands[0])
+            if not condition.value:
+                operands = (operands[0], operands[1 if condition.may_hold else 2])
+                if not (condition.may_hold or condition.may_fail):
+                    return Needs((), _together([self.of(part) for part in operands]).certainty)
+            return _together([self.of(part) for part in operands])
+        parts = [self.of(operand) for operand in operands]
+        needs = _together(parts)
+        if len(parts) < 2:
+            return needs
+        # One operand that will never be known leaves nothing to ask.
+        lost = any(not part.value and not forward.value(operand).known for operand, part in zip(operands, parts, strict=True))
+        return Needs((), needs.certainty) if lost else needs
+
+    # ---- Conclusions
+
+    def clause(self, clause: Clause, weighed: bool = False) -> Needs:
+        """For one rule. Where evidence is weighed, the certainty of its condition can change the winner."""
+        condition = self.of(clause.rule.condition)
+        if _fails(condition):
+            return Needs((), (), False, True)
+        if weighed:
+            condition = condition._replace(value=condition.certainty)
+        amounts = [part for part in (clause.value, clause.weight) if part and not isinstance(part, e.Constant)]
+        if not amounts:
+            return condition
+        inputs = _merged([self.of(part).value for part in amounts])
+        lost = any(not self.of(part).value and not self._forward.value(part).known for part in amounts)
+        return _together([condition, Needs(inputs, inputs)], condition.may_hold and not lost, condition.may_fail)
+
+    def _concluded(self, attribute: Attribute) -> Needs:
+        outcome = self._forward.outcomes[attribute.index]
+        contenders: list[tuple[Value | None, Needs]] = []
+        stuck: Value | None = None
+        for place, firing in enumerate(outcome.ranked):
+            needs = self.clause(firing.clause)
+            skipped = attribute.skip and place >= len(attribute.overrides)
+            if _fails(needs) or (skipped and not needs.may_hold):
+                continue
+            is_fixed = firing.value.known and not self.of(firing.clause.value).value
+            contenders.append((firing.value if is_fixed else None, needs))
+            if needs.may_hold and not self.of(firing.clause.rule.condition).value and (is_fixed or not skipped):
+                break
+            if not needs.value:
+                # Undecided for good. With two such rules that disagree, nothing after them can help.
+                if not is_fixed or (stuck and not self._agree(attribute, stuck, firing.value)):
+                    contenders.append((None, _SETTLED))
+                    break
+                stuck = firing.value
+        else:
+            contenders.append(self._rest(attribute))
+        every = _together([needs for _, needs in contenders])
+        # Rules at the end that all give the same value need not be told apart.
+        last = contenders[-1][0]
+        while last and contenders and contenders[-1][0] and self._agree(attribute, last, contenders[-1][0]):
+            contenders.pop()
+        return Needs(_merged([needs.value for _, needs in contenders]), every.certainty)
+
+    def _agree(self, attribute: Attribute, first: Value, second: Value) -> bool:
+        return first.known == second.known and (not first.known or self._forward.compare(attribute.type, first, "=", second))
+
+    def _rest(self, attribute: Attribute) -> tuple[Value | None, Needs]:
+        """What follows the ranked rules: the default, or the pooled rules."""
+        outcome = self._forward.outcomes[attribute.index]
+        if not outcome.pooled:
+            return outcome.otherwise, _SETTLED
+        strategy = attribute.strategy
+        weighed = strategy.weighs or attribute.is_many
+        rules = [(firing, self.clause(firing.clause, weighed)) for firing in outcome.pooled]
+        if strategy is Strategy.MAX and not attribute.is_many:
+            firm: dict[object, float] = {}
+            for firing, needs in rules:
+                if firing.true and not needs.value:
+                    firm[firing.supported] = max(firing.strength, firm.get(firing.supported, 0.0))
+            rules = [(firing, needs) for firing, needs in rules if firing.clause.cf > firm.get(firing.supported, 0.0)]
+        live = _together([needs for _, needs in rules if needs.may_hold])
+        # A rule that can no longer fire may still be shown false, and so stop holding the value back.
+        if not attribute.skip and (live.value or not outcome.otherwise.known or not strategy.weighs):
+            live = _together([live, *(needs for _, needs in rules)])
+        if not weighed and not attribute.skip and any(_is_stuck(firing, needs) for firing, needs in rules):
+            live = Needs((), live.certainty)
+        return None if live.value else outcome.otherwise, live
+
+
+def _fails(needs: Needs) -> bool:
+    return needs.may_fail and not needs.may_hold and not needs.value
+
+
+def _holds(needs: Needs) -> bool:
+    return needs.may_hold and not needs.may_fail and not needs.value
+
+
+def _is_stuck(firing: Firing, needs: Needs) -> bool:
+    return firing.possible and not needs.may_hold and not needs.may_fail

@@ -1,0 +1,180 @@
+"""Runs one case through generated Python.
+
+Most cases give every input, with certainty. Code is specialised for that, for cases with gaps, and for
+graded answers, each when first met. Certainties and rule names come from a second function, when asked for.
+"""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Callable, Mapping
+from enum import Enum
+from functools import cached_property
+from typing import Any
+
+from rulewright.knowledge import types as t
+from rulewright.knowledge.cases import Case, Graded, read_case
+from rulewright.knowledge.loader import uncollected
+from rulewright.knowledge.program import Attribute, Clause, Program
+from rulewright.performer.forward import Forward
+from rulewright.performer.primitives import Term
+from rulewright.performer.scalar import SourceWriter
+from rulewright.performer.strategies import credit, credited
+from rulewright.performer.terms import Value, given
+from rulewright.performer.trace import Trace
+
+Row = tuple[Any, ...]
+"""A case as the generated code takes it: each input's held value or None, then any certainties."""
+
+
+class Shape(Enum):
+    COMPLETE = 0
+    PARTIAL = 1
+    GRADED = 2
+
+
+class Specialised:
+    """The generated functions for one shape of case."""
+
+    def __init__(self, program: Program, shape: Shape) -> None:
+        self.program, self._shape = program, shape
+
+    @cached_property
+    def values(self) -> Callable[[Row], Row | None]:
+        """Gives the goals' values, or None if the case must be refused."""
+        return self._compile(_value)
+
+    @cached_property
+    def details(self) -> Callable[[Row], Row]:
+        """Gives what `certainty` and `credited` read."""
+        return self._compile(_details)
+
+    @cached_property
+    def _offsets(self) -> dict[int, tuple[int, int]]:
+        offsets, start = {}, 0
+        for goal in self.program.goals:
+            is_pooled = goal.is_many or goal.strategy != "first"
+            offsets[goal.index] = start, start + 2 + is_pooled * len(goal.clauses)
+            start = offsets[goal.index][1]
+        return offsets
+
+    def certainty(self, goal: Attribute, details: Row) -> float:
+        certainty: float = details[self._offsets[goal.index][0]]
+        return certainty
+
+    def credited(self, goal: Attribute, details: Row) -> list[Clause]:
+        start, end = self._offsets[goal.index]
+        return credited(goal, details[start + 1], details[start + 2 : end])
+
+    def case(self, row: Row) -> Case:
+        inputs = self.program.inputs
+        certainties = row[len(inputs) :] or [1.0] * len(inputs)
+        return {a.index: Graded(held, cf) for a, held, cf in zip(inputs, row, certainties, strict=False)}
+
+    def _compile(self, outputs: Callable[[Forward, SourceWriter, Attribute], list[Term]]) -> Callable[[Row], Any]:
+        writer, shape = SourceWriter(), self._shape
+
+        def read(attribute: Attribute) -> Value:
+            held = writer.parameter(f"x{attribute.index}")
+            if shape is Shape.COMPLETE:
+                return given(writer, attribute.type, held)
+            known = writer.spell("known", held)
+            certainty = writer.parameter(f"cf{attribute.index}") if shape is Shape.GRADED else 1.0
+            return given(writer, attribute.type, writer.pick(known, held, attribute.type.placeholder), known, certainty)
+
+        with uncollected():
+            forward = Forward(self.program, writer)
+            forward.chain(read)
+            results = [term for goal in self.program.goals for term in outputs(forward, writer, goal)]
+            prefixes = ("x", "cf") if shape is Shape.GRADED else ("x",)
+            names = "".join(f"{prefix}{a.index}, " for prefix in prefixes for a in self.program.inputs)
+            return writer.function("row", [f"({names}) = row", *writer.body(results)])
+
+
+def _value(forward: Forward, writer: SourceWriter, goal: Attribute) -> list[Term]:
+    value, type_ = forward.values[goal.index], goal.type
+    if isinstance(type_, t.Many):
+        shown = writer.spell("call", _members, type_.choice.values, *(member.true for member in value.members))
+    elif isinstance(type_, t.Choice):
+        shown = writer.apply("lookup", value.held, type_.values)
+    elif isinstance(type_, t.Date):
+        shown = writer.spell("call", type_.show, value.held)
+    else:
+        shown = forward.shown(goal)
+    return [shown if value.known is True else writer.spell("pick", value.known, shown, None)]
+
+
+def _members(values: tuple[str, ...], *present: bool) -> list[str]:
+    return [value for value, is_present in zip(values, present, strict=True) if is_present]
+
+
+def _details(forward: Forward, writer: SourceWriter, goal: Attribute) -> list[Term]:
+    value = forward.values[goal.index]
+    lead, counts = credit(writer, goal, forward.outcomes[goal.index])
+    return [writer.pick(value.known, value.certainty, 0.0), lead, *counts]
+
+
+class Performer:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self._complete, self._partial, self._graded = (Specialised(program, shape) for shape in Shape)
+
+    def run(self, given: Mapping[str, Any]) -> tuple[Specialised, Row, Row]:
+        """The code that ran, the case as it took it, and the goals' values."""
+        read = self._reader(given)
+        code, row = self._read_slowly(given) if read is None else read
+        values = code.values(row)
+        if values is None:
+            Trace(self.program, code.case(row))
+            raise AssertionError("the generated code refused a case that direct evaluation accepts")
+        return code, row, values
+
+    def _read_slowly(self, given: Mapping[str, Any]) -> tuple[Specialised, Row]:
+        case = read_case(self.program, given)
+        answers = [case.get(attribute.index, Graded(None)) for attribute in self.program.inputs]
+        row = tuple(answer.value for answer in answers)
+        if any(answer.certainty < 1 for answer in answers):
+            return self._graded, row + tuple(answer.certainty for answer in answers)
+        return self._partial if None in row else self._complete, row
+
+    @cached_property
+    def _reader(self) -> Callable[[Mapping[str, Any]], tuple[Specialised, Row] | None]:
+        """Reads a dict whose names and values are exactly as declared. It gives None for anything else."""
+        writer, inputs = SourceWriter(), self.program.inputs
+        slot = writer.constant
+        writer.globals.update(type=type, len=len, int=int, float=float, str=str, bool=bool, dict=dict)
+        lines = ["if type(case) is not dict: return None", "get = case.get; absent = blank = 0"]
+        for attribute in inputs:
+            x, key = f"x{attribute.index}", slot(attribute.name)
+            lines.append(f"{x} = get({key})")
+            branches = [f"if {test}: {action}" for test, action in _readings(x, attribute.type, slot)]
+            lines += [branches[0], *(f"el{branch}" for branch in branches[1:])]
+            lines += [f"elif {x} is None: blank = 1; absent += {key} not in case", "else: return None"]
+        row = "".join(f"x{attribute.index}, " for attribute in inputs)
+        lines.append(f"if len(case) + absent != {len(inputs)}: return None")
+        lines.append(f"return ({slot(self._partial)} if blank else {slot(self._complete)}), ({row})")
+        return writer.function("case", lines)
+
+
+def _readings(x: str, type_: t.Type, slot: Callable[[Any], str]) -> list[tuple[str, str]]:
+    """Tests for the usual ways to give a value of this type, and what turns each into its held form."""
+    match type_:
+        case t.Integer():
+            low, high = type_.limits
+            # Python compares small integers much faster than large ones.
+            small = f"{slot(max(low, -(10**9)))} <= {x} <= {slot(min(high, 10**9))}"
+            return [(f"type({x}) is int and ({small} or {slot(low)} <= {x} <= {slot(high)})", "pass")]
+        case t.Number(low, high, open_top):
+            low, high = -t.LARGEST_NUMBER if low is None else low, t.LARGEST_NUMBER if high is None else high
+            within = f"{slot(low)} <= {x} {'<' if open_top else '<='} {slot(high)}"
+            return [(f"type({x}) is float and {within}", "pass"), (f"type({x}) is int and {within}", f"{x} = float({x})")]
+        case t.Boolean():
+            return [(f"type({x}) is bool", "pass")]
+        case t.Date():
+            return [(f"type({x}) is {slot(datetime.date)}", f"{x} = {x}.toordinal()")]
+        case t.Choice():
+            codes = slot(type_.lexicon.exact)
+            return [(f"type({x}) is str and {x} in {codes}", f"{x} = {codes}[{x}]")]
+        case t.Text():
+            return [(f"type({x}) is str and {x}.strip()", "pass")]
+    return [("False", "pass")]

@@ -1,0 +1,30 @@
+"""Runs a user's table: reads its columns as inputs, and gives the goals as columns of results."""
+
+from __future__ import annotations
+
+from rulewright.errors import TableError
+from rulewright.knowledge.program import Program
+from rulewright.performer.columnar import RefusedRowError, Verdicts, run_columns
+from rulewright.tables.inputs import read_inputs
+from rulewright.tables.results import Output
+from rulewright.tables.table import Table
+
+
+def run_table(program: Program, table: Table) -> list[Verdicts]:
+    try:
+        return run_columns(program, read_inputs(program, table), len(table))
+    except RefusedRowError as refusal:
+        cause = refusal.cause.problems[0]
+        hint = "; ".join(part for part in (cause.hint, cause.place and f"see {cause.place}") if part)
+        raise TableError(table.problem(refusal.row, cause.message, hint)) from None
+
+
+def outputs(verdicts: list[Verdicts]) -> list[Output]:
+    """GOAL, GOAL_certainty and GOAL_rules for each goal."""
+    columns = []
+    for verdict in verdicts:
+        name, value = verdict.goal.name, Output.of(verdict.goal.name, verdict.values)
+        rules = ["; ".join(dict.fromkeys(clause.rule.name for clause in clauses)) for clauses in verdict.rule_sets]
+        certainty = Output(f"{name}_certainty", verdict.certainty, value.known)
+        columns += [value, certainty, Output(f"{name}_rules", verdict.reasons, None, rules)]
+    return columns

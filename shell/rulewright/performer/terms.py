@@ -1,0 +1,66 @@
+"""What conditions and expressions are lowered to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from rulewright.knowledge import types as t
+from rulewright.performer.primitives import Primitives, Term
+
+
+@dataclass(slots=True)
+class Truth:
+    """True, false, or unknown, which is possible but not true.
+
+    Where a condition cannot be unknown, `possible` is the very same term as `true`, and half the work
+    is saved. The degree of an unknown condition is the lowest that certain answers could give it.
+    """
+
+    true: Term
+    possible: Term
+    degree: Term = 1.0
+
+    @property
+    def decided(self) -> bool:
+        return self.true is self.possible
+
+
+@dataclass(slots=True)
+class Value:
+    """Where it is not known, `held` is some harmless value of the right type."""
+
+    held: Term
+    known: Term = True
+    certainty: Term = 1.0
+    noise: Term = None
+    """For a computed number, a bound on its rounding error."""
+    members: tuple[Truth, ...] = ()
+    """For `many`, whether each declared value is among them."""
+
+
+def is_one(term: Term) -> bool:
+    return type(term) is float and term == 1.0
+
+
+def weakest(ops: Primitives, degrees: list[Term]) -> Term:
+    doubtful = [degree for degree in degrees if not is_one(degree)]
+    return ops.least(doubtful) if doubtful else 1.0
+
+
+def truth_where(ops: Primitives, known: Term, holds: Term, degree: Term) -> Truth:
+    if known is True:
+        return Truth(holds, holds, degree)
+    return Truth(ops.all(known, holds), ops.any(ops.negate(known), holds), degree)
+
+
+def is_decided(ops: Primitives, truth: Truth) -> Term:
+    return truth.decided or ops.any(truth.true, ops.negate(truth.possible))
+
+
+def given(ops: Primitives, type_: t.Type, held: Any, known: Term = True, certainty: Term = 1.0) -> Value:
+    """An input or a constant."""
+    if not isinstance(type_, t.Many):
+        return Value(held, known, certainty)
+    members = (ops.apply("holds", held, code) for code in range(len(type_.choice.values)))
+    return Value(None, known, certainty, members=tuple(Truth(member, member, certainty) for member in members))

@@ -1,0 +1,93 @@
+"""One case, evaluated directly with everything kept. Consultations and explanations read from it."""
+
+from __future__ import annotations
+
+from rulewright.knowledge import expressions as e
+from rulewright.knowledge.cases import Case, Graded
+from rulewright.knowledge.program import Attribute, Clause, Program
+from rulewright.knowledge.types import choice_of
+from rulewright.performer.backward import Backward
+from rulewright.performer.forward import Forward
+from rulewright.performer.primitives import Primitives
+from rulewright.performer.strategies import Firing, credit, credited
+from rulewright.performer.terms import Value, given
+
+_DONT_KNOW = Graded(None)
+
+
+class Trace(Forward):
+    def __init__(self, program: Program, case: Case, asking: bool = False, refine: bool = False) -> None:
+        """When `asking`, an input that the case lacks is unasked. Otherwise it is "don't know"."""
+        super().__init__(program, Primitives())
+        self.case, self.asking = case, asking
+        unasked = frozenset(attribute.index for attribute in program.inputs if attribute.index not in case)
+        self.backward = Backward(self, unasked, refine)
+        self.chain(self._read)
+
+    def _read(self, attribute: Attribute) -> Value:
+        held, certainty = self.case.get(attribute.index, _DONT_KNOW)
+        known = held is not None
+        return given(self.ops, attribute.type, held if known else attribute.type.placeholder, known, certainty)
+
+    def settled(self, attribute: Attribute) -> None:
+        if self.asking:
+            self.backward.settle(attribute)
+
+    def awaited(self, subject: e.Expression | Clause) -> bool:
+        if not self.asking:
+            return False
+        needs = self.backward.clause(subject) if isinstance(subject, Clause) else self.backward.of(subject)
+        return bool(needs.value) and (needs.may_hold or not isinstance(subject, Clause))
+
+    def needs(self, attribute: Attribute) -> list[Attribute]:
+        """The unasked inputs that could change the attribute's value, in the order to ask them."""
+        return [self.program.attributes[index] for index in self.backward.attributes[attribute.index].value]
+
+    def firings(self, attribute: Attribute) -> list[Firing]:
+        outcome = self.outcomes.get(attribute.index)
+        return outcome.ranked + outcome.pooled if outcome else []
+
+    def credited(self, attribute: Attribute) -> list[Clause]:
+        """The rules that gave the attribute its value."""
+        if not attribute.is_concluded:
+            return []
+        lead, counts = credit(self.ops, attribute, self.outcomes[attribute.index])
+        return credited(attribute, lead, tuple(counts))
+
+    def undecided(self, attribute: Attribute) -> list[Firing]:
+        """The rules that could not be decided and, if they are ranked, come before the one that won."""
+        outcome = self.outcomes.get(attribute.index)
+        found = []
+        for place, firing in enumerate(self.firings(attribute)):
+            if firing.true and outcome and place < len(outcome.ranked):
+                break
+            if firing.possible and not firing.true:
+                found.append(firing)
+        return found
+
+    def candidates(self, attribute: Attribute) -> list[tuple[object, float]]:
+        """Where evidence is weighed, each value that a rule has spoken of and its support, best first."""
+        outcome = self.outcomes.get(attribute.index)
+        if outcome is None or not outcome.supports:
+            return []
+        named = {firing.supported for firing in outcome.pooled if firing.true}
+        if attribute.is_many:
+            named = set().union(*named)
+        elif outcome.otherwise.known and outcome.supports.get(outcome.otherwise.held):
+            named.add(outcome.otherwise.held)
+        ranked = sorted((held for held in outcome.totals if held in named), key=lambda held: -outcome.totals[held])
+        type_ = choice_of(attribute.type) or attribute.type
+        return [(type_.show(held), outcome.supports[held]) for held in ranked]
+
+    def is_tied(self, attribute: Attribute) -> bool:
+        outcome = self.outcomes.get(attribute.index)
+        if outcome is None or attribute.is_many or not outcome.value.known or any(f.true for f in outcome.ranked):
+            return False
+        best = max(outcome.totals.values(), default=0.0)
+        rivals = [held for held, total in outcome.totals.items() if total == best]
+        return outcome.supported and len(rivals) > 1
+
+    def reopened(self) -> Trace:
+        """The same case as a consultation in which whatever is unknown has yet to be asked."""
+        answered = {index: answer for index, answer in self.case.items() if answer.value is not None}
+        return Trace(self.program, answered, asking=True, refine=True)

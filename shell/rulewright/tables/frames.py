@@ -1,0 +1,121 @@
+"""Data frames in and out: pandas, polars, Arrow, a dict of columns or a list of rows."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import narwhals as nw
+import numpy as np
+import polars as pl
+
+from rulewright.errors import TableError
+from rulewright.knowledge import types as t
+from rulewright.knowledge.cases import is_blank
+from rulewright.tables.columns import Array
+from rulewright.tables.delimited import read_delimited
+from rulewright.tables.reading import Reading
+from rulewright.tables.results import Output, polars_frame
+from rulewright.tables.table import Table
+
+
+def as_table(data: Any, reading: Reading) -> Table:
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, str | os.PathLike):
+        return read_delimited(data, reading)
+    columns = [_series(str(heading), cells) for heading, cells in _columns(data).items()]
+    if len({len(column) for column in columns}) > 1:
+        raise TableError("the columns of this table have different lengths")
+    if len({column.name for column in columns}) < len(columns):
+        raise TableError("two columns of this table have the same heading")
+    return Table("the table", pl.DataFrame(columns), reading)
+
+
+def _columns(data: Any) -> Mapping[Any, Any]:
+    if isinstance(data, Mapping):
+        return data
+    if isinstance(data, Sequence) and all(isinstance(row, Mapping) for row in data):
+        return {heading: [row.get(heading) for row in data] for heading in {key: 0 for row in data for key in row}}
+    if isinstance(data, pl.DataFrame):
+        return data.to_dict()
+    try:
+        frame = nw.from_native(data, eager_only=True)
+    except (TypeError, ValueError) as error:
+        raise TableError(f"a {type(data).__name__} cannot be read as a table: {error}") from None
+    return {column.name: _cells(column) for column in frame.iter_columns()}
+
+
+def _cells(column: nw.Series[Any]) -> Any:
+    if (column.dtype.is_numeric() or column.dtype == nw.Boolean) and (column.dtype.is_float() or not column.null_count()):
+        return column.to_numpy()
+    return column.to_list()
+
+
+def _series(heading: str, cells: Any) -> pl.Series:
+    if isinstance(cells, str) or not hasattr(cells, "__len__"):
+        raise TableError(f"{heading} must be a column of values, not a single one")
+    if isinstance(cells, pl.Series) and not (cells.dtype.is_nested() or cells.dtype == pl.Object):
+        series = cells.alias(heading)
+    elif isinstance(cells, np.ndarray) and cells.ndim == 1 and cells.dtype.kind in "biuf":
+        series = pl.Series(heading, cells)
+    else:
+        if isinstance(cells, np.ndarray) and cells.dtype.kind == "M":
+            cells = cells.astype("datetime64[D]")
+        values = cells.tolist() if isinstance(cells, np.ndarray) else list(cells)
+        kinds = set(map(type, values)) - {type(None)}
+        is_plain = kinds in ({str}, {bool}, {float}) or (kinds == {int} and max(map(abs, filter(None, values)), default=0) < 2**63)
+        series = pl.Series(heading, values if is_plain else list(map(_text, values)), None if is_plain else pl.String)
+    return series.fill_nan(None) if series.dtype.is_float() and series.is_nan().any() else series
+
+
+def _text(cell: Any) -> str | None:
+    if type(cell).__module__ == "numpy":
+        cell = cell.tolist()
+    if isinstance(cell, list | tuple | set | frozenset):
+        return "; ".join(sorted(map(str, cell))) or "{}"
+    return None if is_blank(cell, t.TEXT) else t.spell(cell)
+
+
+def with_results(data: Any, table: Table, outputs: list[Output], renamed: dict[str, str]) -> Any:
+    """The data and the results together, as the same kind of frame. A file gives a polars frame."""
+    if isinstance(data, Mapping):
+        given = {renamed.get(heading, heading): cells for heading, cells in data.items()}
+        return given | {output.heading: _array(output) for output in outputs}
+    if isinstance(data, Sequence) and not isinstance(data, str):
+        results = polars_frame(outputs).to_dicts()
+        return [{renamed.get(k, k): v for k, v in row.items()} | more for row, more in zip(data, results, strict=True)]
+    if nw.dependencies.is_pandas_dataframe(data):
+        pandas = nw.dependencies.get_pandas()
+        results = pandas.DataFrame({o.heading: _pandas(pandas, o) for o in outputs}, index=data.index, copy=False)
+        return pandas.concat([data.rename(columns=renamed), results], axis=1)
+    if nw.dependencies.is_pyarrow_table(data):
+        joined = data.rename_columns([renamed.get(heading, heading) for heading in data.column_names])
+        for column in polars_frame(outputs):
+            joined = joined.append_column(column.name, column.to_arrow())
+        return joined
+    frame = data if isinstance(data, pl.DataFrame) else table.frame
+    return frame.rename(renamed).hstack(polars_frame(outputs))
+
+
+def _array(output: Output) -> Array:
+    """Unknown is NaN among numbers, NaT among dates, and None elsewhere."""
+    if output.labels is not None:
+        labels = np.empty(len(output.labels) + 1, dtype=object)
+        for at, label in enumerate(output.labels):
+            labels[at] = label
+        return labels.take(output.codes)
+    if output.known is None:
+        return output.cells
+    blank = {"f": np.nan, "M": np.datetime64("NaT")}.get(output.cells.dtype.kind)
+    return np.where(output.known, output.cells, blank)  # type: ignore[arg-type]
+
+
+def _pandas(pandas: Any, output: Output) -> Any:
+    if output.labels is not None and all(isinstance(label, str) for label in output.labels):
+        return pandas.Series([*output.labels, None]).array.take(output.codes)
+    if output.labels is None and output.cells.dtype.kind in "bi":
+        masked = pandas.arrays.BooleanArray if output.cells.dtype.kind == "b" else pandas.arrays.IntegerArray
+        return masked(output.cells, np.zeros(len(output.cells), bool) if output.known is None else ~output.known)
+    return _array(output)

@@ -1,0 +1,56 @@
+"""Matches a table's columns to a knowledge base's inputs."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from rulewright.errors import Place, Problem, SlipError, TableError, nearest
+from rulewright.knowledge import types as t
+from rulewright.knowledge.expressions import references
+from rulewright.knowledge.program import Attribute, Program
+from rulewright.tables.cells import read_column
+from rulewright.tables.columns import Column
+from rulewright.tables.table import Table
+
+_CERTAINTY = t.Number(0.0, 1.0)
+
+
+def read_inputs(program: Program, table: Table) -> dict[int, Column]:
+    """A column for each input that the goals or the requirements depend on."""
+    required = references(*(requirement.condition for requirement in program.requirements))
+    used = program.upstream([goal.index for goal in program.goals] + required)
+    excused = {program.attribute(name).index for name in table.reading.unknown}
+    lenient = table.reading.unseen == "unknown" if table.reading.unseen else bool(program.origins)
+    columns: dict[int, Column] = {}
+    problems: list[Problem] = []
+    for attribute in program.inputs:
+        if attribute.index in used and attribute.index not in excused:
+            try:
+                columns[attribute.index] = _read(program, table, attribute, lenient)
+            except TableError as error:
+                problems += error.problems
+            except SlipError as slip:
+                problems.append(slip.at(Place(table.name)))
+    if problems:
+        raise TableError(*problems[:20])
+    return columns
+
+
+def _read(program: Program, table: Table, attribute: Attribute, lenient: bool) -> Column:
+    name = attribute.name
+    heading = table.headings.get(name)
+    if heading is None:
+        close = nearest(name, (other for other in table.frame.columns if other not in program.names.exact))
+        hint = f'is it "{close}"? Rename that column' if close else "add it"
+        raise SlipError(f"there is no column for the input {name}", f'{hint}, or pass --unknown "{name}"')
+    column = read_column(table, heading, attribute.type, attribute.unit, lenient)
+    graded = table.headings.get(f"{name}_certainty")
+    if graded is None or program.names.get(graded) is not None:
+        return column
+    certainty = read_column(table, graded, _CERTAINTY)
+    stated = certainty.known & column.known
+    if (zero := stated & (certainty.held == 0)).any():
+        raise table.error(zero, f"{graded} must be above 0", f"leave {heading} blank instead")
+    return replace(column, certainty=np.where(stated, certainty.held, 1.0))

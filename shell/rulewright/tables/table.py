@@ -1,0 +1,70 @@
+"""A user's table before its cells have types."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from rulewright.errors import Place, Problem, SlipError, TableError, counted
+from rulewright.language.spelling import Lexicon
+from rulewright.tables.columns import Array
+from rulewright.tables.reading import Reading
+
+BLANKS = ("", "?", "n/a", "#n/a")
+"""Missing in any column."""
+USUAL_BLANKS = ("na", "n.a.", "nan", "null", "-", "--", "\u2013", "\u2014", "\\n")
+"""Missing unless the column may really hold such a value."""
+
+
+@dataclass
+class Table:
+    name: str
+    frame: pl.DataFrame
+    reading: Reading = field(default_factory=Reading)
+    lines: Array | None = None
+    """For a file, the line on which each row starts."""
+    delimiter: str = ","
+    notes: list[str] = field(default_factory=list)
+    """What was assumed in reading it."""
+
+    def __len__(self) -> int:
+        return self.frame.height
+
+    @cached_property
+    def headings(self) -> Lexicon[str]:
+        return Lexicon((heading, heading) for heading in self.frame.columns)
+
+    def heading(self, name: str) -> str:
+        """The table's own spelling of a column's name."""
+        try:
+            return self.headings.find(name, "there is no column")
+        except SlipError as slip:
+            raise TableError(slip.at(Place(self.name))) from None
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def problem(self, row: int, message: str, hint: str = "") -> Problem:
+        if self.lines is None:
+            return Problem(f"row {row + 1}: {message}", Place(self.name), hint)
+        return Problem(message, Place(self.name, int(self.lines[row])), hint)
+
+    def error(self, rows: Array | pl.Series, message: str, hint: str = "") -> TableError:
+        """A mistake in the rows marked, placed at the first of them."""
+        marked = np.flatnonzero(rows.fill_null(False).to_numpy() if isinstance(rows, pl.Series) else rows)
+        more = f" (and {counted(len(marked) - 1, 'more row')})" if len(marked) > 1 else ""
+        return TableError(self.problem(int(marked[0]), message + more, hint))
+
+    def texts(self, heading: str, blanks: tuple[str, ...] = USUAL_BLANKS) -> pl.Series:
+        """A column as text without stray spaces, null where it is missing."""
+        texts = self.frame[heading].cast(pl.String).str.strip_chars()
+        markers = {*BLANKS, *blanks, *(word.strip().lower() for word in self.reading.missing)}
+        short = texts.filter(texts.str.len_bytes() <= max(len(marker.encode()) for marker in markers)).unique()
+        found = sorted(word for word in short if word.lower() in markers)
+        if words := [word for word in found if word]:
+            self.note(f"Read {', '.join(words)} as missing.")
+        return texts.replace(found, [None] * len(found)) if found else texts

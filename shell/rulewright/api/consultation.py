@@ -40,6 +40,11 @@ class Question:
             attribute.unit, attribute.help, attribute,
         )  # fmt: skip
 
+    def indent(self, choice: str) -> str:
+        """Spaces that show how deep a value lies in its tree."""
+        values = t.choice_of(self.attribute.type)
+        return "  " * len(list(values.ancestors(values.lexicon.exact[choice]))) if values else ""
+
     def read(self, typed: str) -> Graded:
         """An answer as a person types it: `?` for "don't know", and `cf 0.7` after a doubtful one."""
         return read_typed(self.attribute, typed)
@@ -56,6 +61,10 @@ class Consultation:
     def _adopt(self, case: Case) -> None:
         self._trace = Trace(self._program, case, asking=True)
         self._result = Result.of(self._trace)
+
+    @property
+    def goals(self) -> list[str]:
+        return [goal.name for goal in self._goals]
 
     @property
     def result(self) -> Result:
@@ -86,12 +95,17 @@ class Consultation:
     def answer(self, name: str, value: Any, certainty: float = 1.0) -> None:
         """None means "don't know"."""
         answer = value if certainty == 1 else Graded(value, certainty)
-        self._adopt(self._trace.case | read_case(self._program, {name: answer}))
+        latest = read_case(self._program, {name: answer})
+        self._adopt({index: old for index, old in self._trace.case.items() if index not in latest} | latest)
 
     def retract(self, name: str) -> None:
         """Withdraw an answer. It will be asked again if it is needed."""
         index = self._input(name).index
         self._adopt({other: answer for other, answer in self._trace.case.items() if other != index})
+
+    def restart(self) -> None:
+        """Withdraw every answer."""
+        self._adopt({})
 
     def why(self) -> Step:
         """Why the next question is being asked."""

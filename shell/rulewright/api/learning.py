@@ -87,19 +87,28 @@ def learn(
     report_progress()
     theory = method.learn(examples, seed)
     held_out = cross_validate(fit, examples, folds, seed) if folds else None
-    scores = {"rows": len(examples)} | {key: round(value, 4) for key, value in (asdict(held_out) if held_out else {}).items()}
+    scores = {"rows": len(examples)} | {
+        key: round(value, 4) for key, value in (asdict(held_out) if held_out else {}).items()
+    }
     text = compose(examples, theory, learner, Path(source.name).name, {**settings.model_dump(), "seed": seed}, scores)
 
     knowledge = loads(text, f"rules for {examples.target.name}")
     program = knowledge.program
     verdicts = predict(program, examples)
     knowledge.report = LearningReport(
-        learner, examples.target.name, len(examples), len(program.rules), count_conditions(program),
-        held_out and held_out.accuracy, held_out and held_out.baseline, folds,
+        learner,
+        examples.target.name,
+        len(examples),
+        len(program.rules),
+        count_conditions(program),
+        held_out.accuracy if held_out else None,
+        held_out.baseline if held_out else None,
+        folds,
         float(agreement(verdicts.values, examples.target.column).mean()),
         {feature.name: type(feature.column.type).__name__.lower() for feature in (*examples.features, examples.target)},
-        (*source.notes, *theory.notes, *_reliance_on_blanks(verdicts)), theory.sketch,
-    )  # fmt: skip
+        (*source.notes, *theory.notes, *_reliance_on_blanks(verdicts)),
+        theory.sketch,
+    )
     return knowledge
 
 
@@ -110,7 +119,7 @@ def _reliance_on_blanks(verdicts: Verdicts) -> list[str]:
     ]
     share = float(np.array(tests_blanks)[verdicts.reasons].mean())
     note = (
-        f"{share:.0%} of the rows are decided by rules that test for a blank. In a consultation, \"don't know\" "
+        f'{share:.0%} of the rows are decided by rules that test for a blank. In a consultation, "don\'t know" '
         "may not mean what a blank meant in the table; --no-blanks learns without such tests."
     )
     return [note] if share >= _NOTABLE_SHARE else []

@@ -21,13 +21,23 @@ def statements(examples: Examples, theory: Theory) -> list[s.Statement]:
     writer, target = Writer(examples), examples.target
     inputs = [s.Input(writer.name(feature), writer.type(feature), unit=feature.unit) for feature in examples.features]
     goal = s.Concluded(
-        writer.name(target), writer.type(target), by=s.Name(theory.by), skip=True, default=theory.default, unit=target.unit
+        writer.name(target),
+        writer.type(target),
+        by=s.Name(theory.by),
+        skip=True,
+        default=theory.default,
+        unit=target.unit,
     )
     return [*inputs, *theory.lets, goal, *theory.rules]
 
 
 def compose(
-    examples: Examples, theory: Theory, learner: str, data: str, settings: Mapping[str, object], scores: Mapping[str, object]
+    examples: Examples,
+    theory: Theory,
+    learner: str,
+    data: str,
+    settings: Mapping[str, object],
+    scores: Mapping[str, object],
 ) -> str:
     body = statements(examples, theory)
     goal = Writer(examples).name(examples.target)

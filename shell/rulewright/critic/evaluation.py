@@ -62,27 +62,43 @@ def evaluate(program: Program, table: Table, target: str | None = None) -> Evalu
     predicted = next(verdict.values for verdict in run_table(program, table) if verdict.goal is goal).take(rows)
     actual = actual.take(rows)
     right = agreement(predicted, actual)
-    _, firsts, counts = np.unique(actual.held, axis=0 if actual.held.ndim > 1 else None, return_index=True, return_counts=True)
+    _, firsts, counts = np.unique(
+        actual.held, axis=0 if actual.held.ndim > 1 else None, return_index=True, return_counts=True
+    )
     classes = []
     for first, count in zip(firsts if len(firsts) <= 200 else (), counts, strict=False):
         given = agreement(predicted, actual.take(np.full(len(rows), first)))
         value = t.spell(actual.type.show(actual.cell(first)[0]))
         classes.append(ClassScore(value, int(count), int(given.sum()), int((given & right).sum())))
     return Evaluation(
-        goal.name, float(right.mean()), int(counts.max()) / len(rows), len(rows), int(right.sum()),
-        int((~predicted.known).sum()), len(program.rules), count_conditions(program), tuple(classes), tuple(table.notes),
-    )  # fmt: skip
+        goal.name,
+        float(right.mean()),
+        int(counts.max()) / len(rows),
+        len(rows),
+        int(right.sum()),
+        int((~predicted.known).sum()),
+        len(program.rules),
+        count_conditions(program),
+        tuple(classes),
+        tuple(table.notes),
+    )
 
 
 def _goal(program: Program, table: Table, target: str | None) -> Attribute:
-    goals = [goal for goal in program.goals if (goal is program.attribute(target) if target else table.headings.get(goal.name))]
+    goals = [
+        goal
+        for goal in program.goals
+        if (goal is program.attribute(target) if target else table.headings.get(goal.name))
+    ]
     if len(goals) == 1:
         return goals[0]
     names = listing(goal.name for goal in goals or program.goals)
     if target:
         problem = Problem(f"{target} is not a goal", Place(program.source.name), f"choose from {names}")
     elif goals:
-        problem = Problem(f"there are answers for several goals: {names}", Place(table.name), "choose one with --target")
+        problem = Problem(
+            f"there are answers for several goals: {names}", Place(table.name), "choose one with --target"
+        )
     else:
         problem = Problem("no column holds the right answers", Place(table.name), f"name it after a goal: {names}")
     raise TableError(problem)
@@ -94,7 +110,7 @@ def _answers(table: Table, heading: str, goal: Attribute) -> Column:
     if isinstance(type_, t.Numeric):
         type_ = type(type_)()
     elif isinstance(type_, t.Choice):
-        as_text = replace(table, reading=replace(table.reading, text=(heading,), case="keep"), notes=[])
+        as_text = replace(table, reading=replace(table.reading, text=(heading,), letter_case="keep"), notes=[])
         found = infer_type(as_text, heading)
         seen = found.type.values if found and isinstance(found.type, t.Choice) else ()
         if others := tuple(value for value in seen if type_.find(value.removeprefix("'")) is None):

@@ -123,8 +123,8 @@ class Premises:
             return render(node.syntax) if isinstance(node.syntax, s.Name) else ""
         working = render(node.syntax, lambda part: values.get(id(part)))
         for part in e.walk(node) if self._value(node) is None else ():
-            if isinstance(part, e.Arithmetic | e.Function) and self._value(part) is None:
-                if all(self._value(operand) is not None for operand in part.parts):
-                    is_division = isinstance(part, e.Arithmetic)
-                    return f"{working}: {'division by zero' if is_division else 'outside the domain of the function'}"
+            is_calculation = isinstance(part, e.Arithmetic | e.Function)
+            if is_calculation and self._value(part) is None and None not in map(self._value, part.operands):
+                cause = "division by zero" if isinstance(part, e.Arithmetic) else "outside the domain of the function"
+                return f"{working}: {cause}"
         return working

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable
+from typing import Any
 
 from rulewright.errors import counted, listing
 from rulewright.explain.phrases import certainty_words, rule_words, value_words
@@ -18,7 +19,7 @@ from rulewright.performer.strategies import MYCIN_CUTOFF, Firing
 from rulewright.performer.terms import Value
 from rulewright.performer.trace import Trace
 
-MOST_RULES_LISTED = 30
+MOST_RULES_LISTED = 20
 
 
 def how(trace: Trace, attribute: Attribute) -> Step:
@@ -29,7 +30,7 @@ def how(trace: Trace, attribute: Attribute) -> Step:
 def why_not(trace: Trace, attribute: Attribute, wanted: object) -> Step:
     """`wanted` is a held value; for `many`, a set of them."""
     proofs = Proofs(trace)
-    values = wanted if isinstance(wanted, frozenset) else frozenset([wanted])
+    values: frozenset[Any] = wanted if isinstance(wanted, frozenset) else frozenset([wanted])
     choice = t.choice_of(attribute.type)
     return proofs.finished(proofs.why_not(attribute, choice.under(values) if choice else values))
 
@@ -102,7 +103,9 @@ class Proofs(Premises):
             if node is not None and value is not None and e.references(node) and firing.possible:
                 words = value_words(plain(self.trace.ops, node.type, value))
                 status = Status.HOLDS if value.known else Status.UNKNOWN
-                steps.append(Step(f"{render(node.syntax)} is {words}", self.working(node), status, None, self.sources(node)))
+                steps.append(
+                    Step(f"{render(node.syntax)} is {words}", self.working(node), status, None, self.sources(node))
+                )
         return steps
 
     def _rule(self, attribute: Attribute, firing: Firing) -> Step:
@@ -123,8 +126,21 @@ class Proofs(Premises):
         return Step(f"{rule_words(rule)} does not apply", note, Status.FAILS, rule, self.reasons(rule.condition))
 
     def _rules(self, attribute: Attribute, firings: list[Firing]) -> list[Step]:
-        steps = [self._rule(attribute, firing) for firing in firings[:MOST_RULES_LISTED]]
-        more = len(firings) - len(steps)
+        """A step for each rule, but only one for all those that fail for the same reasons."""
+        distinct = list({firing.clause if firing.true else firing.clause.rule: firing for firing in firings}.values())
+        groups: dict[Hashable, list[Step]] = {}
+        listed = 0
+        while listed < len(distinct) and len(groups) < MOST_RULES_LISTED:
+            step = self._rule(attribute, distinct[listed])
+            key = tuple(child.claim for child in step.children) if step.status is Status.FAILS else step
+            groups.setdefault(key, []).append(step)
+            listed += 1
+        steps = []
+        for first, *others in groups.values():
+            names = listing((step.rule.name for step in (first, *others) if step.rule), 4)
+            together = Step(f"{len(others) + 1} rules do not apply", names, Status.FAILS, None, first.children)
+            steps.append(together if others else first)
+        more = len(distinct) - listed
         return steps + [Step(f"and {counted(more, 'more rule')}", status=Status.REMARK)] * (more > 0)
 
     def _without_winner(self, attribute: Attribute) -> list[Step]:
@@ -142,7 +158,9 @@ class Proofs(Premises):
         steps = []
         if not attribute.is_many:
             winner = self.trace.plain(attribute)
-            rivals = [f"{value_words(v)} ({certainty_words(cf)})" for v, cf in self.trace.candidates(attribute) if v != winner]
+            rivals = [
+                f"{value_words(v)} ({certainty_words(cf)})" for v, cf in self.trace.candidates(attribute) if v != winner
+            ]
             if rivals:
                 note = "a tie goes to the value declared first" * self.trace.is_tied(attribute)
                 steps.append(Step(f"other candidates: {listing(rivals, 5)}", note, Status.REMARK))
@@ -155,28 +173,30 @@ class Proofs(Premises):
 
     # ---- Why not
 
-    def why_not(self, attribute: Attribute, wanted: frozenset[object]) -> Step:
+    def why_not(self, attribute: Attribute, wanted: frozenset[Any]) -> Step:
         key = attribute, wanted
         if key in self._steps:
             return self._steps[key]
         value = self.trace.values[attribute.index]
         type_ = t.choice_of(attribute.type) or attribute.type
-        goal = " or ".join(value_words(type_.show(held)) for held in sorted(wanted))  # type: ignore[type-var]
+        goal = " or ".join(value_words(type_.show(held)) for held in sorted(wanted))
         words = value_words(self.trace.plain(attribute))
         if self._among(attribute, value, wanted):
             return Step(f"{attribute.name} is {words}", "as it stands", children=[self.how(attribute)])
-        step = Step(f"{attribute.name} is {words}, {'without' if attribute.is_many else 'not'} {goal}", "", Status.FAILS)
+        step = Step(
+            f"{attribute.name} is {words}, {'without' if attribute.is_many else 'not'} {goal}", "", Status.FAILS
+        )
         if not attribute.is_concluded:
             step.children.append(self.how(attribute))
             return step
         return self._later(key, step, lambda: self._shortfall(attribute, wanted, goal))
 
-    def _among(self, attribute: Attribute, value: Value, wanted: frozenset[object]) -> bool:
+    def _among(self, attribute: Attribute, value: Value, wanted: frozenset[Any]) -> bool:
         if value.members:
             return value.known and any(member.true for code, member in enumerate(value.members) if code in wanted)
         return value.known and any(self.trace.compare(attribute.type, value, "=", Value(held)) for held in wanted)
 
-    def _shortfall(self, attribute: Attribute, wanted: frozenset[object], goal: str) -> list[Step]:
+    def _shortfall(self, attribute: Attribute, wanted: frozenset[Any], goal: str) -> list[Step]:
         trace, pooled = self.trace, attribute.strategy in (Strategy.SUM, Strategy.PRODUCT)
         firings = [
             firing
@@ -191,12 +211,21 @@ class Proofs(Premises):
             steps.append(Step(f"no rule concludes {goal}", status=Status.FAILS))
         supports = trace.outcomes[attribute.index].supports
         best = max((supports[held] for held in wanted if held in supports), default=0)
-        if attribute.threshold is not None and best > 0 and attribute.strategy is not Strategy.VOTE and best <= attribute.threshold:
-            claim = f"its support, {certainty_words(best)}, is not above the threshold of {t.spell(attribute.threshold)}"
+        if (
+            attribute.threshold is not None
+            and best > 0
+            and attribute.strategy is not Strategy.VOTE
+            and best <= attribute.threshold
+        ):
+            claim = (
+                f"its support, {certainty_words(best)}, is not above the threshold of {t.spell(attribute.threshold)}"
+            )
             steps.append(Step(claim, status=Status.FAILS))
         if pooled or is_default or any(firing.possible for firing in firings):
             is_known = trace.values[attribute.index].known
             note = "outweighs it" if attribute.strategy.weighs else "comes first"
-            steps.append(Step("instead" if is_known else "as things stand", "", Status.REMARK, None, [self.how(attribute)]))
+            steps.append(
+                Step("instead" if is_known else "as things stand", "", Status.REMARK, None, [self.how(attribute)])
+            )
             steps[-1].note = f"this {note}" * (is_known and not pooled and any(firing.true for firing in firings))
         return steps

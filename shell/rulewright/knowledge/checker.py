@@ -122,7 +122,11 @@ class _Checker:
             parts = list(s.walk(node.definition))
             # Words in these places are values, functions and fields, whatever else bears their name.
             others = {id(part.name) for part in parts if isinstance(part, s.Call | s.Named)} | {
-                id(word) for part in parts if isinstance(part, s.Selector) for item in part.items for word in s.walk(item)
+                id(word)
+                for part in parts
+                if isinstance(part, s.Selector)
+                for item in part.items
+                for word in s.walk(item)
             }
             found = [lets.get(part.text) for part in parts if isinstance(part, s.Name) and id(part) not in others]
         return [other for other in found if other is not None]

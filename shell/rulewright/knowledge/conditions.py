@@ -68,13 +68,14 @@ class Scope:
 
     def _refuse_misspelt_attribute(self, node: s.Node, type_: t.Type) -> None:
         """A word where no word can be a value was meant as an attribute."""
-        if isinstance(node, s.Name) and not isinstance(type_, t.Choice | t.Many | t.Text):
-            if not (isinstance(type_, t.Boolean) and fold(node.text) in ("yes", "no")):
-                self.attribute(node)
+        if not isinstance(node, s.Name) or isinstance(type_, t.Choice | t.Many | t.Text):
+            return
+        if not (isinstance(type_, t.Boolean) and fold(node.text) in ("yes", "no")):
+            self.attribute(node)
 
     def _refuse_hyphenated(self, node: s.Arithmetic, type_: t.Type | None = None) -> None:
         """Outside a selector `a-b` subtracts, so it is refused where it could be read as `a_b`."""
-        choice = type_ and t.choice_of(type_)
+        choice = t.choice_of(type_) if type_ else None
         words: list[str] = []
         for (left, right), operator in zip(pairwise(node.operands), node.operators, strict=True):
             before, after = _edge_word(left, -1), _edge_word(right, 0)
@@ -318,7 +319,9 @@ class Scope:
             case s.Name() as name if isinstance(self.attribute(name).type, t.Boolean):
                 value = s.Truth(True)
             case _:
-                raise SlipError("certainty takes one attribute and one value", "write certainty(name = value)", node.span)
+                raise SlipError(
+                    "certainty takes one attribute and one value", "write certainty(name = value)", node.span
+                )
         attribute = self.attribute(name)
         held = constant(value, t.choice_of(attribute.type) or attribute.type, attribute.name)
         test = check_selector(node.arguments[0], self._reference(name), attribute.name, "=", (value,))
@@ -352,7 +355,9 @@ def _arithmetic(node: s.Node, parts: list[e.Expression], operators: tuple[str, .
     size = sizes[0]
     for other in sizes[1:]:
         size = min(size * other if operators[0] == "*" else size + other, t.LARGEST_INTEGER + 1)
-    return e.Arithmetic(t.Integer(-size, size) if size <= t.LARGEST_INTEGER else t.INTEGER, node, tuple(parts), operators)
+    return e.Arithmetic(
+        t.Integer(-size, size) if size <= t.LARGEST_INTEGER else t.INTEGER, node, tuple(parts), operators
+    )
 
 
 def _literal(node: s.Node, type_: t.Type) -> e.Constant:

@@ -3,22 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar, dataclass_transform
+from typing import Any, NamedTuple
 
 from rulewright.knowledge.types import Type
 from rulewright.language import syntax as s
-
-_T = TypeVar("_T")
-
-
-@dataclass_transform(eq_default=False, frozen_default=True)
-def checked(cls: type[_T]) -> type[_T]:
-    """Compared by identity. Only the type checker holds these frozen: Python's guard doubles load time."""
-    return dataclass(eq=False, repr=False, slots=True)(cls)
+from rulewright.language.syntax import record
 
 
-@checked
+@record
 class Expression:
     type: Type
     syntax: s.Node
@@ -28,17 +20,17 @@ class Expression:
         return ()
 
 
-@checked
+@record
 class Constant(Expression):
     value: Any
 
 
-@checked
+@record
 class Reference(Expression):
     attribute: int
 
 
-@checked
+@record
 class Unary(Expression):
     operand: Expression
 
@@ -47,7 +39,7 @@ class Unary(Expression):
         return (self.operand,)
 
 
-@checked
+@record
 class Compound(Expression):
     parts: tuple[Expression, ...]
 
@@ -63,7 +55,7 @@ class Interval(NamedTuple):
     open_top: bool = False
 
 
-@checked
+@record
 class Test(Unary):
     """A selector, or any comparison with a constant: is the operand among the values or in an interval?"""
 
@@ -76,24 +68,24 @@ class Test(Unary):
     """Tree nodes that leave the test undecided."""
 
 
-@checked
+@record
 class Has(Unary):
     search: s.Node
 
 
-@checked
+@record
 class Negation(Unary):
     pass
 
 
-@checked
+@record
 class Conversion(Unary):
     """Truth as a number, an integer as a number, or a choice as one of another type, through `table`."""
 
     table: tuple[Any, ...] = ()
 
 
-@checked
+@record
 class Certainty(Expression):
     test: Test
     attribute: int
@@ -104,32 +96,32 @@ class Certainty(Expression):
         return (self.test,)
 
 
-@checked
+@record
 class Conjunction(Compound):
     pass
 
 
-@checked
+@record
 class Disjunction(Compound):
     pass
 
 
-@checked
+@record
 class Comparison(Compound):
     operator: str
 
 
-@checked
+@record
 class Arithmetic(Compound):
     operators: tuple[str, ...]
 
 
-@checked
+@record
 class Function(Compound):
     name: str
 
 
-@checked
+@record
 class Conditional(Compound):
     """The parts are the condition and its two branches."""
 

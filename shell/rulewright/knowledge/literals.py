@@ -48,7 +48,8 @@ def check_type(node: s.Type) -> t.Type:
         return type_
     if not isinstance(type_, t.Numeric):
         raise SlipError("only a number or an integer can have a range", "state it with require", node.bounds.span)
-    low, high = (end and constant(end, type_, "the end of this range") for end in (node.bounds.low, node.bounds.high))
+    ends = (node.bounds.low, node.bounds.high)
+    low, high = (constant(end, type_, "the end of this range") if end else None for end in ends)
     check_order(low, high, node.bounds)
     return type(type_)(low, high, node.bounds.open_top)
 
@@ -90,12 +91,12 @@ def constant(node: s.Node, type_: t.Type, owner: str) -> Any:
             case s.Truth(value), t.Boolean() | t.Choice():
                 return type_.read(value, owner)
             case (
-                (s.Number(), t.Numeric())
-                | (s.Date(), t.Date())
-                | (s.Name() | s.Number(), t.Boolean())
-                | (s.Name() | s.Text() | s.Number() | s.Date(), t.Choice() | t.Text())
+                (s.Number(text), t.Numeric())
+                | (s.Date(text), t.Date())
+                | (s.Name(text) | s.Number(text), t.Boolean())
+                | (s.Name(text) | s.Text(text) | s.Number(text) | s.Date(text), t.Choice() | t.Text())
             ):
-                return type_.read(node.text, owner)
+                return type_.read(text, owner)
         hint = "write it as year-month-day, like 2026-04-06" if isinstance(type_, t.Date) else ""
         raise SlipError(f"{owner} must be {type_.describe()}, not {render(node)}", hint)
 

@@ -30,7 +30,9 @@ def locate(name: StrPath) -> Path:
     if path.name in bundled_names():
         return bundled("knowledge_bases") / f"{path.name}.kb"
     known = [*bundled_names(), *sorted(other.name for other in Path().glob("*.kb"))]
-    raise FileError(Problem("there is no such file or bundled knowledge base", Place(path.name), suggest(path.name, known)))
+    raise FileError(
+        Problem("there is no such file or bundled knowledge base", Place(path.name), suggest(path.name, known))
+    )
 
 
 def read_source(path: Path) -> tuple[Source, bytes]:

@@ -8,10 +8,11 @@ from functools import cached_property
 from typing import Any
 
 from rulewright.errors import CaseError, Place, SlipError, Source
-from rulewright.knowledge.expressions import Expression, Has, checked, walk
+from rulewright.knowledge.expressions import Expression, Has, walk
 from rulewright.knowledge.types import Many, Type, choice_of
 from rulewright.language import syntax as s
 from rulewright.language.spelling import Lexicon
+from rulewright.language.syntax import record
 
 
 class Kind(StrEnum):
@@ -35,7 +36,7 @@ class Strategy(StrEnum):
         return self not in (Strategy.FIRST, Strategy.SUM, Strategy.PRODUCT)
 
 
-@checked
+@record
 class Rule:
     name: str
     """The author's name for it, or else one like `rain#2` for the second rule about rain."""
@@ -48,7 +49,7 @@ class Rule:
         return self.source.place(self.syntax.span)
 
 
-@checked
+@record
 class Clause:
     """What one rule says about one attribute."""
 
@@ -59,7 +60,7 @@ class Clause:
     syntax: s.Conclusion
 
 
-@checked
+@record
 class Attribute:
     index: int
     name: str
@@ -99,14 +100,14 @@ class Attribute:
         return isinstance(self.type, Many)
 
 
-@checked
+@record
 class Requirement:
     condition: Expression
     because: str | None
     source: Source
 
 
-@checked
+@record
 class Claim:
     """An attribute's value in a test. None is unknown."""
 
@@ -116,14 +117,14 @@ class Claim:
     syntax: s.Claim
 
 
-@checked
+@record
 class NeedsClaim:
     attribute: int
     inputs: frozenset[int]
     syntax: s.Needs
 
 
-@checked
+@record
 class FiredClaim:
     rule: Rule
     syntax: s.Fired
@@ -132,7 +133,7 @@ class FiredClaim:
 Expectation = Claim | NeedsClaim | FiredClaim
 
 
-@checked
+@record
 class Example:
     """A `test` statement. With no expectations, its case must be refused."""
 

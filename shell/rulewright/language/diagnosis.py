@@ -10,7 +10,20 @@ from rulewright.errors import SlipError, nearest
 
 _FOUND = re.compile(r'"[^"\n]*"|[\w.]*\w|[=<>!&|]+|\S')
 _STATEMENTS = "TITLE INCLUDE INPUT DERIVED GOAL TOPIC LET REQUIRE RELATION FACT RULE TEST LEARNED".split()  # noqa: SIM905
-_OPERATORS = {"PLUS", "MINUS", "TIMES", "DIVIDE", "COMPARE", "EQUALS", "LESS", "_AND", "_OR", "_HAS", "LPAR", "OPEN_BRACKET"}
+_OPERATORS = {
+    "PLUS",
+    "MINUS",
+    "TIMES",
+    "DIVIDE",
+    "COMPARE",
+    "EQUALS",
+    "LESS",
+    "_AND",
+    "_OR",
+    "_HAS",
+    "LPAR",
+    "OPEN_BRACKET",
+}
 _DESCRIPTIONS = {
     "NAME": "a name",
     "QUOTED_NAME": "a name",
@@ -65,7 +78,7 @@ def diagnose(error: UnexpectedInput, text: str, parser: Lark) -> SlipError:
         if re.compile(ahead).match(text, start - len(before) + len(trimmed)) and re.search(behind + r"\Z", trimmed):
             return SlipError(cause, fix, span)
 
-    accepted = error.interactive_parser.accepts()
+    accepted = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     keywords = [name.strip("_").lower() for name in sorted(accepted) if _is_keyword(name, parser)]
     expected = _alternatives(_expectations(accepted, parser))
     if found is None:
@@ -74,7 +87,7 @@ def diagnose(error: UnexpectedInput, text: str, parser: Lark) -> SlipError:
     if close := nearest(word, keywords, cutoff=0.7):
         hint = f"did you mean {close}?"
     elif "NAME" in accepted and word.isalpha():
-        hint = f"{word} is a keyword; write `{word}` for a name, or \"{word}\" for a value"
+        hint = f'{word} is a keyword; write `{word}` for a name, or "{word}" for a value'
     elif word == "[" or (before.rstrip().endswith("]") and "_AND" in accepted and word.upper() not in _STATEMENTS):
         hint = "only selectors can stand side by side; put and between other conditions"
     elif word[0].isalpha() and "CLOSE_BRACE" in accepted:

@@ -11,14 +11,28 @@ from rulewright.errors import Span
 _T = TypeVar("_T")
 
 
-@dataclass_transform(frozen_default=True, field_specifiers=(field,))
-def node(cls: type[_T]) -> type[_T]:
-    return dataclass(frozen=True, slots=True)(cls)
+@dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(field,))
+def record(cls: type[_T]) -> type[_T]:
+    """Only `__init__` is generated, and only the type checker holds it frozen: the rest would slow start-up."""
+    return dataclass(eq=False, repr=False, slots=True)(cls)
 
 
-@node
+@record
 class Node:
-    span: Span = field(default=(0, 0), compare=False, repr=False, kw_only=True)
+    span: Span = field(default=(0, 0), kw_only=True)
+
+    def _content(self) -> tuple[object, ...]:
+        names: tuple[str, ...] = self.__match_args__
+        return tuple(getattr(self, name) for name in names)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and type(self) is type(other) and self._content() == other._content()
+
+    def __hash__(self) -> int:
+        return hash(self._content())
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(map(repr, self._content()))})"
 
 
 def walk(root: Node) -> Iterator[Node]:
@@ -30,13 +44,13 @@ def walk(root: Node) -> Iterator[Node]:
             waiting.extend(reversed(item))
         elif isinstance(item, Node):
             yield item
-            waiting.extend(getattr(item, name) for name in reversed(item.__match_args__))
+            waiting.extend(reversed(item._content()))
 
 
 # ---- Values
 
 
-@node
+@record
 class Name(Node):
     """A bare word, or a name in backticks."""
 
@@ -44,27 +58,27 @@ class Name(Node):
     quoted: bool = False
 
 
-@node
+@record
 class Text(Node):
     text: str
 
 
-@node
+@record
 class Number(Node):
     text: str
 
 
-@node
+@record
 class Date(Node):
     text: str
 
 
-@node
+@record
 class Truth(Node):
     value: bool
 
 
-@node
+@record
 class Unknown(Node):
     pass
 
@@ -72,7 +86,7 @@ class Unknown(Node):
 Word = Name | Text | Number | Date
 
 
-@node
+@record
 class Values(Node):
     members: tuple[Word, ...]
 
@@ -80,7 +94,7 @@ class Values(Node):
 Literal = Word | Truth | Unknown | Values
 
 
-@node
+@record
 class Range(Node):
     low: Literal | None
     high: Literal | None
@@ -90,53 +104,53 @@ class Range(Node):
 # ---- Conditions and expressions
 
 
-@node
+@record
 class Variable(Node):
     name: str
 
 
-@node
+@record
 class Wildcard(Node):
     pass
 
 
-@node
+@record
 class Selector(Node):
     subject: Name | Variable
     operator: str
     items: tuple[Literal | Range, ...]
 
 
-@node
+@record
 class Complex(Node):
     """Selectors side by side: VL1's conjunction."""
 
     parts: tuple[Selector, ...]
 
 
-@node
+@record
 class And(Node):
     parts: tuple[Node, ...]
 
 
-@node
+@record
 class Or(Node):
     parts: tuple[Node, ...]
 
 
-@node
+@record
 class Not(Node):
     operand: Node
 
 
-@node
+@record
 class Comparison(Node):
     left: Node
     operator: str
     right: Node
 
 
-@node
+@record
 class Arithmetic(Node):
     """A run of + and -, or of * and /. It is flat, so that a long sum is not a deep tree."""
 
@@ -144,25 +158,25 @@ class Arithmetic(Node):
     operators: tuple[str, ...]
 
 
-@node
+@record
 class Negative(Node):
     operand: Node
 
 
-@node
+@record
 class Conditional(Node):
     condition: Node
     then: Node
     otherwise: Node
 
 
-@node
+@record
 class Named(Node):
     name: Name
     value: Node
 
 
-@node
+@record
 class Over(Node):
     """`value for condition`, inside an aggregate."""
 
@@ -170,7 +184,7 @@ class Over(Node):
     condition: Node
 
 
-@node
+@record
 class Call(Node):
     """A function, an aggregate or a relational pattern."""
 
@@ -178,7 +192,7 @@ class Call(Node):
     arguments: tuple[Node, ...]
 
 
-@node
+@record
 class Handle(Node):
     """`?x is pattern`, which names a fact for a production's actions."""
 
@@ -186,13 +200,13 @@ class Handle(Node):
     pattern: Call
 
 
-@node
+@record
 class Has(Node):
     subject: Name | Variable
     search: Node
 
 
-@node
+@record
 class Proximity(Node):
     operator: str
     parts: tuple[Node, ...]
@@ -201,19 +215,19 @@ class Proximity(Node):
 # ---- Declarations
 
 
-@node
+@record
 class PlainType(Node):
     name: Name
     bounds: Range | None = None
 
 
-@node
+@record
 class Choice(Node):
     value: Word
     children: tuple[Choice, ...] = ()
 
 
-@node
+@record
 class ChoiceType(Node):
     choices: tuple[Choice, ...]
     ordered: bool = False
@@ -223,17 +237,17 @@ class ChoiceType(Node):
 Type = PlainType | ChoiceType
 
 
-@node
+@record
 class Title(Node):
     text: str
 
 
-@node
+@record
 class Include(Node):
     path: str
 
 
-@node
+@record
 class Input(Node):
     name: Name
     type: Type
@@ -243,13 +257,13 @@ class Input(Node):
     help: str | None = None
 
 
-@node
+@record
 class Default(Node):
     value: Literal
     cf: Number | None = None
 
 
-@node
+@record
 class Concluded(Node):
     """A `goal` or a `derived` attribute."""
 
@@ -264,36 +278,36 @@ class Concluded(Node):
     help: str | None = None
 
 
-@node
+@record
 class Topic(Node):
     names: tuple[Name, ...]
 
 
-@node
+@record
 class Let(Node):
     name: Name
     definition: Node
 
 
-@node
+@record
 class Require(Node):
     condition: Node
     because: str | None = None
 
 
-@node
+@record
 class Field(Node):
     name: Name
     type: Type
 
 
-@node
+@record
 class Relation(Node):
     name: Name
     fields: tuple[Field, ...]
 
 
-@node
+@record
 class Fact(Node):
     pattern: Call
 
@@ -301,7 +315,7 @@ class Fact(Node):
 # ---- Rules
 
 
-@node
+@record
 class Conclusion(Node):
     """`name = value`, a bare name for `name = true`, or a fact."""
 
@@ -311,13 +325,13 @@ class Conclusion(Node):
     weight: Node | None = None
 
 
-@node
+@record
 class Evidence(Node):
     right: Number
     covered: Number
 
 
-@node
+@record
 class Rule(Node):
     name: Name | None
     condition: Node
@@ -327,7 +341,7 @@ class Rule(Node):
     because: str | None = None
 
 
-@node
+@record
 class Action(Node):
     """One step of a production. `say` has only a value, `set` and `modify` have named ones."""
 
@@ -336,7 +350,7 @@ class Action(Node):
     changes: tuple[Named, ...] = ()
 
 
-@node
+@record
 class Production(Node):
     name: Name | None
     condition: Node
@@ -348,7 +362,7 @@ class Production(Node):
 # ---- Tests and origins
 
 
-@node
+@record
 class Claim(Node):
     """What a test gives or expects of one attribute."""
 
@@ -357,19 +371,19 @@ class Claim(Node):
     cf: Number | None = None
 
 
-@node
+@record
 class Needs(Node):
     name: Name
     inputs: Values
 
 
-@node
+@record
 class Fired(Node):
     rule: Name
     fired: bool = True
 
 
-@node
+@record
 class Test(Node):
     """With no expectations, the case must be refused."""
 
@@ -378,7 +392,7 @@ class Test(Node):
     expectations: tuple[Claim | Needs | Fired | Call | Not, ...]
 
 
-@node
+@record
 class Origin(Node):
     """Where a goal's learned rules came from. `wrote` holds a fingerprint of each, to reveal edits."""
 

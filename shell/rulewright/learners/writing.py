@@ -51,7 +51,11 @@ class Writer:
         if feature.name not in self._values:
             self._values[feature.name] = Counter(map(fold, type_.values))
         word = type_.values[held]
-        is_plain = is_label(word) if in_selector else is_bare(word) and not (feature is self.target and fold(word) in self._names)
+        is_plain = (
+            is_label(word)
+            if in_selector
+            else is_bare(word) and not (feature is self.target and fold(word) in self._names)
+        )
         return s.Name(word) if is_plain and self._values[feature.name][fold(word)] == 1 else s.Text(word)
 
     def type(self, feature: Feature) -> s.Type:

@@ -61,7 +61,7 @@ class Backward:
         self.attributes[attribute.index] = needs
 
     def _input(self, attribute: Attribute) -> Needs:
-        own = (attribute.index,) if attribute.index in self._unasked else ()
+        own: Inputs = (attribute.index,) if attribute.index in self._unasked else ()
         if attribute.when is not None:
             when = self.of(attribute.when)
             if not when.value and not self._forward.truth(attribute.when).possible:
@@ -134,7 +134,9 @@ class Backward:
         if len(parts) < 2:
             return needs
         # One operand that will never be known leaves nothing to ask.
-        lost = any(not part.value and not forward.value(operand).known for operand, part in zip(operands, parts, strict=True))
+        lost = any(
+            not part.value and not forward.value(operand).known for operand, part in zip(operands, parts, strict=True)
+        )
         return Needs((), needs.certainty) if lost else needs
 
     # ---- Conclusions
@@ -182,7 +184,9 @@ class Backward:
         return Needs(_merged([needs.value for _, needs in contenders]), every.certainty)
 
     def _agree(self, attribute: Attribute, first: Value, second: Value) -> bool:
-        return first.known == second.known and (not first.known or self._forward.compare(attribute.type, first, "=", second))
+        return first.known == second.known and (
+            not first.known or self._forward.compare(attribute.type, first, "=", second)
+        )
 
     def _rest(self, attribute: Attribute) -> tuple[Value | None, Needs]:
         """What follows the ranked rules: the default, or the pooled rules."""

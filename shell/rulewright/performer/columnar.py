@@ -48,7 +48,7 @@ def _array(values: Sequence[Any]) -> Array:
     return np.array(values, dtype=object if isinstance(values[0], str) else None)
 
 
-def _among(column: Array, values: frozenset[Any]) -> Array:
+def _among(column: Array, values: frozenset[Any]) -> Term:
     if len(values) <= 4:
         return reduce(np.logical_or, (column == _plain(value) for value in values))
     if column.dtype == object:
@@ -64,7 +64,7 @@ def _plain(term: Term) -> Term:
 def _first(*conditions: Array) -> Array:
     """The place of the first true condition: a count of the conditions passed without one."""
     waiting = ~conditions[0]
-    place = waiting.astype(np.uint8 if len(conditions) < 255 else np.int32)
+    place: Array = waiting.astype(np.uint8 if len(conditions) < 255 else np.int32)
     for condition in conditions[1:]:
         np.greater(waiting, condition, out=waiting)
         place += waiting.view(np.uint8)
@@ -79,13 +79,13 @@ def _select(place: Array, *options: Term) -> Array:
     return result
 
 
-def _pick(condition: Array, then: Term, otherwise: Term) -> Array:
+def _pick(condition: Array, then: Term, otherwise: Term) -> Term:
     if isinstance(then, np.ndarray) or isinstance(otherwise, np.ndarray):
         return np.where(condition, _plain(then), _plain(otherwise))
     return _array([otherwise, then]).take(condition.view(np.uint8))
 
 
-def _tidy(number: Term, noise: Term) -> Array:
+def _tidy(number: Term, noise: Term) -> Term:
     noisy = (noise > 0) & (noise < 0.5)
     places = np.floor(-np.log10(2 * np.where(noisy, noise, 0.25))).astype(np.int64)
     power = _POWERS[np.minimum(places, MOST_PLACES)]
@@ -209,10 +209,14 @@ def _verdicts(forward: Forward, goal: Attribute, rows: int) -> Verdicts:
 def _joined(parts: Sequence[Verdicts]) -> Verdicts:
     places: dict[tuple[Clause, ...], int] = {}
     reasons = [
-        np.array([places.setdefault(tuple(rules), len(places)) for rules in part.rule_sets], np.int32).take(part.reasons)
+        np.array([places.setdefault(tuple(rules), len(places)) for rules in part.rule_sets], np.int32).take(
+            part.reasons
+        )
         for part in parts
     ]
     held, known = (np.concatenate([getattr(part.values, name) for part in parts]) for name in ("held", "known"))
     certainty = np.concatenate([part.certainty for part in parts])
     type_: t.Type = parts[0].goal.type
-    return Verdicts(parts[0].goal, Column(type_, held, known), certainty, np.concatenate(reasons), list(map(list, places)))
+    return Verdicts(
+        parts[0].goal, Column(type_, held, known), certainty, np.concatenate(reasons), list(map(list, places))
+    )

@@ -167,7 +167,10 @@ def _readings(x: str, type_: t.Type, slot: Callable[[Any], str]) -> list[tuple[s
         case t.Number(low, high, open_top):
             low, high = -t.LARGEST_NUMBER if low is None else low, t.LARGEST_NUMBER if high is None else high
             within = f"{slot(low)} <= {x} {'<' if open_top else '<='} {slot(high)}"
-            return [(f"type({x}) is float and {within}", "pass"), (f"type({x}) is int and {within}", f"{x} = float({x})")]
+            return [
+                (f"type({x}) is float and {within}", "pass"),
+                (f"type({x}) is int and {within}", f"{x} = float({x})"),
+            ]
         case t.Boolean():
             return [(f"type({x}) is bool", "pass")]
         case t.Date():

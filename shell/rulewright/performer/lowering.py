@@ -206,7 +206,10 @@ class Lowering:
 
     def _conditional(self, node: e.Conditional) -> Value:
         ops, truth = self.ops, self.truth(node.parts[0])
-        branches = [self.value_where(truth.true, node.parts[1]), self.value_where(ops.negate(truth.possible), node.parts[2])]
+        branches = [
+            self.value_where(truth.true, node.parts[1]),
+            self.value_where(ops.negate(truth.possible), node.parts[2]),
+        ]
         result = self.choose(ops.chooser([truth.true]), branches)
         result.known = ops.all(is_decided(ops, truth), result.known)
         result.certainty = weakest(ops, [result.certainty, ops.pick(truth.possible, truth.degree, 1.0)])

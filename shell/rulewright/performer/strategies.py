@@ -48,7 +48,7 @@ class Outcome:
     totals: dict[Any, Term] = field(default_factory=dict)
     """What the candidates are ranked by: their supports, or under `vote` their weights."""
     supported: Term = False
-    """Whether the evidence gave a winner."""
+    """Whether the pooled rules gave that value, and not the default."""
     ranked: list[Firing] = field(default_factory=list)
     """The rules of which the first true one wins: the overrides, and under `first` all the others."""
     value: Value = field(init=False)
@@ -75,7 +75,7 @@ def credit(ops: Primitives, attribute: Attribute, outcome: Outcome) -> tuple[Ter
     """The rules behind a value: the place of the ranked rule that won or -1, and which pooled rules count."""
     value, places = outcome.value, [*range(len(outcome.ranked)), -1]
     lead = ops.pick(value.known, ops.choose([firing.true for firing in outcome.ranked], places), -1)
-    counted = ops.all(value.known, lead < 0) if outcome.pooled else False
+    counted = ops.all(value.known, outcome.supported, lead < 0) if outcome.pooled else False
     if attribute.is_many:
         concerned = [ops.any(*(value.members[code].true for code in f.supported)) for f in outcome.pooled]
     elif attribute.strategy.weighs:
@@ -103,7 +103,7 @@ def _firing(lowering: Lowering, attribute: Attribute, clause: Clause, override: 
         true = ops.all(truth.true, strong)
         possible = true if truth.decided else ops.pick(truth.true, strong, possible)
     value = lowering.value_where(possible, clause.value)
-    weight = clause.weight and lowering.value_where(possible, clause.weight)
+    weight = lowering.value_where(possible, clause.weight) if clause.weight else None
     true = ops.all(true, value.known, weight is None or weight.known)
     skipped = attribute.skip and not override and (true is possible or not lowering.awaited(clause))
     strength = clause.cf
@@ -161,9 +161,11 @@ def _accumulate(lowering: Lowering, attribute: Attribute, firings: list[Firing])
             total = lowering.operate(place, total, "+" if is_sum else "*", part)
     certainty = weakest(ops, [ops.pick(firing.contends, firing.strength, 1.0) for firing in firings])
     fired = ops.any(*(firing.contends for firing in firings))
-    value = lowering.choose(ops.chooser([fired]), [Value(total.held, True, certainty, total.noise), _default(ops, attribute)])
+    value = lowering.choose(
+        ops.chooser([fired]), [Value(total.held, True, certainty, total.noise), _default(ops, attribute)]
+    )
     value.known = ops.all(value.known, ops.negate(ops.any(*(_undecided(ops, firing) for firing in firings))))
-    return Outcome(value, firings)
+    return Outcome(value, firings, supported=True)
 
 
 # ---- Weighing evidence
@@ -260,7 +262,9 @@ def _weigh(lowering: Lowering, attribute: Attribute, firings: list[Firing]) -> O
     fallback = _default(ops, attribute)
     if supported is not True:
         rivals = [own for value, own in rules.items() if is_vote or value != attribute.default]
-        fallback.known = ops.all(fallback.known, ops.negate(ops.any(*(_could_gain(lowering, attribute, own) for own in rivals))))
+        fallback.known = ops.all(
+            fallback.known, ops.negate(ops.any(*(_could_gain(lowering, attribute, own) for own in rivals)))
+        )
         hopes = [ops.pick(_undecided(ops, f), f.strength, 1.0) for f in firings if f.clause.cf > 0]
         fallback.certainty = ops.pick(fallback.known, fallback.certainty, weakest(ops, hopes))
     leads = [supported if len(totals) == 1 else ops.all(supported, total >= best) for total in totals.values()]
@@ -289,4 +293,4 @@ def _collect(lowering: Lowering, attribute: Attribute, firings: list[Firing]) ->
     fallback = _default(ops, attribute)
     fallback.known = ops.all(fallback.known, ops.negate(ops.any(*gains)))
     value = lowering.choose(ops.chooser([supported]), [Value(None, True, certainty, members=tuple(members)), fallback])
-    return Outcome(value, firings, supports if strategy.weighs else {}, totals)
+    return Outcome(value, firings, supports if strategy.weighs else {}, totals, supported)

@@ -17,7 +17,6 @@ from rulewright.tables.numerals import Numerals, plain_numbers
 from rulewright.tables.table import BLANKS, USUAL_BLANKS, Table
 
 
-
 def read_column(table: Table, heading: str, type_: t.Type, unit: str | None = None, lenient: bool = False) -> Column:
     """If `lenient`, a value that the type does not declare is unknown, and noted."""
     series = table.frame[heading]
@@ -76,7 +75,9 @@ def _words(table: Table, heading: str, type_: t.Type, lenient: bool) -> Column:
     if unseen:
         rows, words = int(np.isin(places, unseen).sum()), listing((distinct[at] for at in unseen), 5)
         table.note(f"Read {heading} as unknown in {counted(rows, 'row')}, for values that the rules lack: {words}.")
-    return Column(type_, _held_array([*held, None], type_)[places], np.array([*(v is not None for v in held), False])[places])
+    return Column(
+        type_, _held_array([*held, None], type_)[places], np.array([*(v is not None for v in held), False])[places]
+    )
 
 
 def _as_declared(word: str, choice: t.Choice | None) -> str:
@@ -111,12 +112,19 @@ def _numbers(table: Table, heading: str, type_: t.Numeric, unit: str | None) -> 
         _refuse(table, heading, type_, numbers, numbers.is_not_null() & (held != numbers).fill_null(True))
     array, known = held.fill_null(0).to_numpy(), _known(held)
     if not whole or type_ != t.INTEGER:
-        low, high = (-t.LARGEST_NUMBER if type_.low is None else type_.low), (t.LARGEST_NUMBER if type_.high is None else type_.high)
-        _refuse(table, heading, type_, held, known & ((array < low) | (array >= high if type_.open_top else array > high)))
+        low, high = (
+            (-t.LARGEST_NUMBER if type_.low is None else type_.low),
+            (t.LARGEST_NUMBER if type_.high is None else type_.high),
+        )
+        _refuse(
+            table, heading, type_, held, known & ((array < low) | (array >= high if type_.open_top else array > high))
+        )
     return Column(type_, array, known)
 
 
-def _refuse(table: Table, heading: str, type_: t.Type, cells: pl.Series, wrong: Array | pl.Series, hint: str = "") -> None:
+def _refuse(
+    table: Table, heading: str, type_: t.Type, cells: pl.Series, wrong: Array | pl.Series, hint: str = ""
+) -> None:
     if wrong.any():
         cell = cells.filter(wrong)[0]
         try:

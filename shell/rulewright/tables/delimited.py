@@ -238,5 +238,9 @@ def _adds_up(table: Table, last: list[str]) -> bool:
     """Whether a last row without words is the sum of the rows above it."""
     if len(table) < 5 or all(last):
         return False
-    filled = [column.str.strip_chars().cast(pl.Float64, strict=False) for column, cell in zip(table.frame, last, strict=True) if cell]
+    filled = [
+        column.str.strip_chars().cast(pl.Float64, strict=False)
+        for column, cell in zip(table.frame, last, strict=True)
+        if cell
+    ]
     return all(column[-1] and np.isclose(float(column[:-1].sum()), column[-1]) for column in filled)

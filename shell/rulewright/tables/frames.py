@@ -48,7 +48,9 @@ def _columns(data: Any) -> Mapping[Any, Any]:
 
 
 def _cells(column: nw.Series[Any]) -> Any:
-    if (column.dtype.is_numeric() or column.dtype == nw.Boolean) and (column.dtype.is_float() or not column.null_count()):
+    if (column.dtype.is_numeric() or column.dtype == nw.Boolean) and (
+        column.dtype.is_float() or not column.null_count()
+    ):
         return column.to_numpy()
     return column.to_list()
 
@@ -65,7 +67,9 @@ def _series(heading: str, cells: Any) -> pl.Series:
             cells = cells.astype("datetime64[D]")
         values = cells.tolist() if isinstance(cells, np.ndarray) else list(cells)
         kinds = set(map(type, values)) - {type(None)}
-        is_plain = kinds in ({str}, {bool}, {float}) or (kinds == {int} and max(map(abs, filter(None, values)), default=0) < 2**63)
+        is_plain = kinds in ({str}, {bool}, {float}) or (
+            kinds == {int} and max(map(abs, filter(None, values)), default=0) < 2**63
+        )
         series = pl.Series(heading, values if is_plain else list(map(_text, values)), None if is_plain else pl.String)
     return series.fill_nan(None) if series.dtype.is_float() and series.is_nan().any() else series
 
@@ -108,8 +112,8 @@ def _array(output: Output) -> Array:
         return labels.take(output.codes)
     if output.known is None:
         return output.cells
-    blank = {"f": np.nan, "M": np.datetime64("NaT")}.get(output.cells.dtype.kind)
-    return np.where(output.known, output.cells, blank)  # type: ignore[arg-type]
+    blank: Any = {"f": np.nan, "M": np.datetime64("NaT")}.get(output.cells.dtype.kind)
+    return np.where(output.known, output.cells, blank)
 
 
 def _pandas(pandas: Any, output: Output) -> Any:

@@ -86,15 +86,15 @@ def _category(table: Table, heading: str) -> Inferred | None:
         spellings[fold(word)].append(word)
     values = []
     for alike in spellings.values():
-        if len(alike) > 1 and table.reading.case is None and _may_be_codes(alike):
-            hint = "pass --case merge if they are the same, or --case keep if they differ"
+        if len(alike) > 1 and table.reading.letter_case is None and _may_be_codes(alike):
+            hint = "pass --letter-case merge if they are the same, or --letter-case keep if they differ"
             raise table.error(texts == alike[1], f"column {heading} has both {' and '.join(alike[:2])}", hint)
-        if table.reading.case == "keep":
+        if table.reading.letter_case == "keep":
             values += alike
             continue
         values.append(alike[0])
         if len(alike) > 1:
-            table.note(f"Read {listing(alike[1:], 4)} in {heading} as {alike[0]} (--case keep).")
+            table.note(f"Read {listing(alike[1:], 4)} in {heading} as {alike[0]} (--letter-case keep).")
     return Inferred(t.Choice(tuple(sorted(values, key=_natural)))) if values else None
 
 

@@ -79,13 +79,15 @@ class Numerals:
         if len(evidence) == 2:
             point, comma = (self.texts.filter(cells)[0] for cells in evidence.values())
             rarer = min(evidence.values(), key=lambda cells: cells.sum())
-            raise table.error(rarer, f"column {heading} has both {point} and {comma}", "use one decimal mark throughout")
+            raise table.error(
+                rarer, f"column {heading} has both {point} and {comma}", "use one decimal mark throughout"
+            )
         if evidence:
             return next(iter(evidence))
         doubtful = self.are_numbers & self.bare.str.contains("[.,]").fill_null(False)
         if not doubtful.any():
             return "point"
-        marks = set()
+        marks: set[str] = set()
         for column in table.frame.head(2000).select(pl.selectors.string()):
             other = Numerals.of(column.str.strip_chars())
             if 2 * other.are_numbers.sum() > (other.texts != "").sum():

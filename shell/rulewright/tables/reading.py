@@ -18,7 +18,7 @@ class Reading:
     """How many rows at the end are not cases. With 0, a row that looks like totals is kept."""
     decimal: Literal["point", "comma"] | None = None
     dates: Literal["dmy", "mdy"] | None = None
-    case: Literal["merge", "keep"] | None = None
+    letter_case: Literal["merge", "keep"] | None = None
     """Whether values that differ only in letter case are the same value."""
     missing: tuple[str, ...] = ()
     """Further words that mean a missing value."""

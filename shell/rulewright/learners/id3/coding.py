@@ -54,7 +54,7 @@ class Premise:
         if self.codes:
             allowed = np.zeros(len(levels) + 1, dtype=bool)
             allowed[list(self.codes)] = True
-            return allowed.take(codes)
+            return np.asarray(allowed.take(codes))
         first = 0 if self.low is None else np.searchsorted(levels, self.low)
         end = len(levels) if self.high is None else np.searchsorted(levels, self.high)
         within: Array = (codes >= int(first)) & (codes < int(end))

@@ -23,6 +23,8 @@ from rulewright.learners.id3.tree import Growth, Node, expected_errors
 from rulewright.learners.writing import Writer, certainty
 from rulewright.tables.columns import Array
 
+_MOST_VALUES_TRIED = 50
+
 
 class Draft(NamedTuple):
     premises: tuple[Premise, ...]
@@ -31,7 +33,8 @@ class Draft(NamedTuple):
 
 def write_rules(coded: Coded, tree: Node, growth: Growth, writer: Writer) -> tuple[tuple[s.Rule, ...], s.Default]:
     rows = _Rows(coded, growth)
-    drafts = _merged(list(dict.fromkeys(map(rows.simplified, _paths(tree)))))
+    simplified = dict.fromkeys(map(rows.simplified, _paths(tree)))
+    drafts = _merged(list(dict.fromkeys(rows.simplified(rows.widened(draft)) for draft in simplified)))
     rules, left = [], rows.every
     for draft in rows.ordered(drafts):
         reached = rows.covered(draft) & left
@@ -124,6 +127,24 @@ class _Rows:
             del premises[risks.index(risk)]
         return Draft(tuple(premises), draft.answer)
 
+    def widened(self, draft: Draft) -> Draft:
+        """Add to each selector the values with which the rule does as well."""
+        premises = list(draft.premises)
+        for at, premise in enumerate(premises):
+            levels = len(self._coded.levels[premise.feature])
+            if not premise.codes or levels in premise.codes or not 2 < levels <= _MOST_VALUES_TRIED:
+                continue
+            others = self.covered(Draft((*premises[:at], *premises[at + 1 :]), draft.answer))
+            rows, codes = others & self.passing(premise), set(premise.codes)
+            for code in sorted(set(range(levels)) - codes):
+                more = others & self.passing(Premise(premise.feature, frozenset([code])))
+                is_enough = (more & self.of_class[draft.answer]).bit_count() >= self._growth.min_leaf
+                if is_enough and self._risk(rows | more, draft.answer) <= self._risk(rows, draft.answer):
+                    rows |= more
+                    codes.add(code)
+            premises[at] = Premise(premise.feature, frozenset(codes))
+        return Draft(tuple(premises), draft.answer)
+
     def ordered(self, drafts: list[Draft]) -> Iterator[Draft]:
         """Each class's rules together, the class that wrongly takes the smallest share of its rows first."""
         classes: defaultdict[int, list[Draft]] = defaultdict(list)
@@ -189,7 +210,9 @@ def _selectors(coded: Coded, premises: tuple[Premise, ...], writer: Writer) -> l
         elif low and high:
             selectors.append(writer.selector(feature, "=", s.Range(low, high, open_top=True)))
         else:
-            selectors.append(writer.selector(feature, ">=" if low else "<" if high else "<>", low or high or s.Unknown()))
+            selectors.append(
+                writer.selector(feature, ">=" if low else "<" if high else "<>", low or high or s.Unknown())
+            )
     return selectors
 
 

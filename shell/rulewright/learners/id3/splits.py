@@ -14,7 +14,9 @@ from rulewright.tables.columns import Array
 Criterion = Literal["gain_ratio", "entropy", "chi_squared"]
 
 
-def best_split(coded: Coded, rows: Array, criterion: Criterion, min_leaf: int, cautious: bool, blanks: bool) -> list[Premise]:
+def best_split(
+    coded: Coded, rows: Array, criterion: Criterion, min_leaf: int, cautious: bool, blanks: bool
+) -> list[Premise]:
     """The branches of the best test, or none. If `cautious`, a threshold must pay for having been chosen."""
     slots, table, totals = _contingency(coded, rows)
     feature, blank = coded.feature_of[slots], coded.is_blank[slots]
@@ -56,7 +58,9 @@ def best_split(coded: Coded, rows: Array, criterion: Criterion, min_leaf: int, c
         best = ties[np.diff(group[ties], prepend=-1) > 0]
         which = own[best]
         choices = np.log(np.maximum(np.diff(starts, append=len(cuts)) - 1, 1))
-        merit[which] = scores[best] + purity(missing[which]) - cautious * choices * (2 if criterion == "chi_squared" else 1)
+        merit[which] = (
+            scores[best] + purity(missing[which]) - cautious * choices * (2 if criterion == "chi_squared" else 1)
+        )
         spread[which] = _xlogx(left[best]) + _xlogx(right[best]) + _xlogx(gaps[which])
         branches[which], viable[which] = 1 + (right[best] > 0) + ((gaps[which] > 0) & blanks), enough[best]
         chosen[which] = cuts[best]

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+KB ?= loan
+BIN := .venv/bin
+
+.PHONY: run test lint benchmarks
+
+run: .venv/.installed
+	$(BIN)/rulewright consult $(KB)
+
+test: .venv/.installed-test
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/.installed-test .venv/.installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmarks: .venv/.installed-benchmarks
+	$(BIN)/python -m benchmarks
+
+.venv/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -c constraints.txt -e .
+	touch $@
+
+.venv/.installed-%: .venv/.installed
+	$(BIN)/pip install -q -c constraints.txt -e ".[$*]"
+	touch $@

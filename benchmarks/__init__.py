@@ -1,0 +1,1 @@
+"""Rulewright beside its peers, on the same generated work in one run."""

@@ -1,0 +1,35 @@
+"""`rulewright consult`"""
+
+import sys
+
+import click
+
+from rulewright.api.knowledge_base import load
+from rulewright.cli import options as o
+from rulewright.cli.console import print_conclusions
+from rulewright.errors import KnowledgeError, Place, Problem
+
+
+@click.command("consult")
+@o.kb
+@o.settings
+@click.option("--goal", "goals", multiple=True, metavar="NAME", help="Seek only this goal.")
+@click.option("--plain", is_flag=True, help="Ask line by line, without the full screen.")
+def command(kb: str, settings: tuple[str, ...], goals: tuple[str, ...], plain: bool) -> None:
+    """Answer only the questions that are needed, and see the conclusions explained.
+
+    Example: rulewright consult loan
+    """
+    knowledge = load(kb)
+    if not (goals or knowledge.goals):
+        raise KnowledgeError(Problem("there is no goal to consult about", Place(kb), "declare one with goal"))
+    consultation = knowledge.consult(o.read_given(knowledge.program, settings), goals)
+    if plain or not (sys.stdin.isatty() and sys.stdout.isatty()):
+        from rulewright.cli.interview import Interview
+
+        Interview(knowledge.title, consultation).run()
+    else:
+        from rulewright.tui.app import Workbench
+
+        Workbench(knowledge.title, consultation).run()
+        print_conclusions(consultation.result, consultation.goals)

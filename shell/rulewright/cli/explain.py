@@ -1,0 +1,48 @@
+"""`rulewright explain`"""
+
+import click
+
+from rulewright.api.knowledge_base import load
+from rulewright.cli import options as o
+from rulewright.cli.console import print_json, print_steps, say
+
+
+@click.command("explain")
+@o.kb
+@o.settings
+@o.case
+@click.option("--how", multiple=True, metavar="NAME", help="The attribute to explain. By default, every goal.")
+@click.option("--why-not", multiple=True, metavar="NAME=VALUE", help="A value that was not reached.")
+@click.option("--what-if", multiple=True, metavar="NAME=VALUE", help="An input to suppose different.")
+@o.as_json
+def command(
+    kb: str,
+    settings: tuple[str, ...],
+    case: str | None,
+    how: tuple[str, ...],
+    why_not: tuple[str, ...],
+    what_if: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Show how each goal got its value, why it did not get another, or what would change it.
+
+    \b
+    Examples:
+      rulewright explain loan --set job=none --set history=poor
+      rulewright explain loan --set job=none --set history=poor --why-not 'decision = approve'
+    """
+    knowledge = load(kb)
+    result = knowledge.run(o.read_given(knowledge.program, settings, case))
+    steps = {
+        "how": {name: result.how(name) for name in how or ([] if why_not or what_if else knowledge.goals)},
+        "why_not": {claim: result.why_not(claim) for claim in why_not},
+        "what_if": {", ".join(what_if): result.what_if(o.read_given(knowledge.program, what_if))} if what_if else {},
+    }
+    if as_json:
+        explanations = {kind: {key: step.to_list() for key, step in own.items()} for kind, own in steps.items() if own}
+        print_json(result.to_dict() | explanations)
+        return
+    for at, step in enumerate(step for own in steps.values() for step in own.values()):
+        if at:
+            say()
+        print_steps(step)

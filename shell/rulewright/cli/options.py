@@ -1,0 +1,95 @@
+"""Arguments and flags that several commands share."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import click
+
+from rulewright.errors import CaseError, Place, Problem
+from rulewright.files import decode, read_bytes
+from rulewright.knowledge.program import Program
+from rulewright.knowledge.typed import read_typed, split_setting
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+
+kb = click.argument("kb")
+settings = click.option(
+    "--set", "settings", multiple=True, metavar="NAME=VALUE", help='An input. Add " cf 0.7" to a doubtful value.'
+)
+case = click.option("--case", metavar="FILE", help="A JSON object of inputs, or - for standard input.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[_F], _F]:
+    def decorate(command: _F) -> _F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+_reading = _together(
+    click.option("--encoding", metavar="NAME", help="The table's encoding, if not UTF-8, UTF-16 or Windows-1252."),
+    click.option("--delimiter", metavar="MARK", help="What separates the cells: one character, or tab."),
+    click.option("--header-row", type=click.IntRange(1), metavar="N", help="The line that holds the headings."),
+    click.option("--skip-footer", type=click.IntRange(0), metavar="N", help="Rows to leave out at the end."),
+    click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark."),
+    click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="Whether the day or the month comes first."),
+    click.option("--missing", multiple=True, metavar="WORD", help="Another word that means a missing value."),
+)
+reading_examples = _together(
+    _reading,
+    click.option("--letter-case", type=click.Choice(["merge", "keep"]), help="Whether AA and Aa are one value."),
+    click.option("--text", multiple=True, metavar="COLUMN", help="A column to read as categories."),
+)
+reading_cases = _together(
+    _reading,
+    click.option("--unknown", multiple=True, metavar="INPUT", help="An input that the table does not have."),
+    click.option(
+        "--unseen",
+        type=click.Choice(["error", "unknown"]),
+        help="What an undeclared value is. By default an error, but unknown for learned rules.",
+    ),
+)
+
+
+def stated(flags: dict[str, Any]) -> dict[str, Any]:
+    """The flags that were given."""
+    return {name: value for name, value in flags.items() if value not in (None, ())}
+
+
+def read_given(program: Program, settings: Sequence[str], case_file: str | None = None) -> dict[str, Any]:
+    """The case from a file, with any settings laid over it."""
+    given: dict[str, Any] = {}
+    for setting in settings:
+        name, value = split_setting(program, setting)
+        attribute = program.attribute(name)
+        if attribute.name in given:
+            raise CaseError(f"{attribute.name} is set twice")
+        given[attribute.name] = read_typed(attribute, value)
+    saved = _read_json(case_file) if case_file else {}
+    return {name: value for name, value in saved.items() if program.attribute(name).name not in given} | given
+
+
+def _read_json(path: str) -> dict[str, Any]:
+    def once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        names = [name for name, _ in pairs]
+        if len(set(names)) < len(names):
+            raise CaseError(Problem(f"{max(names, key=names.count)} is given twice", Place(path)))
+        return dict(pairs)
+
+    text = decode(sys.stdin.buffer.read() if path == "-" else read_bytes(path), path)
+    try:
+        case = json.loads(text, object_pairs_hook=once)
+    except json.JSONDecodeError as error:
+        raise CaseError(Problem(f"this is not JSON: {error.msg}", Place(path, error.lineno, error.colno))) from None
+    except (ValueError, RecursionError):
+        case = None
+    if not isinstance(case, dict):
+        raise CaseError(Problem("a case is one JSON object of inputs and their values", Place(path)))
+    return case

@@ -1,0 +1,1 @@
+"""Results as styled text, shared by the command line and the terminal interface."""

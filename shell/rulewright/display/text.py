@@ -1,0 +1,47 @@
+"""Users' words are always wrapped as `Text`, since Rich would read `[colour = red]` as markup and drop it."""
+
+from __future__ import annotations
+
+from rich.text import Text
+
+from rulewright.api.results import Conclusion
+from rulewright.errors import harmless, listing
+from rulewright.explain.phrases import certainty_words, value_words
+from rulewright.explain.steps import Status, Step
+
+_STYLES = {Status.HOLDS: "green", Status.FAILS: "red", Status.UNKNOWN: "yellow", Status.REMARK: "dim"}
+
+
+def literal(words: object, style: str = "") -> Text:
+    return Text(harmless(str(words)), style)
+
+
+def claim(step: Step) -> Text:
+    return literal(step.claim, _STYLES[step.status])
+
+
+def bar(certainty: float, width: int = 10) -> Text:
+    filled = round(abs(certainty) * width)
+    return Text.assemble(("━" * filled, "red" if certainty < 0 else "green"), ("─" * (width - filled), "dim"))
+
+
+def conclusion_line(conclusion: Conclusion) -> Text:
+    """The name and the value, with the certainty and whatever qualifies it."""
+    line = literal(f"{conclusion.name} ")
+    if conclusion.value is None:
+        return line.append_text(literal("is open" if conclusion.provisional else "is unknown", "yellow"))
+    line.append("= ").append_text(literal(value_words(conclusion.value, conclusion.unit), "bold"))
+    line.append(f" ({certainty_words(conclusion.certainty)})")
+    return line.append(", so far" * conclusion.provisional + ", tied" * conclusion.tied, "yellow")
+
+
+def conclusion_remarks(conclusion: Conclusion) -> list[str]:
+    rivals = [(value, support) for value, support in conclusion.candidates if value != conclusion.value]
+    groups = {
+        "by": conclusion.rules or ["default"] * (conclusion.value is not None and not conclusion.undecided),
+        "other candidates:": [f"{value_words(value)} ({certainty_words(support)})" for value, support in rivals]
+        * (not isinstance(conclusion.value, list)),
+        "undecided:": conclusion.undecided * (conclusion.value is not None),
+        "needs" if conclusion.value is None else "could change with": conclusion.needs,
+    }
+    return [f"{label} {listing(words, 8)}" for label, words in groups.items() if words]

@@ -6,6 +6,7 @@ import os
 import sys
 from hashlib import sha256
 from pathlib import Path
+from unicodedata import normalize
 
 from rulewright.errors import FileError, Place, Problem, suggest
 
@@ -67,7 +68,7 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     if "\0" in text:
         hint = "save it as UTF-8 text, or name a table's encoding with --encoding"
         raise _failure(name, "is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark", hint)
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return normalize("NFC", text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_atomically(path: StrPath, data: bytes, replacing: bytes | None = None) -> None:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from rulewright.api.results import Result
-from rulewright.errors import CaseError, SlipError
+from rulewright.errors import CaseError
 from rulewright.knowledge import types as t
-from rulewright.knowledge.cases import Case, Graded, find_input, read_case
+from rulewright.knowledge.cases import Case, Graded, read_case
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.knowledge.typed import read_typed
 from rulewright.performer.trace import Trace
@@ -90,7 +90,7 @@ class Consultation:
 
     def question(self, name: str) -> Question:
         """The question about any input, as when an earlier answer is to be changed."""
-        return Question.about(self._input(name))
+        return Question.about(self._program.input(name))
 
     def answer(self, name: str, value: Any, certainty: float = 1.0) -> None:
         """None means "don't know"."""
@@ -100,7 +100,7 @@ class Consultation:
 
     def retract(self, name: str) -> None:
         """Withdraw an answer. It will be asked again if it is needed."""
-        index = self._input(name).index
+        index = self._program.input(name).index
         self._adopt({other: answer for other, answer in self._trace.case.items() if other != index})
 
     def restart(self) -> None:
@@ -115,9 +115,3 @@ class Consultation:
         if sought is None:
             raise CaseError("no question is being asked")
         return why(self._trace, *sought)
-
-    def _input(self, name: str) -> Attribute:
-        try:
-            return find_input(self._program, name)
-        except SlipError as slip:
-            raise CaseError(slip.at()) from None

@@ -68,12 +68,12 @@ def read_given(program: Program, settings: Sequence[str], case_file: str | None 
     given: dict[str, Any] = {}
     for setting in settings:
         name, value = split_setting(program, setting)
-        attribute = program.attribute(name)
+        attribute = program.input(name)
         if attribute.name in given:
             raise CaseError(f"{attribute.name} is set twice")
         given[attribute.name] = read_typed(attribute, value)
     saved = _read_json(case_file) if case_file else {}
-    return {name: value for name, value in saved.items() if program.attribute(name).name not in given} | given
+    return {name: value for name, value in saved.items() if program.input(name).name not in given} | given
 
 
 def _read_json(path: str) -> dict[str, Any]:

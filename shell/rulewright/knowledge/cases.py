@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from rulewright.errors import CaseError, SlipError, suggest
+from rulewright.errors import CaseError, SlipError
 from rulewright.knowledge import types as t
-from rulewright.knowledge.program import Attribute, Kind, Program
+from rulewright.knowledge.program import Attribute, Program
 
 DONT_KNOW = frozenset({"?", "unknown", "n/a"})
 _CERTAINTY = t.Number(0, 1)
@@ -31,24 +31,17 @@ def read_case(program: Program, given: Mapping[str, Any]) -> Case:
     problems = []
     for name, value in given.items():
         try:
-            attribute = find_input(program, name)
+            attribute = program.input(str(name))
             if attribute.index in case:
                 raise SlipError(f"{attribute.name} is given twice")
             case[attribute.index] = read_answer(attribute, value)
         except SlipError as slip:
             problems.append(slip.at())
+        except CaseError as error:
+            problems += error.problems
     if problems:
         raise CaseError(*problems)
     return case
-
-
-def find_input(program: Program, name: str) -> Attribute:
-    attribute = program.names.get(str(name))
-    if attribute is None:
-        raise SlipError(f"there is no input {name}", suggest(str(name), (other.name for other in program.inputs)))
-    if attribute.kind is not Kind.INPUT:
-        raise SlipError(f"{attribute.name} is worked out from the inputs, so it cannot be given")
-    return attribute
 
 
 def read_answer(attribute: Attribute, answer: Any) -> Graded:
@@ -60,11 +53,19 @@ def read_answer(attribute: Attribute, answer: Any) -> Graded:
         answer, certainty = answer[0], _CERTAINTY.read(answer[1], f"the certainty of {attribute.name}")
         if certainty == 0:
             raise SlipError(f"the certainty of {attribute.name} must be above 0", "leave it unknown instead")
-    if type(answer).__module__ == "numpy":
-        answer = answer.tolist()
+    answer = unboxed(answer)
     if is_blank(answer, attribute.type):
         return Graded(None)
     return Graded(attribute.type.read(answer, attribute.name), certainty)
+
+
+def unboxed(value: Any) -> Any:
+    """A numpy value as a plain one. A 32-bit float goes by way of its digits, or 0.1 would lie just above 0.1."""
+    if type(value).__module__ != "numpy":
+        return value
+    if value.dtype.kind == "M":
+        return value.astype("datetime64[D]").tolist()
+    return float(str(value)) if value.dtype.kind == "f" and not value.ndim else value.tolist()
 
 
 def is_blank(value: Any, type_: t.Type) -> bool:

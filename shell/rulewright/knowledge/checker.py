@@ -210,7 +210,8 @@ class _Checker:
             expectations: list[p.Expectation] = []
             for given in node.givens:
                 with self._reporting(source, given):
-                    assert isinstance(given, s.Claim)
+                    if not isinstance(given, s.Claim):
+                        raise SlipError("relations and productions cannot be run by this version")
                     givens.append(check_claim(self._scope, given, True, as_written=not node.expectations))
                     if Counter(claim.attribute for claim in givens)[givens[-1].attribute] > 1:
                         raise SlipError(f"{given.name.text} is given twice")
@@ -226,7 +227,8 @@ class _Checker:
         if isinstance(node, s.Needs):
             inputs = (self._scope.attribute(s.Name(word.text, span=word.span)).index for word in node.inputs.members)
             return p.NeedsClaim(self._scope.attribute(node.name).index, frozenset(inputs), node)
-        assert isinstance(node, s.Fired)
+        if not isinstance(node, s.Fired):
+            raise SlipError("relations and productions cannot be run by this version")
         rule = self._rule_names.find(node.rule.text, "there is no rule")
         if isinstance(rule, bool):
             raise AlreadyReportedError

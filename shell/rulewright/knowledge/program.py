@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from rulewright.errors import CaseError, Place, SlipError, Source
+from rulewright.errors import CaseError, Place, Problem, SlipError, Source, suggest
 from rulewright.knowledge.expressions import Expression, Has, walk
 from rulewright.knowledge.types import Many, Type, choice_of
 from rulewright.language import syntax as s
@@ -189,6 +189,17 @@ class Program:
             return self.names.find(name, "there is no attribute")
         except SlipError as slip:
             raise CaseError(slip.at()) from None
+
+    def input(self, name: str) -> Attribute:
+        try:
+            attribute = self.names.get(name)
+        except SlipError as slip:
+            raise CaseError(slip.at()) from None
+        if attribute is None:
+            raise CaseError(Problem(f"there is no input {name}", hint=suggest(name, (a.name for a in self.inputs))))
+        if attribute.kind is not Kind.INPUT:
+            raise CaseError(f"{attribute.name} is worked out from the inputs, so it cannot be given")
+        return attribute
 
     def upstream(self, indexes: list[int]) -> set[int]:
         """These attributes, and all that they depend on."""

@@ -203,6 +203,8 @@ class Choice(Type):
             code = self.lexicon.get("yes" if TRUTHS[fold(word)] else "no")
         if code is None and re.fullmatch(r"-?\d+\.0+", word):
             code = self.lexicon.get(word.partition(".")[0])
+        if code is None and word.endswith("."):
+            code = self.lexicon.get(word[:-1])  # C4.5's files, and people, end a line with a full stop.
         return code
 
     def read(self, value: Any, owner: str) -> int:

@@ -119,7 +119,10 @@ class Backward:
             needs = self.attributes[node.attribute]
             return needs if needs.may_hold and needs.may_fail else Needs(needs.value, needs.certainty)
         if isinstance(node, e.Certainty):
-            inputs = self.attributes[node.attribute].certainty
+            # The runners-up keep their support even where an override has settled the value.
+            attribute = forward.program.attributes[node.attribute]
+            rest = self._rest(attribute)[1].certainty if attribute.strategy.weighs else ()
+            inputs = _merged([self.attributes[node.attribute].certainty, rest])
             return Needs(inputs, inputs)
         operands = node.operands
         if isinstance(node, e.Conditional):

@@ -12,7 +12,7 @@ import polars as pl
 
 from rulewright.errors import TableError
 from rulewright.knowledge import types as t
-from rulewright.knowledge.cases import is_blank
+from rulewright.knowledge.cases import is_blank, unboxed
 from rulewright.tables.columns import Array
 from rulewright.tables.delimited import read_delimited
 from rulewright.tables.reading import Reading
@@ -63,9 +63,7 @@ def _series(heading: str, cells: Any) -> pl.Series:
     elif isinstance(cells, np.ndarray) and cells.ndim == 1 and cells.dtype.kind in "biuf":
         series = pl.Series(heading, cells)
     else:
-        if isinstance(cells, np.ndarray) and cells.dtype.kind == "M":
-            cells = cells.astype("datetime64[D]")
-        values = cells.tolist() if isinstance(cells, np.ndarray) else list(cells)
+        values = list(unboxed(cells))
         kinds = set(map(type, values)) - {type(None)}
         is_plain = kinds in ({str}, {bool}, {float}) or (
             kinds == {int} and max(map(abs, filter(None, values)), default=0) < 2**63
@@ -75,8 +73,7 @@ def _series(heading: str, cells: Any) -> pl.Series:
 
 
 def _text(cell: Any) -> str | None:
-    if type(cell).__module__ == "numpy":
-        cell = cell.tolist()
+    cell = unboxed(cell)
     if isinstance(cell, list | tuple | set | frozenset):
         return "; ".join(sorted(map(str, cell))) or "{}"
     return None if is_blank(cell, t.TEXT) else t.spell(cell)

@@ -84,6 +84,8 @@ def _category(table: Table, heading: str) -> Inferred | None:
     spellings: defaultdict[str, list[str]] = defaultdict(list)
     for word in counts["text"]:
         spellings[fold(word)].append(word)
+    for key in [key for key in spellings if key.endswith(".") and key[:-1] in spellings]:
+        spellings[key[:-1]] += spellings.pop(key)
     values = []
     for alike in spellings.values():
         if len(alike) > 1 and table.reading.letter_case is None and _may_be_codes(alike):

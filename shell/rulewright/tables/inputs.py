@@ -21,7 +21,7 @@ def read_inputs(program: Program, table: Table) -> dict[int, Column]:
     """A column for each input that the goals or the requirements depend on."""
     required = references(*(requirement.condition for requirement in program.requirements))
     used = program.upstream([goal.index for goal in program.goals] + required)
-    excused = {program.attribute(name).index for name in table.reading.unknown}
+    excused = {program.input(name).index for name in table.reading.unknown}
     lenient = table.reading.unseen == "unknown" if table.reading.unseen else bool(program.origins)
     columns: dict[int, Column] = {}
     problems: list[Problem] = []

@@ -78,7 +78,7 @@ def _defused(texts: pl.Series) -> pl.Series:
     if not risky.any():
         return texts
     risky = (risky & ~texts.str.contains(_SIGNED_NUMBER)).fill_null(False)
-    return ("'" + texts).zip_with(risky, texts)
+    return ("'" + texts).zip_with(risky, texts).alias(texts.name)
 
 
 def _written(output: Output) -> pl.Series:

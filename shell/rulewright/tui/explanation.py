@@ -23,10 +23,11 @@ class ExplanationTree(Tree[Step]):
         self.border_title = title
         self.reset(_label(step), step)
         self.root.allow_expand = bool(step.children)
-        opened = [self.root]
-        for node in opened:
-            if len(opened) < _OPEN_AT_FIRST:
-                opened += _fill(node)
+        waiting = [self.root]
+        for _ in range(_OPEN_AT_FIRST):
+            if waiting:
+                node = waiting.pop()
+                waiting += reversed(_fill(node))
                 node.expand()
         self.scroll_home(animate=False)
 

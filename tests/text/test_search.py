@@ -1,0 +1,33 @@
+import pytest
+
+import rulewright
+
+TEXT = "The boy kicked a football. His dogs\nbarked loudly!\n\nA girl’s Café opened. 東京タワー"
+
+
+@pytest.mark.parametrize(
+    ("search", "expected"),
+    [
+        ('"boys" and "dog"', True),
+        ('"boy" and not "cat"', True),
+        ('"foot"', False),
+        ('"dog barking"', True),
+        ('"barked dogs"', False),
+        ('"football his"', False),
+        ('("cat" or "his dog") adj "bark" adj "loudly"', True),
+        ('"boy" adj "football"', False),
+        ('"boy" with "football"', True),
+        ('"boy" with "dog"', False),
+        ('"boy" with (not "dog")', True),
+        ('"boy" with (not "football")', False),
+        ('"boy" same "dog"', True),
+        ('"boy" same "girl"', False),
+        ('("boy" with "football") same "bark"', True),
+        ('"girl" adj "CAFÉ"', True),
+        ('"東京"', True),
+    ],
+)
+def test_operators(search, expected):
+    kb = rulewright.loads(f"input body: text topic found rule if body has ({search}) then found")
+    assert kb.run({"body": TEXT})["found"].value is expected
+    assert kb.run_table({"body": [TEXT, None]})["found"].tolist() == [expected, None]

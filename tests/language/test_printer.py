@@ -128,7 +128,7 @@ statements = st.one_of(
     several(names).map(s.Topic),
     built(s.Let, names, expressions),
     built(s.Require, expressions, maybe(prose)),
-    built(s.Relation, names, several(built(s.Field, names, types))),
+    built(s.Relation, names, several(built(s.Field, names, types, maybe(prose), maybe(prose))), maybe(prose)),
     patterns.map(s.Fact),
     built(
         s.Rule,

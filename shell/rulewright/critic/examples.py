@@ -9,6 +9,7 @@ import numpy as np
 
 from rulewright.errors import Place, Problem, TableError, counted, listing
 from rulewright.knowledge import types as t
+from rulewright.knowledge.program import Program
 from rulewright.language.spelling import fold
 from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Array, Column
@@ -34,12 +35,18 @@ class Examples:
 
     features: tuple[Feature, ...]
     target: Feature
+    weights: Array | None = None
+    """How much each row counts, if not all alike."""
+    background: Program | None = None
+    """The knowledge base being learned into, if there is one. Its rules are a place to start from."""
 
     def __len__(self) -> int:
         return len(self.target.column)
 
     def take(self, rows: Array) -> Examples:
-        return Examples(tuple(feature.take(rows) for feature in self.features), self.target.take(rows))
+        features = tuple(feature.take(rows) for feature in self.features)
+        weights = None if self.weights is None else self.weights[rows]
+        return Examples(features, self.target.take(rows), weights, self.background)
 
 
 def read_examples(table: Table, target: str, ignore: tuple[str, ...] = ()) -> Examples:

@@ -275,10 +275,11 @@ class Builder:
         return s.Require(parts[1], _value(parts[2]), span=_whole(parts))
 
     def field(self, parts: Parts) -> s.Field:
-        return s.Field(*parts, span=_whole(parts))
+        return s.Field(parts[0], parts[1], **_options(parts[2:]), span=_whole(parts))
 
     def relation(self, parts: Parts) -> s.Relation:
-        return s.Relation(parts[1], tuple(parts[2:-1]), span=_whole(parts))
+        fields = tuple(part for part in parts if isinstance(part, s.Field))
+        return s.Relation(parts[1], fields, **_options(parts[len(fields) + 3 :]), span=_whole(parts))
 
     def fact(self, parts: Parts) -> s.Fact:
         return s.Fact(parts[1], span=_whole(parts))

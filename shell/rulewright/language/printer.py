@@ -172,6 +172,11 @@ def _type(type_: s.Type) -> list[str]:
     return _enclosed("many {" if type_.many else "{", values, "}")
 
 
+def _field(field: s.Field) -> str:
+    clauses = _clause("ask", field.ask) + _clause("unit", field.unit)
+    return f"{render(field.name)}: {' '.join(_type(field.type))}{clauses}"
+
+
 def _condition(keyword: str, condition: s.Node) -> list[str]:
     """A condition, broken between its parts if it is long."""
     line = _Line()
@@ -268,9 +273,9 @@ def _lines(statement: s.Statement) -> list[str]:
             return [f"let {render(name)} = {render(definition)}"]
         case s.Require(condition, because):
             return [f"require {render(condition)}{_clause('because', because)}"]
-        case s.Relation(name, fields):
-            pieces = _commas(f"{render(field.name)}: {' '.join(_type(field.type))}" for field in fields)
-            return _wrap(f"relation {render(name)}", _enclosed("(", pieces, ")"))
+        case s.Relation(name, fields, ask, help_):
+            clauses = [clause.lstrip() for clause in (_clause("ask", ask), _clause("help", help_)) if clause]
+            return _wrap(f"relation {render(name)}", _enclosed("(", _commas(map(_field, fields)), ")") + clauses)
         case s.Fact(pattern):
             return [f"fact {render(pattern)}"]
         case s.Rule() | s.Production():

@@ -299,12 +299,16 @@ class Require(Node):
 class Field(Node):
     name: Name
     type: Type
+    ask: str | None = None
+    unit: str | None = None
 
 
 @record
 class Relation(Node):
     name: Name
     fields: tuple[Field, ...]
+    ask: str | None = None
+    help: str | None = None
 
 
 @record

@@ -3,10 +3,22 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Callable, Iterator
 
-from benchmarks import layers
+from benchmarks import layers, loading, productions, relations
 
-BENCHMARKS = {"case": layers.one_case, "table": layers.table}
+BENCHMARKS: dict[str, Callable[[int], Iterator[object]]] = {
+    "case": layers.one_case,
+    "table": layers.table,
+    "closure": relations.closure,
+    "join": relations.join,
+    "change": relations.change,
+    "growth": relations.growth,
+    "manners": productions.manners,
+    "labelling": productions.labelling,
+    "load": loading.load,
+    "start": loading.start_up,
+}
 
 
 def main() -> None:

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import random
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
-import clips
 import numpy as np
 import pandas
 import polars
 
 import rulewright
-from benchmarks.timing import Row, agree, best, prolog
+from benchmarks.peers import clips_environment, prolog
+from benchmarks.timing import Row, agree, best
 
 INPUTS = [f"x{at}" for at in range(20)]
 
@@ -44,6 +42,16 @@ class Layers:
                 self.rules.append(Rule(name, tests, earlier))
             below = names
         self.goals = below
+
+    def true_goals(self, value: int) -> int:
+        """How many goals hold when every input has this value."""
+        true: set[str] = set()
+        for name, tests, earlier in self.rules:
+            if true.issuperset(earlier) and all(
+                value > limit if sign == ">" else value < limit for _, sign, limit in tests
+            ):
+                true.add(name)
+        return len(true.intersection(self.goals))
 
     def ours(self) -> str:
         lines = [f"input {x}: integer" for x in INPUTS]
@@ -86,14 +94,6 @@ class Layers:
             "timed(T, All) :- get_time(A), work(All), get_time(B), T is B - A.",
             "main :- timed(A, _), timed(B, _), timed(C, All), T is min(A, min(B, C)), maplist(writeln, [T | All]).",
         ])  # fmt: skip
-
-
-def clips_environment(text: str) -> clips.Environment:
-    environment = clips.Environment()
-    with tempfile.TemporaryDirectory() as folder:
-        (Path(folder) / "rules.clp").write_text(text, encoding="utf-8")
-        environment.load(str(Path(folder) / "rules.clp"))
-    return environment
 
 
 def one_case(seed: int) -> Iterator[Row]:

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import shutil
-import subprocess
-import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 _T = TypeVar("_T")
@@ -52,15 +48,3 @@ def best(work: Callable[[], _T], repeats: int = 5) -> tuple[float, _T]:
 def agree(ours: object, theirs: object, work: str) -> None:
     if ours != theirs:
         raise SystemExit(f"{work}: the answers differ")
-
-
-def prolog(program: str) -> list[str] | None:
-    """The lines that the program's `main` prints, or None if SWI-Prolog is not installed."""
-    if shutil.which("swipl") is None:
-        print("SWI-Prolog is not installed, so it is left out.")
-        return None
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "work.pl"
-        path.write_text(program, encoding="utf-8")
-        command = ["swipl", "-O", "--stack-limit=8g", "--table-space=8g", "-g", "main", "-t", "halt", str(path)]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()

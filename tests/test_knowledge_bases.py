@@ -8,7 +8,8 @@ from rulewright.knowledge.loader import bundled_names
 from tests.conftest import ROOT
 
 CONFORMANCE = [
-    ROOT / "tests" / "conformance" / f"{name}.kb" for name in ("loan", "policy", "vl1", "beagle", "rubric", "evidence")
+    ROOT / "tests" / "conformance" / f"{name}.kb"
+    for name in ("loan", "policy", "vl1", "beagle", "rubric", "evidence", "family", "stock")
 ]
 
 

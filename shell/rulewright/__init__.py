@@ -10,11 +10,13 @@ if TYPE_CHECKING:
     from rulewright.api.consultation import Consultation as Consultation
     from rulewright.api.consultation import Question as Question
     from rulewright.api.knowledge_base import KnowledgeBase as KnowledgeBase
-    from rulewright.api.knowledge_base import TableWarning as TableWarning
     from rulewright.api.knowledge_base import load as load
     from rulewright.api.knowledge_base import loads as loads
     from rulewright.api.learning import LearningReport as LearningReport
     from rulewright.api.learning import learn as learn
+    from rulewright.api.memory import Activation as Activation
+    from rulewright.api.memory import Firing as Firing
+    from rulewright.api.memory import Memory as Memory
     from rulewright.api.results import Conclusion as Conclusion
     from rulewright.api.results import Result as Result
     from rulewright.critic.evaluation import Evaluation as Evaluation
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from rulewright.errors import LearnerError as LearnerError
     from rulewright.errors import RulewrightError as RulewrightError
     from rulewright.errors import TableError as TableError
+    from rulewright.errors import TableWarning as TableWarning
     from rulewright.explain.steps import Step as Step
     from rulewright.knowledge.cases import Graded as Graded
 
@@ -31,11 +34,20 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "analysis.testing": ["TestReport"],
     "api.consultation": ["Consultation", "Question"],
-    "api.knowledge_base": ["KnowledgeBase", "TableWarning", "load", "loads"],
+    "api.knowledge_base": ["KnowledgeBase", "load", "loads"],
     "api.learning": ["LearningReport", "learn"],
+    "api.memory": ["Activation", "Firing", "Memory"],
     "api.results": ["Conclusion", "Result"],
     "critic.evaluation": ["Evaluation"],
-    "errors": ["CaseError", "FileError", "KnowledgeError", "LearnerError", "RulewrightError", "TableError"],
+    "errors": [
+        "CaseError",
+        "FileError",
+        "KnowledgeError",
+        "LearnerError",
+        "RulewrightError",
+        "TableError",
+        "TableWarning",
+    ],
     "explain.steps": ["Step"],
     "knowledge.cases": ["Graded"],
 }

@@ -96,6 +96,10 @@ class LearnerError(RulewrightError):
     """A learner cannot work with these examples or options."""
 
 
+class TableWarning(UserWarning):
+    """Something was assumed in reading a table."""
+
+
 class SlipError(Exception):
     """A mistake whose file is not yet known. Whoever knows the file turns it into a Problem."""
 

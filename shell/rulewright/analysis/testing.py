@@ -6,10 +6,10 @@ import math
 from dataclasses import dataclass
 
 from rulewright.errors import CaseError, Problem, listing
-from rulewright.explain.proofs import how, why_not
+from rulewright.explain.explainers import how, why_not
 from rulewright.explain.steps import Step
 from rulewright.knowledge import program as p
-from rulewright.knowledge.cases import Graded, read_case
+from rulewright.knowledge.cases import Case, Graded, read_case
 from rulewright.knowledge.types import spell
 from rulewright.language.printer import render_expectation
 from rulewright.performer.trace import Trace
@@ -46,7 +46,7 @@ def _failures(program: p.Program, test: p.Example) -> list[Failure]:
     }
     place = test.source.place(test.syntax.span)
     try:
-        trace = Trace(program, read_case(program, given))
+        trace = _run(program, read_case(program, given), test)
     except CaseError as error:
         refusal = Failure(Problem(f"the case was refused: {error.problems[0].message}", place))
         return [refusal] if test.expectations else []
@@ -60,16 +60,28 @@ def _failures(program: p.Program, test: p.Example) -> list[Failure]:
     return failures
 
 
+def _run(program: p.Program, case: Case, test: p.Example) -> Trace:
+    if not program.has_memory:
+        return Trace(program, case)
+    from rulewright.performer.relational.runs import Situation, run_situation
+
+    return run_situation(program, Situation(case, stated=test.facts))
+
+
 def _miss(trace: Trace, expectation: p.Expectation) -> tuple[str, Step | None] | None:
     """What happened instead and why, or None if the expectation is met."""
     attributes = trace.program.attributes
     if isinstance(expectation, p.FiredClaim):
-        fired = any(clause.rule is expectation.rule for attribute in attributes for clause in trace.credited(attribute))
+        fired = trace.has_fired(expectation.rule)
         return None if fired == expectation.syntax.fired else ("it fired" if fired else "it did not fire", None)
+    if isinstance(expectation, p.FactClaim):
+        holds = trace.holds(expectation.pattern)
+        found_words = {True: "it holds", False: "it does not hold", None: "it is unknown"}[holds]
+        return None if holds is expectation.present else (found_words, how(trace, expectation.pattern))
     attribute = attributes[expectation.attribute]
     if isinstance(expectation, p.NeedsClaim):
         needs = trace.reopened().needs(attribute)
-        if {need.index for need in needs} == expectation.inputs:
+        if {need.index for need in needs if isinstance(need, p.Attribute)} == expectation.inputs:
             return None
         return f"it needs {listing(need.name for need in needs) or 'nothing'}", None
     found, wanted = trace.plain(attribute), expectation.value

@@ -6,11 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from rulewright.api.parts import Answers, Listing, answers_for, part_question
 from rulewright.api.results import Result
-from rulewright.errors import CaseError
+from rulewright.errors import CaseError, SlipError
 from rulewright.knowledge import types as t
-from rulewright.knowledge.cases import Case, Graded, read_case
+from rulewright.knowledge.cases import Graded, read_answer
+from rulewright.knowledge.facts import read_facts
 from rulewright.knowledge.program import Attribute, Program
+from rulewright.knowledge.relations import Fact, Relation
 from rulewright.knowledge.typed import read_typed
 from rulewright.performer.trace import Trace
 
@@ -53,14 +56,58 @@ class Question:
 class Consultation:
     """Any answer can be given, changed or withdrawn at any time. One that is refused changes nothing."""
 
-    def __init__(self, program: Program, given: Mapping[str, Any], goals: Sequence[str]) -> None:
-        self._program = program
+    def __init__(
+        self,
+        program: Program,
+        given: Mapping[str, Any],
+        goals: Sequence[str],
+        facts: Mapping[Relation, list[Fact]] | None = None,
+    ) -> None:
+        """Relations that have `facts` are not asked about."""
+        self._program, self._supplied = program, dict(facts or {})
         self._goals = tuple(map(program.attribute, goals)) or program.goals
-        self._adopt(read_case(program, given))
+        said: Answers = {}
+        for name, value in given.items():
+            relation = program.relation_names.get(name)
+            if relation is None or relation in program.asked:
+                said |= self._read(name, value)
+            else:
+                self._supplied[relation] = read_facts(relation, value)[0]
+        self._adopt(said)
 
-    def _adopt(self, case: Case) -> None:
-        self._trace = Trace(self._program, case, asking=True)
-        self._result = Result.of(self._trace)
+    def _adopt(self, said: Answers) -> None:
+        program = self._program
+        case = {attribute.index: answer for attribute, answer in said.values() if attribute.index >= 0}
+        listings = {
+            relation: Listing.of(relation, said) for relation in program.asked if relation not in self._supplied
+        }
+        if program.has_memory:
+            from rulewright.performer.relational.runs import Situation, refuse_repeats, run_situation
+
+            facts = self._supplied | {relation: own.facts for relation, own in listings.items()}
+            for relation in listings:
+                refuse_repeats(program, relation, facts[relation])
+            unlisted = tuple(relation for relation, own in listings.items() if not own.is_complete)
+            unasked = tuple(relation for relation in unlisted if listings[relation].next)
+            self._trace: Trace = run_situation(program, Situation(case, facts, unlisted, unasked), asking=True)
+        else:
+            self._trace = Trace(program, case, asking=True)
+        self._said, self._listings, self._result = said, listings, Result.of(self._trace)
+
+    def _about(self, name: str) -> Attribute:
+        part = None if self._program.names.get(name) else part_question(self._program, name)
+        return part or self._program.input(name)
+
+    def _read(self, name: str, answer: Any) -> Answers:
+        if relation := self._program.relation_names.get(name):
+            if relation not in self._program.asked:
+                raise CaseError(f"{relation.name} is not asked for; give its facts when the consultation starts")
+            return answers_for(relation, read_facts(relation, answer)[0])
+        attribute = self._about(name)
+        try:
+            return {attribute.name: (attribute, read_answer(attribute, answer))}
+        except SlipError as slip:
+            raise CaseError(slip.at()) from None
 
     @property
     def goals(self) -> list[str]:
@@ -74,34 +121,43 @@ class Consultation:
     @property
     def answers(self) -> dict[str, Graded]:
         """What has been said, in order. A value of None is "don't know"."""
-        attributes = self._program.attributes
         return {
-            attributes[index].name: Graded(None if held is None else attributes[index].type.show(held), certainty)
-            for index, (held, certainty) in self._trace.case.items()
+            name: Graded(None if held is None else attribute.type.show(held), certainty)
+            for name, (attribute, (held, certainty)) in self._said.items()
         }
 
-    def _sought(self) -> tuple[Attribute, Attribute] | None:
-        return next(((goal, need) for goal in self._goals for need in self._trace.needs(goal)), None)
+    def _sought(self) -> tuple[Attribute, Attribute | Relation] | None:
+        needs = [(goal, need) for goal in self._goals for need in self._trace.needs(goal)]
+        # A part that has been begun is finished before anything else is asked.
+        begun = (pair for pair in needs if isinstance(pair[1], Relation) and self._listings[pair[1]].is_midway)
+        return next(begun, needs[0] if needs else None)
 
     def next_question(self) -> Question | None:
         """None when no further answer could change a goal's value."""
         sought = self._sought()
-        return sought and Question.about(sought[1])
+        if sought is None:
+            return None
+        attribute = self._listings[sought[1]].next if isinstance(sought[1], Relation) else sought[1]
+        return Question.about(attribute) if attribute else None
 
     def question(self, name: str) -> Question:
         """The question about any input, as when an earlier answer is to be changed."""
-        return Question.about(self._program.input(name))
+        return Question.about(self._about(name))
 
     def answer(self, name: str, value: Any, certainty: float = 1.0) -> None:
-        """None means "don't know"."""
-        answer = value if certainty == 1 else Graded(value, certainty)
-        latest = read_case(self._program, {name: answer})
-        self._adopt({index: old for index, old in self._trace.case.items() if index not in latest} | latest)
+        """None means "don't know". The name of a relation takes a list of all its rows."""
+        latest = self._read(name, value if certainty == 1 else Graded(value, certainty))
+        self._adopt(self._without(name) | latest)
 
     def retract(self, name: str) -> None:
         """Withdraw an answer. It will be asked again if it is needed."""
-        index = self._program.input(name).index
-        self._adopt({other: answer for other, answer in self._trace.case.items() if other != index})
+        self._adopt(self._without(name))
+
+    def _without(self, name: str) -> Answers:
+        if relation := self._program.relation_names.get(name):
+            return {key: said for key, said in self._said.items() if said[0].syntax is not relation.syntax}
+        withdrawn = self._about(name).name
+        return {key: said for key, said in self._said.items() if key != withdrawn}
 
     def restart(self) -> None:
         """Withdraw every answer."""

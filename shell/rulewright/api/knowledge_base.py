@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from rulewright.api.consultation import Consultation
 from rulewright.api.results import Result
-from rulewright.errors import Source, counted
+from rulewright.errors import Source, TableWarning, counted
 from rulewright.files import StrPath, write_atomically
+from rulewright.knowledge.hosts import Functions
 from rulewright.knowledge.loader import load_program, locate, read_source
 from rulewright.knowledge.program import Program
 from rulewright.performer.compiled import Performer
@@ -18,25 +19,25 @@ from rulewright.performer.compiled import Performer
 if TYPE_CHECKING:
     from rulewright.analysis.testing import TestReport
     from rulewright.api.learning import LearningReport
+    from rulewright.api.memory import Memory
     from rulewright.critic.evaluation import Evaluation
-
-
-class TableWarning(UserWarning):
-    """Something was assumed in reading a table."""
+    from rulewright.performer.relational.runs import Situation
 
 
 class KnowledgeBase:
     """Made by `load`, `loads` or `learn`. It never changes, so it is safe to share between threads."""
 
-    def __init__(self, program: Program, path: Path | None = None, saved: bytes | None = None) -> None:
+    def __init__(
+        self, program: Program, path: Path | None = None, saved: bytes | None = None, functions: Functions | None = None
+    ) -> None:
         self.program, self.path = program, path
         self.report: LearningReport | None = None
         """How the learning went, if it has just been learned."""
-        self._saved = saved
-        self._run = Performer(program).run
+        self._saved, self._functions = saved, functions
+        self._run = None if program.has_memory else Performer(program).run
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self.program.source, self.path, self.report)
+        return _restore, (self.program.source, self.path, self.report, self._functions)
 
     def __repr__(self) -> str:
         return f"<KnowledgeBase {self.title!r}: {counted(len(self.program.rules), 'rule')}>"
@@ -70,18 +71,48 @@ class KnowledgeBase:
         write_atomically(path, self._saved or self.text.encode(), self._saved if is_own else None)
 
     def run(self, case: Mapping[str, Any]) -> Result:
-        """Decide one case. An input that is absent, None or blank is "don't know"."""
-        return Result(self.program, *self._run(case))
+        """Decide one case. An input that is absent, None or blank is "don't know". A relation takes a list of rows."""
+        if self._run is not None:
+            return Result(self.program, *self._run(case))
+        from rulewright.performer.relational.runs import read_situation
 
-    def run_table(self, table: Any, **reading: Any) -> Any:
-        """Decide every row, and return the same kind of table with GOAL, GOAL_certainty and GOAL_rules added."""
-        from rulewright.performer.tabular import outputs, run_table
+        return self.run_situation(read_situation(self.program, case))
+
+    def run_situation(self, situation: Situation) -> Result:
+        """As `run`, for inputs and facts that have been read already."""
+        from rulewright.performer.relational.runs import refuse_unfed, run_situation
+
+        program = self.program
+        refuse_unfed(program, situation.facts, [*(goal.index for goal in program.goals), *program.read_by_productions])
+        return Result.of(run_situation(program, situation))
+
+    def memory(self, saved: StrPath | None = None, limit: int | None = None) -> Memory:
+        """A working memory with the file's facts, or with what was `saved`. `limit` bounds the firings of a run."""
+        from rulewright.api.memory import Memory
+        from rulewright.performer.relational.engine import DEFAULT_LIMIT
+
+        return Memory(self.program, limit or DEFAULT_LIMIT, saved)
+
+    def run_table(
+        self,
+        table: Any,
+        facts: Mapping[str, Any] | None = None,
+        key: str | None = None,
+        distinct: bool = False,
+        **reading: Any,
+    ) -> Any:
+        """Decide every row, and return the same kind of table with GOAL, GOAL_certainty and GOAL_rules added.
+
+        `facts` gives rows or a table for each relation. A table that has the `key` column holds each case's own parts.
+        """
+        from rulewright.api.supplies import Supplies
+        from rulewright.performer.tabular import outputs
         from rulewright.tables.frames import as_table, with_results
         from rulewright.tables.reading import Reading
         from rulewright.tables.results import make_room
 
         cases = as_table(table, Reading(**reading))
-        results = outputs(run_table(self.program, cases))
+        results = outputs(Supplies(self.program, cases.reading, distinct).run_cases(cases, facts or {}, key))
         for note in cases.notes:
             warnings.warn(note, TableWarning, stacklevel=2)
         return with_results(table, cases, results, make_room(cases, [output.heading for output in results]))
@@ -105,19 +136,21 @@ class KnowledgeBase:
         return evaluate(self.program, as_table(table, Reading(**reading)), target)
 
 
-def load(path: StrPath) -> KnowledgeBase:
-    """Read a `.kb` file, or a bundled knowledge base by its bare name."""
+def load(path: StrPath, functions: Functions | None = None) -> KnowledgeBase:
+    """Read a `.kb` file, or a bundled knowledge base by its bare name. Rules may call the `functions`."""
     file = locate(path)
     source, data = read_source(file)
-    return KnowledgeBase(load_program(source, file), file.absolute(), data)
+    return KnowledgeBase(load_program(source, file, functions), file.absolute(), data, functions)
 
 
-def loads(text: str, name: str = "<text>") -> KnowledgeBase:
+def loads(text: str, name: str = "<text>", functions: Functions | None = None) -> KnowledgeBase:
     """Read a knowledge base from text. Messages call it by `name`."""
-    return KnowledgeBase(load_program(Source(name, text)))
+    return KnowledgeBase(load_program(Source(name, text), None, functions), functions=functions)
 
 
-def _restore(source: Source, path: Path | None, report: LearningReport | None) -> KnowledgeBase:
-    restored = KnowledgeBase(load_program(source, path), path)
+def _restore(
+    source: Source, path: Path | None, report: LearningReport | None, functions: Functions | None
+) -> KnowledgeBase:
+    restored = KnowledgeBase(load_program(source, path, functions), path, None, functions)
     restored.report = report
     return restored

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import datetime
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rulewright.errors import CaseError, SlipError
 from rulewright.knowledge.cases import read_case
 from rulewright.knowledge.program import Attribute, Clause, Kind, Program
-from rulewright.knowledge.typed import split_setting
+from rulewright.knowledge.relations import Relation
+from rulewright.knowledge.typed import is_pattern, read_pattern, split_setting
 from rulewright.knowledge.types import spell
 from rulewright.performer.compiled import Row, Specialised
 from rulewright.performer.trace import Trace
@@ -69,7 +70,13 @@ class Result(Mapping[str, "Conclusion"]):
 
     def to_dict(self) -> dict[str, Any]:
         """The result as `rulewright run --json` prints it."""
-        return {"goals": {name: conclusion.to_dict() for name, conclusion in self.items()}}
+        goals = {"goals": {name: conclusion.to_dict() for name, conclusion in self.items()}}
+        return goals | {"said": self.said} if self.said else goals
+
+    @property
+    def said(self) -> list[str]:
+        """What productions said on the way."""
+        return [] if self._trace is None else list(self._trace.said)
 
     @property
     def trace(self) -> Trace:
@@ -79,17 +86,21 @@ class Result(Mapping[str, "Conclusion"]):
         return self._trace
 
     def how(self, name: str | None = None) -> Step:
-        """How an attribute got its value. The name may be left out if there is only one goal."""
-        from rulewright.explain.proofs import how
+        """How an attribute got its value, or a fact holds. The name may be left out if there is only one goal."""
+        from rulewright.explain.explainers import how
 
+        if name is not None and is_pattern(self._program, name):
+            return how(self.trace, read_pattern(self._program, name))
         if name is None and len(self) != 1:
             raise CaseError(f"say which attribute to explain: there are {len(self)} goals")
         return how(self.trace, self._program.goals[0] if name is None else self._program.attribute(name))
 
     def why_not(self, name: str, value: Any = None) -> Step:
         """Why an attribute lacks a value: `why_not("decision", "approve")` or `why_not("decision = approve")`."""
-        from rulewright.explain.proofs import why_not
+        from rulewright.explain.explainers import why_not
 
+        if value is None and is_pattern(self._program, name):
+            return self.how(name)
         if value is None:
             name, value = split_setting(self._program, name, "true")
         attribute = self._program.attribute(name)
@@ -103,8 +114,7 @@ class Result(Mapping[str, "Conclusion"]):
         from rulewright.explain.changes import what_if
 
         program, changed = self._program, read_case(self._program, changes)
-        after = Trace(program, self.trace.case | changed, self.trace.asking)
-        return what_if(self.trace, after, [program.attributes[index] for index in changed])
+        return what_if(self.trace, self.trace.supposing(changed), [program.attributes[index] for index in changed])
 
     def _certainty(self, attribute: Attribute) -> float:
         if self._code is not None and attribute.kind is Kind.GOAL:
@@ -122,7 +132,7 @@ class Result(Mapping[str, "Conclusion"]):
             self._details = code.details(self._row)
         return self._details
 
-    def _needs(self, attribute: Attribute) -> list[Attribute]:
+    def _needs(self, attribute: Attribute) -> Sequence[Attribute | Relation]:
         if self._open is None:
             if self._code is not None and None not in self._row and not self._program.has_trees:
                 return []

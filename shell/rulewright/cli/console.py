@@ -39,7 +39,7 @@ def note(*texts: str) -> None:
 
 def print_json(data: Any) -> None:
     # Only ASCII, so that no control character of any script reaches the terminal.
-    click.echo(json.dumps(data))
+    click.echo(json.dumps(data, default=str))
 
 
 def print_steps(root: Step, indent: str = "") -> None:

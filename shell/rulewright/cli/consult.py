@@ -1,9 +1,11 @@
 """`rulewright consult`"""
 
 import sys
+from typing import Any
 
 import click
 
+from rulewright.api.consultation import Consultation
 from rulewright.api.knowledge_base import load
 from rulewright.cli import options as o
 from rulewright.cli.console import print_conclusions
@@ -15,7 +17,9 @@ from rulewright.errors import KnowledgeError, Place, Problem
 @o.settings
 @click.option("--goal", "goals", multiple=True, metavar="NAME", help="Seek only this goal.")
 @click.option("--plain", is_flag=True, help="Ask line by line, without the full screen.")
-def command(kb: str, settings: tuple[str, ...], goals: tuple[str, ...], plain: bool) -> None:
+@o.facts
+@o.reading
+def command(kb: str, goals: tuple[str, ...], plain: bool, **flags: Any) -> None:
     """Answer only the questions that are needed, and see the conclusions explained.
 
     Example: rulewright consult loan
@@ -23,7 +27,9 @@ def command(kb: str, settings: tuple[str, ...], goals: tuple[str, ...], plain: b
     knowledge = load(kb)
     if not (goals or knowledge.goals):
         raise KnowledgeError(Problem("there is no goal to consult about", Place(kb), "declare one with goal"))
-    consultation = knowledge.consult(o.read_given(knowledge.program, settings), goals)
+    program = knowledge.program
+    facts = o.read_situation(program, flags).facts if flags["facts"] or flags["empty"] else {}
+    consultation = Consultation(program, o.read_given(program, flags["settings"]), goals, facts)
     if plain or not (sys.stdin.isatty() and sys.stdout.isatty()):
         from rulewright.cli.interview import Interview
 

@@ -1,5 +1,7 @@
 """`rulewright explain`"""
 
+from typing import Any
+
 import click
 
 from rulewright.api.knowledge_base import load
@@ -11,18 +13,14 @@ from rulewright.cli.console import print_json, print_steps, say
 @o.kb
 @o.settings
 @o.case
-@click.option("--how", multiple=True, metavar="NAME", help="The attribute to explain. By default, every goal.")
-@click.option("--why-not", multiple=True, metavar="NAME=VALUE", help="A value that was not reached.")
+@click.option("--how", multiple=True, metavar="NAME", help="The attribute or fact to explain. By default, every goal.")
+@click.option("--why-not", multiple=True, metavar="NAME=VALUE", help="A value or a fact that was not reached.")
 @click.option("--what-if", multiple=True, metavar="NAME=VALUE", help="An input to suppose different.")
+@o.facts
 @o.as_json
+@o.reading
 def command(
-    kb: str,
-    settings: tuple[str, ...],
-    case: str | None,
-    how: tuple[str, ...],
-    why_not: tuple[str, ...],
-    what_if: tuple[str, ...],
-    as_json: bool,
+    kb: str, how: tuple[str, ...], why_not: tuple[str, ...], what_if: tuple[str, ...], as_json: bool, **flags: Any
 ) -> None:
     """Show how each goal got its value, why it did not get another, or what would change it.
 
@@ -32,7 +30,7 @@ def command(
       rulewright explain loan --set job=none --set history=poor --why-not 'decision = approve'
     """
     knowledge = load(kb)
-    result = knowledge.run(o.read_given(knowledge.program, settings, case))
+    result = o.run_case(knowledge, flags)
     steps = {
         "how": {name: result.how(name) for name in how or ([] if why_not or what_if else knowledge.goals)},
         "why_not": {claim: result.why_not(claim) for claim in why_not},

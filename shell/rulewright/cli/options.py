@@ -5,14 +5,21 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from rulewright.cli.console import note
 from rulewright.errors import CaseError, Place, Problem
 from rulewright.files import decode, read_bytes
 from rulewright.knowledge.program import Program
 from rulewright.knowledge.typed import read_typed, split_setting
+
+if TYPE_CHECKING:
+    from rulewright.api.knowledge_base import KnowledgeBase
+    from rulewright.api.results import Result
+    from rulewright.api.supplies import Supplies
+    from rulewright.performer.relational.runs import Situation
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
@@ -58,6 +65,56 @@ reading_cases = _together(
 )
 
 
+reading = _reading
+facts = _together(
+    click.option("--facts", multiple=True, metavar="RELATION=TABLE", help="A table file with facts of a relation."),
+    click.option("--empty", multiple=True, metavar="RELATION", help="A relation that really has no facts."),
+    click.option("--distinct", is_flag=True, help="Count rows that are repeated in --facts once."),
+    click.option("--limit", type=click.IntRange(1), metavar="N", help="The most firings in a run. Default: 1,000,000."),
+)
+FACT_FLAGS = ("facts", "empty", "distinct", "limit")
+
+
+def fact_sources(program: Program, flags: dict[str, Any]) -> list[tuple[str, Any]]:
+    """Each relation's name with a file, or with no rows."""
+    sources: list[tuple[str, Any]] = [(name, []) for name in flags["empty"]]
+    for text in flags["facts"]:
+        name, mark, path = text.partition("=")
+        if not mark:
+            raise CaseError(Problem(f"--facts {text} does not name a relation", hint="write RELATION=TABLE"))
+        sources.append((name, path))
+    return [(program.relation(name).name, source) for name, source in sources]
+
+
+def supplies(program: Program, flags: dict[str, Any]) -> Supplies:
+    from rulewright.api.supplies import Supplies
+    from rulewright.tables.reading import Reading
+
+    own = {name: value for name, value in stated(flags).items() if name not in (*FACT_FLAGS, "settings", "case")}
+    return Supplies(program, Reading(**own), flags["distinct"])
+
+
+def read_situation(program: Program, flags: dict[str, Any]) -> Situation:
+    from rulewright.performer.relational import runs
+
+    situation, reader = (
+        runs.read_situation(program, read_given(program, flags["settings"], flags.get("case"))),
+        supplies(program, flags),
+    )
+    for name, source in fact_sources(program, flags):
+        relation = program.relation(name)
+        situation.facts[relation] = situation.facts.get(relation, []) + reader.facts(relation, source)
+    situation.limit = flags["limit"] or situation.limit
+    note(*dict.fromkeys(reader.notes))
+    return situation
+
+
+def run_case(knowledge: KnowledgeBase, flags: dict[str, Any]) -> Result:
+    if knowledge.program.has_memory or flags["facts"] or flags["empty"]:
+        return knowledge.run_situation(read_situation(knowledge.program, flags))
+    return knowledge.run(read_given(knowledge.program, flags["settings"], flags["case"]))
+
+
 def stated(flags: dict[str, Any]) -> dict[str, Any]:
     """The flags that were given."""
     return {name: value for name, value in flags.items() if value not in (None, ())}
@@ -73,7 +130,11 @@ def read_given(program: Program, settings: Sequence[str], case_file: str | None 
             raise CaseError(f"{attribute.name} is set twice")
         given[attribute.name] = read_typed(attribute, value)
     saved = _read_json(case_file) if case_file else {}
-    return {name: value for name, value in saved.items() if program.input(name).name not in given} | given
+    return {
+        name: value
+        for name, value in saved.items()
+        if program.relation_names.get(name) or program.input(name).name not in given
+    } | given
 
 
 def _read_json(path: str) -> dict[str, Any]:

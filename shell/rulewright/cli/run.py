@@ -8,7 +8,7 @@ import click
 
 from rulewright.api.knowledge_base import KnowledgeBase, load
 from rulewright.cli import options as o
-from rulewright.cli.console import confirm, note, print_conclusions, print_json
+from rulewright.cli.console import confirm, note, print_conclusions, print_json, say
 from rulewright.errors import CaseError, FileError, KnowledgeError, Place, Problem, counted
 from rulewright.files import write_atomically
 
@@ -20,17 +20,12 @@ from rulewright.files import write_atomically
 @click.option("--cases", metavar="TABLE", help="A CSV file with a case in each row, or - for standard input.")
 @click.option("--output", "-o", type=Path, metavar="FILE", help="Where to write the table of results.")
 @click.option("--yes", is_flag=True, help="Overwrite an output file that holds something else.")
+@o.facts
+@click.option("--key", metavar="COLUMN", help="The column that joins each of --cases to its own rows of --facts.")
 @o.as_json
 @o.reading_cases
 def command(
-    kb: str,
-    settings: tuple[str, ...],
-    case: str | None,
-    cases: str | None,
-    output: Path | None,
-    yes: bool,
-    as_json: bool,
-    **flags: Any,
+    kb: str, cases: str | None, output: Path | None, yes: bool, key: str | None, as_json: bool, **flags: Any
 ) -> None:
     """Decide one case, or every row of a table.
 
@@ -39,35 +34,47 @@ def command(
       rulewright run loan --set income=50000 --set debt=5000 --set job=salaried
       rulewright run loan --cases applicants.csv -o decisions.csv
     """
-    knowledge, reading = load(kb), o.stated(flags)
-    if not knowledge.goals:
-        raise KnowledgeError(Problem("there is no goal to decide", Place(kb), "declare one with goal"))
+    knowledge = load(kb)
+    if not knowledge.goals and (cases or not knowledge.program.productions):
+        hint = "declare one with goal" + ", or use rulewright query" * knowledge.program.has_memory
+        raise KnowledgeError(Problem("there is no goal to decide", Place(kb), hint))
     if cases is not None:
-        if settings or case:
+        if flags["settings"] or flags["case"]:
             raise CaseError(Problem("--cases cannot go with --set or --case", hint="add a column to the table"))
-        _run_table(knowledge, cases, output, yes, as_json, reading)
-    elif output or reading:
-        raise CaseError(f"--{next(iter(reading), 'output').replace('_', '-')} goes only with --cases")
+        _run_table(knowledge, cases, output, yes, key, as_json, flags)
+    elif output or key:
+        raise CaseError(f"--{'key' if key else 'output'} goes only with --cases")
     else:
-        result = knowledge.run(o.read_given(knowledge.program, settings, case))
+        result = o.run_case(knowledge, flags)
         if as_json:
             print_json(result.to_dict())
         else:
+            for words in result.said:
+                say(words)
             print_conclusions(result)
 
 
 def _run_table(
-    knowledge: KnowledgeBase, path: str, output: Path | None, yes: bool, as_json: bool, reading: dict[str, Any]
+    knowledge: KnowledgeBase,
+    path: str,
+    output: Path | None,
+    yes: bool,
+    key: str | None,
+    as_json: bool,
+    flags: dict[str, Any],
 ) -> None:
-    from rulewright.performer.tabular import outputs, run_table
-    from rulewright.tables.delimited import read_delimited
-    from rulewright.tables.reading import Reading
+    from rulewright.performer.relational.engine import DEFAULT_LIMIT
+    from rulewright.performer.tabular import outputs
+    from rulewright.tables.frames import as_table
     from rulewright.tables.results import csv_bytes, make_room, polars_frame
 
     if output:
         _check_output(output, path, f"{knowledge.goals[0]}_certainty", yes)
-    table = read_delimited(path, Reading(**reading))
-    results = outputs(run_table(knowledge.program, table))
+    supplies, sources = o.supplies(knowledge.program, flags), o.fact_sources(knowledge.program, flags)
+    if len(dict(sources)) < len(sources):
+        raise CaseError("with --cases, give one table for each relation")
+    table = as_table(path, supplies.reading)
+    results = outputs(supplies.run_cases(table, dict(sources), key, flags["limit"] or DEFAULT_LIMIT))
     renamed = make_room(table, [column.heading for column in results])
     note(*table.notes)
     if output:

@@ -6,6 +6,7 @@ from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
 from rulewright.knowledge.conditions import MIRRORED
 from rulewright.knowledge.program import Clause, Rule
+from rulewright.knowledge.relations import Production
 from rulewright.language import syntax as s
 from rulewright.language.printer import render, render_conclusion, render_item
 
@@ -31,12 +32,18 @@ def certainty_words(certainty: float) -> str:
     return f"{certainty:.4g}" if certainty not in (0, 1) and rounded in ("0.00", "1.00", "-0.00") else rounded
 
 
-def rule_words(rule: Rule) -> str:
+def subject_words(node: e.Expression) -> str:
+    """A variable that the checker made for a field goes by that field's name."""
+    words = render(node.syntax)
+    return words[1:].partition("·")[0] if isinstance(node.syntax, s.Variable) and "·" in words else words
+
+
+def rule_words(rule: Rule | Production) -> str:
     """A rule by its name or, if it has none, by what it says."""
     if rule.syntax.name:
         return f"rule {rule.name}"
     condition = render(rule.syntax.condition)
-    return f'rule "if {condition if len(condition) <= 60 else condition[:57] + "..."}"'
+    return f'rule "{"if" if isinstance(rule, Rule) else "when"} {condition if len(condition) <= 60 else condition[:57] + "..."}"'
 
 
 def clause_words(clause: Clause) -> str:

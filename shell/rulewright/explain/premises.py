@@ -27,6 +27,9 @@ class Premises:
     def why_not(self, attribute: Attribute, wanted: frozenset[object]) -> Step:
         raise NotImplementedError
 
+    def lookup(self, node: e.Lookup, status: Status) -> Step:
+        raise NotImplementedError
+
     def status(self, condition: e.Expression) -> Status:
         truth = self.trace.truth(condition)
         return Status.HOLDS if truth.true else Status.UNKNOWN if truth.possible else Status.FAILS
@@ -49,6 +52,8 @@ class Premises:
         """An input's value, and how it came to have it."""
         value, trace = self.trace.values[attribute.index], self.trace
         claim = f"{attribute.name} is {value_words(trace.plain(attribute), attribute.unit)}"
+        if production := trace.assigned.get(attribute.index):
+            return Step(claim, f"set by {phrases.rule_words(production)}", rule=production)
         if value.known:
             doubt = f", with certainty {certainty_words(value.certainty)}" * (value.certainty < 1)
             return Step(claim, "you said" + doubt)
@@ -68,14 +73,16 @@ class Premises:
         return plain(self.trace.ops, node.type, self.trace.value(node))
 
     def _leaf(self, node: e.Expression, own: Status, status: Status) -> Step:
+        if isinstance(node, e.Lookup):
+            return self.lookup(node, status)
         subject = node.operand if isinstance(node, e.Test | e.Has) else node
         attribute, value = self._attribute(subject), self._value(subject)
         if isinstance(node, e.Comparison) and own is not Status.UNKNOWN:
             operator = node.operator if own is Status.HOLDS else phrases.OPPOSITE[node.operator]
-            left, right = (f"{render(side.syntax)} ({value_words(self._value(side))})" for side in node.parts)
+            left, right = (f"{phrases.subject_words(side)} ({value_words(self._value(side))})" for side in node.parts)
             claim = f"{left} is {phrases.relation_words(node.parts[0].type, operator)} {right}"
             return Step(claim, "", status, children=self.sources(node))
-        name = attribute.name if attribute else render(subject.syntax)
+        name = attribute.name if attribute else phrases.subject_words(subject)
         claim = f"{name} is {value_words(value, attribute.unit if attribute else None)}"
         words = ""
         if isinstance(node, e.Has) and value is not None:
@@ -110,16 +117,17 @@ class Premises:
     def sources(self, node: e.Expression) -> list[Step]:
         """How the attributes in a calculation got their values, leaving out what was simply given."""
         attributes = (self.trace.program.attributes[index] for index in e.references(node))
-        return [self.how(a) for a in attributes if a.kind is not Kind.INPUT or not self.trace.values[a.index].known]
+        steps = [self.how(a) for a in attributes if a.kind is not Kind.INPUT or not self.trace.values[a.index].known]
+        return steps + [self.lookup(part, Status.HOLDS) for part in e.lookups(node)]
 
     def working(self, node: e.Expression) -> str:
         """A calculation with its values put in and, if it has no result though they are known, why."""
         values = {
             id(part.syntax): value_words(self._value(part)).removeprefix("about ")
             for part in e.walk(node)
-            if isinstance(part, e.Reference) and not isinstance(part.type, t.Text)
+            if isinstance(part, e.Reference | e.Variable) and part.type != t.TEXT
         }
-        if isinstance(node.syntax, s.Name) or isinstance(node, e.Constant):
+        if isinstance(node.syntax, s.Name | s.Variable) or isinstance(node, e.Constant | e.Lookup):
             return render(node.syntax) if isinstance(node.syntax, s.Name) else ""
         working = render(node.syntax, lambda part: values.get(id(part)))
         for part in e.walk(node) if self._value(node) is None else ():

@@ -12,6 +12,7 @@ from rulewright.explain.premises import Premises
 from rulewright.explain.steps import Status, Step
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
+from rulewright.knowledge.facts import Pattern
 from rulewright.knowledge.program import Attribute, Kind, Strategy
 from rulewright.language.printer import render
 from rulewright.performer.forward import plain
@@ -20,19 +21,6 @@ from rulewright.performer.terms import Value
 from rulewright.performer.trace import Trace
 
 MOST_RULES_LISTED = 20
-
-
-def how(trace: Trace, attribute: Attribute) -> Step:
-    proofs = Proofs(trace)
-    return proofs.finished(proofs.how(attribute))
-
-
-def why_not(trace: Trace, attribute: Attribute, wanted: object) -> Step:
-    """`wanted` is a held value; for `many`, a set of them."""
-    proofs = Proofs(trace)
-    values: frozenset[Any] = wanted if isinstance(wanted, frozenset) else frozenset([wanted])
-    choice = t.choice_of(attribute.type)
-    return proofs.finished(proofs.why_not(attribute, choice.under(values) if choice else values))
 
 
 class Proofs(Premises):
@@ -48,6 +36,9 @@ class Proofs(Premises):
             step, children = self._unfinished.popleft()
             step.children.extend(children())
         return root
+
+    def pattern(self, pattern: Pattern) -> Step:
+        raise NotImplementedError
 
     def _later(self, key: Hashable, step: Step, children: Callable[[], Iterable[Step]]) -> Step:
         self._steps[key] = step
@@ -76,6 +67,8 @@ class Proofs(Premises):
             return self._later(attribute, step, lambda: self._without_winner(attribute))
 
         claim = f"{attribute.name} = {words} ({certainty_words(value.certainty)})"
+        if production := trace.assigned.get(attribute.index):
+            return Step(f"{claim}, set by {rule_words(production)}", production.syntax.because or "", rule=production)
         credited = set(trace.credited(attribute))
         firings = [firing for firing in trace.firings(attribute) if firing.clause in credited]
         if not firings:
@@ -100,9 +93,12 @@ class Proofs(Premises):
         """The premises of a rule, and the calculations in its conclusion."""
         steps = self.reasons(firing.clause.rule.condition)
         for node, value in ((firing.clause.value, firing.value), (firing.clause.weight, firing.weight)):
-            if node is not None and value is not None and e.references(node) and firing.possible:
+            if node is not None and value is not None and e.dependencies(node) and firing.possible:
                 words = value_words(plain(self.trace.ops, node.type, value))
                 status = Status.HOLDS if value.known else Status.UNKNOWN
+                if isinstance(node, e.Lookup):
+                    steps.append(self.lookup(node, status))
+                    continue
                 steps.append(
                     Step(f"{render(node.syntax)} is {words}", self.working(node), status, None, self.sources(node))
                 )

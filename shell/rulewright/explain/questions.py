@@ -2,35 +2,40 @@
 
 from __future__ import annotations
 
+from rulewright.explain.explainers import proofs_for
 from rulewright.explain.phrases import clause_words, rule_words
-from rulewright.explain.proofs import Proofs
 from rulewright.explain.steps import Status, Step
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge.program import Attribute
+from rulewright.knowledge.relations import Relation
 from rulewright.language.printer import render
 from rulewright.performer.trace import Trace
 
 
-def why(trace: Trace, goal: Attribute, asked: Attribute) -> Step:
+def why(trace: Trace, goal: Attribute, asked: Attribute | Relation) -> Step:
     """Each rule shows what is already known of it, and what is still sought."""
-    proofs, backward = Proofs(trace), trace.backward
+    proofs, backward = proofs_for(trace), trace.backward
     root = step = Step(f"{goal.name} is being sought", status=Status.UNKNOWN)
-    attribute = goal
+    attribute, wanted = goal, asked.index if isinstance(asked, Attribute) else ~asked.index
+    last = Step(f"so {asked.name} is asked", status=Status.UNKNOWN)
     while attribute is not asked:
+        if attribute.index in trace.program.acted_on or wanted not in backward.attributes[attribute.index].certainty:
+            step.children += [Step("productions bear on it, and they read this", status=Status.REMARK), last]
+            break
         parts = [attribute.definition or attribute.when]
         if attribute.is_concluded:
             clauses = [firing.clause for firing in trace.firings(attribute)]
-            clauses = [clause for clause in clauses if asked.index in backward.clause(clause).certainty]
+            clauses = [clause for clause in clauses if wanted in backward.clause(clause).certainty]
             clause = next((clause for clause in clauses if backward.clause(clause).may_hold), clauses[0])
             claim = f"trying {rule_words(clause.rule)}" if clause.rule.syntax.name else "trying the rule"
             step.children.append(Step(claim, clause_words(clause), Status.UNKNOWN, clause.rule))
             step, parts = step.children[-1], [clause.rule.condition, clause.value, clause.weight]
             if clause.rule.syntax.because:
                 step.children.append(Step(clause.rule.syntax.because, status=Status.REMARK))
-        sought = next(part for part in parts if part is not None and asked.index in backward.of(part).certainty)
+        sought = next(part for part in parts if part is not None and wanted in backward.of(part).certainty)
         if attribute.definition or attribute.when:
             step.note = f"{'it is' if attribute.definition else 'it applies only when'} {render(sought.syntax)}"
-        while not isinstance(sought, e.Reference):
+        while not isinstance(sought, e.Reference | e.Lookup):
             if isinstance(sought, e.Conjunction):
                 known = [part for part in sought.parts if trace.truth(part).true and not backward.of(part).value]
                 step.children += [
@@ -39,7 +44,12 @@ def why(trace: Trace, goal: Attribute, asked: Attribute) -> Step:
             if isinstance(sought, e.Certainty):
                 sought = sought.test.operand
             else:
-                sought = next(part for part in sought.operands if asked.index in backward.of(part).certainty)
+                sought = next(part for part in sought.operands if wanted in backward.of(part).certainty)
+        if isinstance(sought, e.Lookup):
+            step.children.append(
+                Step(f"{render(sought.syntax)} is being sought", status=Status.UNKNOWN, children=[last])
+            )
+            break
         attribute = trace.program.attributes[sought.attribute]
         claim = f"so {asked.name} is asked" if attribute is asked else f"{attribute.name} is being sought"
         step.children.append(Step(claim, status=Status.UNKNOWN))

@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from rulewright.errors import harmless
-from rulewright.knowledge.program import Rule
+from rulewright.knowledge.relations import Production, Rule
 
 _DEEPEST_INDENT = 24
 
@@ -26,7 +26,7 @@ class Step:
     note: str = ""
     """Where the claim comes from: "you said", a calculation, or the rule's `because`."""
     status: Status = Status.HOLDS
-    rule: Rule | None = field(default=None, repr=False)
+    rule: Rule | Production | None = field(default=None, repr=False)
     children: list[Step] = field(default_factory=list, repr=False)
 
     def lines(self) -> Iterator[Line]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 
-from rulewright.errors import SlipError, nearest, suggest
+from rulewright.errors import SlipError, nearest
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
 from rulewright.knowledge.literals import DEEPEST_NESTING, Located, constant, too_deep
@@ -126,7 +126,7 @@ class Scope:
             self._enter(node)
             try:
                 branches = (self.amount(branch, type_, owner) for branch in (node.then, node.otherwise))
-                return e.Conditional(_unbounded(type_), node, (self.condition(node.condition), *branches))
+                return e.Conditional(unbounded(type_), node, (self.condition(node.condition), *branches))
             finally:
                 self._depth -= 1
         return self._convert(self.expression(node), type_, owner)
@@ -192,7 +192,7 @@ class Scope:
                 return _arithmetic(node, [e.Constant(t.Integer(0, 0), node, 0), self.number(operand)], ("-",))
             case s.Conditional(condition, then, otherwise):
                 branches = self._alike([then, otherwise])
-                return e.Conditional(_unbounded(branches[0].type), node, (self.condition(condition), *branches))
+                return e.Conditional(unbounded(branches[0].type), node, (self.condition(condition), *branches))
             case s.Call():
                 return self._call(node)
             case s.Has(subject, search):
@@ -228,7 +228,7 @@ class Scope:
             self._refuse_misspelt_attribute(right, first.type)
             if not (isinstance(right, s.Number) and isinstance(first.type, t.Boolean)):
                 # A computed integer's range only guides overflow checks; no constant is a mistake there.
-                subject = first if isinstance(first, e.Reference) else _widened(first)
+                subject = first if isinstance(first, e.Reference | e.Variable) else _widened(first)
                 return check_selector(node, subject, owner, operator, (right,))
         self._refuse_double_meaning(right, first.type, owner)
         if isinstance(right, s.Arithmetic):
@@ -239,7 +239,7 @@ class Scope:
             second = self.expression(right)
         self._refuse_double_meaning(left, second.type, _owner(right))
         first, second = self._comparable(node, first, second)
-        if operator not in ("=", "<>") and not _is_ordered(first.type):
+        if operator not in ("=", "<>") and not t.is_ordered(first.type):
             raise unordered(owner, first.type, node)
         return e.Comparison(t.BOOLEAN, node, (first, second), operator)
 
@@ -285,9 +285,7 @@ class Scope:
 
     def _call(self, node: s.Call) -> e.Expression:
         name, arguments = fold(node.name.text), node.arguments
-        if name not in _ARGUMENT_COUNTS:
-            raise SlipError(f"there is no function {node.name.text}", suggest(name, _ARGUMENT_COUNTS), node.name.span)
-        fewest, most, usage = _ARGUMENT_COUNTS[name]
+        fewest, most, usage = FUNCTIONS[name]
         if not fewest <= len(arguments) <= most:
             raise SlipError(f"{name} has the wrong number of arguments", f"write {usage}", node.span)
         if name == "certainty":
@@ -299,12 +297,12 @@ class Scope:
             parts = self._alike(arguments)
             if isinstance(parts[0].type, t.Boolean):
                 parts = [self._as_number(part) for part in parts]
-            if not _is_ordered(parts[0].type):
+            if not t.is_ordered(parts[0].type):
                 raise unordered(render(arguments[0]), parts[0].type, node)
-            return e.Function(_unbounded(parts[0].type), node, tuple(parts), name)
+            return e.Function(unbounded(parts[0].type), node, tuple(parts), name)
         number = self.number(arguments[0])
         if name == "abs":
-            return e.Function(_unbounded(number.type), node, (number,), name)
+            return e.Function(unbounded(number.type), node, (number,), name)
         if name in ("sqrt", "log", "exp"):
             return e.Function(t.NUMBER, node, (as_real(number),), name)
         if len(arguments) == 1:
@@ -328,7 +326,7 @@ class Scope:
         return e.Certainty(t.NUMBER, node, test, attribute.index, held)
 
 
-_ARGUMENT_COUNTS = {
+FUNCTIONS = {
     **{name: (1, 1, f"{name}(x)") for name in ("abs", "floor", "ceil", "sqrt", "log", "exp")},
     **{name: (2, 10**6, f"{name}(x, y, ...)") for name in ("min", "max")},
     **{name: (2, 2, f"{name}(from, to)") for name in ("years", "months", "days")},
@@ -364,17 +362,13 @@ def _literal(node: s.Node, type_: t.Type) -> e.Constant:
     return e.Constant(type_, node, constant(node, type_, "this"))
 
 
-def _unbounded(type_: t.Type) -> t.Type:
+def unbounded(type_: t.Type) -> t.Type:
     return type(type_)() if isinstance(type_, t.Numeric) else type_
 
 
 def _widened(checked: e.Expression) -> e.Expression:
-    type_ = _unbounded(checked.type)
+    type_ = unbounded(checked.type)
     return checked if type_ == checked.type else e.Conversion(type_, checked.syntax, checked)
-
-
-def _is_ordered(type_: t.Type) -> bool:
-    return isinstance(type_, t.Numeric | t.Date) or (isinstance(type_, t.Choice) and type_.ordered)
 
 
 def _owner(node: s.Node) -> str:

@@ -1,4 +1,4 @@
-"""Checks the declaration of an attribute, and what a rule or a test says about one."""
+"""Checks the declarations of attributes and relations."""
 
 from __future__ import annotations
 
@@ -6,21 +6,23 @@ from dataclasses import replace
 
 from rulewright.errors import SlipError, Source, suggest
 from rulewright.knowledge import types as t
-from rulewright.knowledge.conditions import Scope, as_real
-from rulewright.knowledge.expressions import Constant, Expression
-from rulewright.knowledge.literals import certainty_factor, check_type, constant
-from rulewright.knowledge.program import Attribute, Claim, Clause, Kind, Rule, Strategy
+from rulewright.knowledge.conditions import FUNCTIONS
+from rulewright.knowledge.literals import Located, certainty_factor, check_type, constant
+from rulewright.knowledge.patterns import AGGREGATES
+from rulewright.knowledge.program import Attribute, Kind, Strategy
+from rulewright.knowledge.relations import Field, Relation
 from rulewright.language import syntax as s
+from rulewright.language.spelling import Lexicon, fold
 
 
 def declare(index: int, node: s.Input | s.Concluded, source: Source) -> Attribute:
     """An attribute as declared, without the conditions that will need other names."""
     type_, name = check_type(node.type), node.name.text
     if isinstance(node, s.Input):
-        return Attribute(index, name, Kind.INPUT, type_, source, node, (), node.unit, node.help, node.ask)
+        return Attribute(index, name, Kind.INPUT, type_, source, node, node.unit, node.help, node.ask)
     strategy = _strategy(node.by, type_)
     attribute = Attribute(
-        index, name, Kind.GOAL if node.goal else Kind.DERIVED, type_, source, node, (), node.unit, node.help,
+        index, name, Kind.GOAL if node.goal else Kind.DERIVED, type_, source, node, node.unit, node.help,
         strategy=strategy, skip=node.skip, default=False if isinstance(type_, t.Boolean) else None,
     )  # fmt: skip
     if node.threshold:
@@ -49,40 +51,16 @@ def _strategy(by: s.Name | None, type_: t.Type) -> Strategy:
     return strategy
 
 
-def check_clause(scope: Scope, rule: Rule, target: Attribute, node: s.Conclusion) -> Clause:
-    name, override = target.name, rule.syntax.override
-    if not target.is_concluded:
-        what = "an input" if target.kind is Kind.INPUT else "defined by let"
-        raise SlipError(f"{name} is {what}, so no rule can conclude it", "declare it as derived", node.subject.span)
-    if node.value is None and not isinstance(target.type, t.Boolean):
-        raise SlipError(f"{name} needs a value", f"write {name} = ...", node.subject.span)
-    if isinstance(node.value, s.Unknown):
-        raise SlipError("a rule cannot conclude unknown", "leave the case uncovered instead", node.value.span)
-    value = scope.amount(node.value or s.Truth(True), target.type, name)
-    weighed = target.strategy.weighs and not override
-    if not isinstance(value, Constant) and (weighed or isinstance(target.type, t.Many)):
-        hint = "write one rule for each value" + "; max picks the best supported, not the largest" * (
-            target.strategy is Strategy.MAX and isinstance(target.type, t.Numeric)
-        )
-        raise SlipError(f"a rule for {name} must name the value that it supports", hint, value.syntax.span)
-    weight: Expression | None = None
-    if node.weight is not None:
-        if not (weighed and target.strategy is Strategy.VOTE):
-            hint = "an override is not weighed" if override else f"declare {name} by vote, or use cf"
-            raise SlipError("this weight would have no effect", hint, node.weight.span)
-        weight = as_real(scope.number(node.weight))
-    lowest = -1.0 if weighed and target.strategy is Strategy.MYCIN else 0.0
-    return Clause(rule, value, certainty_factor(node.cf, lowest), weight, node)
-
-
-def check_claim(scope: Scope, node: s.Claim, given: bool, as_written: bool = False) -> Claim:
-    """With `as_written` the value is kept as text, for a test that expects it to be refused."""
-    attribute = scope.attribute(node.name)
-    if given and attribute.kind is not Kind.INPUT:
-        raise SlipError(f"{attribute.name} is not an input, so it cannot be given", "", node.name.span)
-    cf = None if node.cf is None else certainty_factor(node.cf)
-    if isinstance(node.value, s.Unknown):
-        return Claim(attribute.index, None, cf, node)
-    if as_written and isinstance(node.value, s.Number):
-        return Claim(attribute.index, node.value.text, cf, node)
-    return Claim(attribute.index, attribute.type.show(constant(node.value, attribute.type, attribute.name)), cf, node)
+def declare_relation(index: int, node: s.Relation, source: Source, is_concluded: bool) -> Relation:
+    """If rules conclude it, the next index is for the twin that holds its given facts."""
+    if fold(node.name.text) in (*FUNCTIONS, *AGGREGATES):
+        raise SlipError(f"{node.name.text} is the name of a function", "choose another name", node.name.span)
+    names: Lexicon[Field] = Lexicon()
+    for field in node.fields:
+        with Located(field):
+            type_ = check_type(field.type)
+            if isinstance(type_, t.Many):
+                raise SlipError("a field holds one value", "state one fact for each value")
+            names.add(field.name.text, Field(field.name.text, type_, field.ask, field.unit), field.name.quoted)
+    fields = tuple(names.exact.values())
+    return Relation(index, node.name.text, fields, source, node, index + is_concluded, False, node.ask, node.help)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from rulewright.knowledge.types import Type
@@ -126,6 +126,38 @@ class Conditional(Compound):
     """The parts are the condition and its two branches."""
 
 
+@record
+class Hosted(Compound):
+    """A call of the host program's function."""
+
+    function: Callable[..., Any]
+
+
+@record
+class Variable(Expression):
+    number: int
+
+
+@record
+class Lookup(Compound):
+    """Whether a relation has facts with these parts in these columns, or an aggregate of such facts."""
+
+    relation: int
+    columns: tuple[int, ...]
+    kind: str
+    """exists, count, sum, product, min, max, mean, or only for the one value that they all must have."""
+    measured: int | None = None
+    """The column that is aggregated."""
+    strict: bool = False
+    """Whether a blank part makes it unknown, even if there are no facts."""
+    doubts: tuple[Reference, ...] = ()
+    """The attributes tested inside it, whose certainty it takes."""
+
+    @property
+    def operands(self) -> tuple[Expression, ...]:
+        return self.parts + self.doubts
+
+
 def walk(*roots: Expression | None) -> Iterator[Expression]:
     waiting = [root for root in reversed(roots) if root is not None]
     while waiting:
@@ -137,3 +169,22 @@ def walk(*roots: Expression | None) -> Iterator[Expression]:
 def references(*roots: Expression | None) -> list[int]:
     """The attributes that the expressions read, in the order written."""
     return list(dict.fromkeys(part.attribute for part in walk(*roots) if type(part) is Reference))
+
+
+def variables(*roots: Expression | None) -> list[Variable]:
+    return list(dict.fromkeys(part for part in walk(*roots) if type(part) is Variable))
+
+
+def lookups(*roots: Expression | None) -> list[Lookup]:
+    return [part for part in walk(*roots) if type(part) is Lookup]
+
+
+def dependencies(*roots: Expression | None) -> list[int]:
+    """The index of each attribute read, and the complement of the index of each relation."""
+    found = []
+    for part in walk(*roots):
+        if type(part) is Reference:
+            found.append(part.attribute)
+        elif type(part) is Lookup:
+            found.append(~part.relation)
+    return list(dict.fromkeys(found))

@@ -10,6 +10,7 @@ from pathlib import Path
 from rulewright.errors import FileError, KnowledgeError, Place, Problem, Source, suggest
 from rulewright.files import StrPath, bundled, decode, read_bytes
 from rulewright.knowledge.checker import check
+from rulewright.knowledge.hosts import Functions
 from rulewright.knowledge.program import Program
 from rulewright.language import syntax as s
 from rulewright.language.parser import parse
@@ -53,12 +54,12 @@ def uncollected() -> Iterator[None]:
             gc.enable()
 
 
-def load_program(source: Source, path: Path | None = None) -> Program:
+def load_program(source: Source, path: Path | None = None, functions: Functions | None = None) -> Program:
     """Parse and check a text. Only one that came from a file can include others."""
     if len(source.text) > LARGEST_FILE:
         raise KnowledgeError(Problem(f"is larger than the limit of {LARGEST_FILE >> 20} MB", Place(source.name)))
     with uncollected():
-        return check(source, list(_statements(source, path, {path.resolve()} if path else set(), 0)))
+        return check(source, list(_statements(source, path, {path.resolve()} if path else set(), 0)), functions or {})
 
 
 def _statements(source: Source, path: Path | None, seen: set[Path], depth: int) -> Iterator[tuple[Source, s.Statement]]:

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from rulewright.errors import CaseError, Place, Problem, SlipError, Source, suggest
-from rulewright.knowledge.expressions import Expression, Has, walk
+from rulewright.errors import CaseError, Problem, SlipError, Source, Span, suggest
+from rulewright.knowledge.expressions import Expression, Has, dependencies, lookups, walk
+from rulewright.knowledge.relations import Derivation, Fact, Production, Relation, Stratum
+from rulewright.knowledge.relations import Rule as Rule
 from rulewright.knowledge.types import Many, Type, choice_of
 from rulewright.language import syntax as s
 from rulewright.language.spelling import Lexicon
 from rulewright.language.syntax import record
+
+if TYPE_CHECKING:
+    from rulewright.knowledge.facts import Pattern
 
 
 class Kind(StrEnum):
@@ -37,19 +43,6 @@ class Strategy(StrEnum):
 
 
 @record
-class Rule:
-    name: str
-    """The author's name for it, or else one like `rain#2` for the second rule about rain."""
-    condition: Expression
-    syntax: s.Rule
-    source: Source
-
-    @property
-    def place(self) -> Place:
-        return self.source.place(self.syntax.span)
-
-
-@record
 class Clause:
     """What one rule says about one attribute."""
 
@@ -68,8 +61,6 @@ class Attribute:
     type: Type
     source: Source
     syntax: s.Node
-    reads: tuple[int, ...] = ()
-    """The attributes that its value depends on directly."""
     unit: str | None = None
     help: str | None = None
     question: str | None = None
@@ -82,6 +73,11 @@ class Attribute:
     default_cf: float = 1.0
     overrides: tuple[Clause, ...] = ()
     clauses: tuple[Clause, ...] = ()
+
+    @property
+    def name_span(self) -> Span:
+        assert isinstance(self.syntax, s.Input | s.Concluded | s.Let)
+        return self.syntax.name.span
 
     @property
     def is_concluded(self) -> bool:
@@ -126,11 +122,18 @@ class NeedsClaim:
 
 @record
 class FiredClaim:
-    rule: Rule
+    rule: str
     syntax: s.Fired
 
 
-Expectation = Claim | NeedsClaim | FiredClaim
+@record
+class FactClaim:
+    pattern: Pattern
+    present: bool
+    syntax: s.Node
+
+
+Expectation = Claim | NeedsClaim | FiredClaim | FactClaim
 
 
 @record
@@ -139,6 +142,7 @@ class Example:
 
     title: str
     givens: tuple[Claim, ...]
+    facts: tuple[tuple[Relation, Fact], ...]
     expectations: tuple[Expectation, ...]
     source: Source
     syntax: s.Test
@@ -150,8 +154,13 @@ class Program:
     title: str | None
     attributes: tuple[Attribute, ...]
     """In the order declared."""
-    order: tuple[Attribute, ...]
+    relations: tuple[Relation, ...]
+    reads: dict[int, list[int]]
+    """What each depends on directly. An attribute goes by its index, and a relation by its index's complement."""
+    schedule: tuple[Attribute | Stratum, ...]
     """Each after all that it reads."""
+    facts: tuple[tuple[Relation, Fact], ...]
+    productions: tuple[Production, ...]
     rules: tuple[Rule, ...]
     requirements: tuple[Requirement, ...]
     tests: tuple[Example, ...]
@@ -160,6 +169,67 @@ class Program:
     @cached_property
     def names(self) -> Lexicon[Attribute]:
         return Lexicon((attribute.name, attribute) for attribute in self.attributes)
+
+    @cached_property
+    def order(self) -> tuple[Attribute, ...]:
+        return tuple(step for step in self.schedule if isinstance(step, Attribute))
+
+    @cached_property
+    def compiled(self) -> dict[Hashable, Any]:
+        """Plans and analyses that the performer has made of it, which every working memory shares."""
+        return {}
+
+    @cached_property
+    def has_memory(self) -> bool:
+        """Whether running it takes a working memory, and not only the attributes of one case."""
+        return bool(self.relations or self.productions)
+
+    @cached_property
+    def relation_names(self) -> Lexicon[Relation]:
+        return Lexicon((relation.name, relation) for relation in self.relations if not relation.hidden)
+
+    @cached_property
+    def derivations(self) -> dict[int, list[Derivation]]:
+        """The ways to conclude each relation that rules conclude."""
+        found: dict[int, list[Derivation]] = {}
+        for step in self.schedule:
+            for derivation in step.derivations if isinstance(step, Stratum) else ():
+                found.setdefault(derivation.relation, []).append(derivation)
+        return found
+
+    @cached_property
+    def acted_on(self) -> set[int]:
+        """The attributes and relations that productions change."""
+        actions = (action for production in self.productions for action in production.actions)
+        return {a.target if a.verb == "set" else ~a.target for a in actions if a.verb not in ("say", "halt")}
+
+    @cached_property
+    def read_by_productions(self) -> list[int]:
+        read = [~atom.relation for production in self.productions for atom in production.body.atoms]
+        return read + dependencies(*(part for production in self.productions for part in production.expressions))
+
+    @cached_property
+    def unfed(self) -> tuple[Relation, ...]:
+        """The relations that are read, but whose facts can only come from outside the file."""
+        read = {*self.read_by_productions, *(node for own in self.reads.values() for node in own)}
+        asserted = {a.target for production in self.productions for a in production.actions if a.verb == "assert"}
+        fed = {*self.derivations, *asserted, *(relation.index for relation, _ in self.facts)}
+        return tuple(r for r in self.relations if not r.hidden and ~r.index in read and r.index not in fed)
+
+    @cached_property
+    def asked(self) -> tuple[Relation, ...]:
+        """The relations whose facts a consultation asks for."""
+        return tuple(r for r in self.relation_names.exact.values() if r.question is not None or r in self.unfed)
+
+    @cached_property
+    def counted(self) -> set[int]:
+        """The relations in which a repeated row would have been meant to count twice."""
+        roots = [part for attribute in self.attributes for part in attribute.expressions]
+        roots += (part for own in self.derivations.values() for derivation in own for part in derivation.expressions)
+        roots += (part for production in self.productions for part in production.expressions)
+        found = {each.relation for each in lookups(*roots) if each.kind in ("count", "sum", "product", "mean")}
+        hidden = [d for index in found if self.relations[index].hidden for d in self.derivations[index]]
+        return found | {atom.relation for derivation in hidden for atom in derivation.body.atoms}
 
     @cached_property
     def inputs(self) -> tuple[Attribute, ...]:
@@ -190,6 +260,12 @@ class Program:
         except SlipError as slip:
             raise CaseError(slip.at()) from None
 
+    def relation(self, name: str) -> Relation:
+        try:
+            return self.relation_names.find(name, "there is no relation")
+        except SlipError as slip:
+            raise CaseError(slip.at()) from None
+
     def input(self, name: str) -> Attribute:
         try:
             attribute = self.names.get(name)
@@ -201,10 +277,13 @@ class Program:
             raise CaseError(f"{attribute.name} is worked out from the inputs, so it cannot be given")
         return attribute
 
-    def upstream(self, indexes: list[int]) -> set[int]:
-        """These attributes, and all that they depend on."""
-        reached = set(indexes)
-        for attribute in reversed(self.order):
-            if attribute.index in reached:
-                reached.update(attribute.reads)
+    def upstream(self, nodes: list[int], acted: bool = True) -> set[int]:
+        """These, and all that they depend on. If `acted`, that includes whatever steers productions that change them."""
+        reached, waiting = set(nodes), list(nodes)
+        while waiting:
+            node = waiting.pop()
+            steering = self.read_by_productions if acted and node in self.acted_on else ()
+            fresh = {*self.reads[node], *steering} - reached
+            reached |= fresh
+            waiting += fresh
         return reached

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
-from rulewright.errors import CaseError, Problem, SlipError
+from rulewright.errors import CaseError, KnowledgeError, Problem, SlipError, Source
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Graded
+from rulewright.knowledge.facts import Pattern, written_pattern
+from rulewright.knowledge.literals import Located
 from rulewright.knowledge.program import Attribute, Program
+from rulewright.language import syntax as s
+from rulewright.language.parser import parse_expression
 
 _CERTAINTY = re.compile(r"(.*\S)\s+cf\s*(\S+)", re.IGNORECASE | re.DOTALL)
 
@@ -39,3 +44,29 @@ def read_typed(attribute: Attribute, text: str) -> Graded:
 
 def _unquoted(value: str) -> str:
     return value[1:-1] if len(value) > 1 and value[0] == value[-1] == '"' and '"' not in value[1:-1] else value
+
+
+def is_pattern(program: Program, text: str) -> bool:
+    found = re.match(r"\s*`?(.+?)`?\s*\(", text)
+    return bool(
+        found
+        and program.relations
+        and program.names.get(text) is None
+        and not program.names.get(text.partition("=")[0])
+    )
+
+
+@lru_cache(maxsize=256)
+def read_pattern(program: Program, text: str) -> Pattern:
+    source = Source("the query", text)
+    try:
+        node = parse_expression(source)
+        if not isinstance(node, s.Call):
+            raise SlipError("a query is one pattern, such as parent(ann, ?child)", "conclude anything more with a rule")
+        with Located(node.name):
+            relation = program.relation_names.find(node.name.text, "there is no relation")
+        return written_pattern(relation, node)
+    except SlipError as slip:
+        raise CaseError(slip.within(source, (0, len(text)))) from None
+    except KnowledgeError as error:
+        raise CaseError(*error.problems) from None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Attribute, Clause, Kind, Strategy
-from rulewright.performer.forward import Forward
+from rulewright.performer.direct import Direct
 from rulewright.performer.strategies import Firing
 from rulewright.performer.terms import Value
 
@@ -45,7 +45,7 @@ def _together(parts: Sequence[Needs], may_hold: bool = True, may_fail: bool = Tr
 class Backward:
     """Follows a forward pass over one case, attribute by attribute, so that no chain is too deep."""
 
-    def __init__(self, forward: Forward, unasked: frozenset[int], refine: bool) -> None:
+    def __init__(self, forward: Direct, unasked: frozenset[int], refine: bool) -> None:
         """With `refine`, an answer that names too general a tree node counts as still needed."""
         self._forward, self._unasked, self._refine = forward, unasked, refine
         self._known: dict[e.Expression, Needs] = {}
@@ -58,7 +58,45 @@ class Backward:
             needs = self._concluded(attribute)
         else:
             needs = self._input(attribute)
+        if attribute.index in self._forward.program.acted_on:
+            needs = _together([self._steering(), needs])
         self.attributes[attribute.index] = needs
+
+    def sought(self, attribute: Attribute) -> Inputs:
+        """The attribute's needs. Those that reach it through productions have not yet been checked for follow-ups."""
+        needs = self.attributes[attribute.index].value
+        if not self._forward.program.productions:
+            return needs
+        own = (self._input(self._forward.program.attributes[at]).value if at >= 0 else (at,) for at in needs)
+        return _merged(own)
+
+    def _steering(self) -> Needs:
+        """Nobody can tell what productions will do without running them, so all that they read is needed."""
+        program, memory = self._forward.program, self._forward.memory
+        assert memory is not None
+        read = program.upstream(program.read_by_productions)
+        inputs = (*sorted(read & self._unasked), *(~index for index in sorted(memory.unlisted) if ~index in read))
+        return Needs(inputs, inputs)
+
+    def _facts(self, node: e.Lookup) -> Needs:
+        program, memory = self._forward.program, self._forward.memory
+        assert memory is not None
+        upstream = program.upstream([~node.relation], acted=False)
+        steering = self._steering() if upstream & program.acted_on else _SETTLED
+        attributes = [index for index in sorted(upstream) if index >= 0 and self.attributes[index].certainty]
+        # What is decided while attributes are unknown stays so, unless a rule looks at how far they are known.
+        derivations = (d for index in upstream if index < 0 for d in program.derivations.get(~index, ()))
+        parts = e.walk(*(part for derivation in derivations for part in derivation.expressions))
+        is_provisional = bool(attributes) and (
+            any(isinstance(p, e.Certainty) or (isinstance(p, e.Test) and p.blank and e.references(p)) for p in parts)
+            or any(self.attributes[index].value and memory.attributes.values[index].known for index in attributes)
+        )
+        doubts = _together([self.of(attribute) for attribute in node.doubts])
+        if self._forward.value(node).known and not is_provisional and not steering.value:
+            return _together([Needs((), doubts.certainty), *map(self.of, node.parts)])
+        unlisted = tuple(~index for index in sorted(memory.unlisted) if ~index in upstream)
+        inputs = _merged([steering.value, unlisted, *(self.attributes[index].certainty for index in attributes)])
+        return Needs(inputs, inputs)
 
     def _input(self, attribute: Attribute) -> Needs:
         own: Inputs = (attribute.index,) if attribute.index in self._unasked else ()
@@ -118,6 +156,8 @@ class Backward:
         if isinstance(node, e.Reference):
             needs = self.attributes[node.attribute]
             return needs if needs.may_hold and needs.may_fail else Needs(needs.value, needs.certainty)
+        if isinstance(node, e.Lookup):
+            return self._facts(node)
         if isinstance(node, e.Certainty):
             # The runners-up keep their support even where an override has settled the value.
             attribute = forward.program.attributes[node.attribute]

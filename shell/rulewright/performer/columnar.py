@@ -121,6 +121,9 @@ _SPELLINGS: dict[str, Callable[..., Any]] = {
     "equal": lambda first, second: _plain(first) == _plain(second),
     "among": _among,
     "holds": lambda members, code: members[:, code],
+    "host": lambda function, *arguments: np.frompyfunc(function, len(arguments), 1)(*map(_plain, arguments)),
+    "known": lambda results: np.not_equal(results, np.array(None)),
+    "typed": lambda results, model: results.astype(_array([model]).dtype),
     "lookup": lambda codes, table: _array(table).take(codes),
     # A result that wrapped round is at least 2**64 from the truth.
     "overflowed": lambda result, estimate: np.abs(estimate - result) > 2.0**62,

@@ -9,6 +9,7 @@ from rulewright.errors import Problem
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Attribute, Kind, Program, Requirement
+from rulewright.knowledge.relations import Production
 from rulewright.language.printer import render
 from rulewright.performer import numbers
 from rulewright.performer.lowering import Lowering
@@ -22,16 +23,17 @@ class Forward(Lowering):
         super().__init__(ops, program.source)
         self.program = program
         self.outcomes: dict[int, Outcome] = {}
+        self.assigned: dict[int, Production] = {}
+        """The attributes that a production has set, which are read as inputs are."""
 
     def chain(self, read: Callable[[Attribute], Value]) -> None:
         self.guard = True
         for attribute in self.program.order:
-            self.source = attribute.source
-            self.values[attribute.index] = self._evaluate(attribute, read)
+            self.values[attribute.index] = self.evaluate(attribute, read)
             self.settled(attribute)
         for requirement in self.program.requirements:
-            self._require(requirement)
-        self.guard = False
+            self.require(requirement)
+        self.guard, self.is_reviewing = False, True
 
     def settled(self, attribute: Attribute) -> None:
         """Called as each attribute gets its value."""
@@ -40,7 +42,8 @@ class Forward(Lowering):
         """The attribute's held value, with rounding noise tidied away."""
         return numbers.tidied(self.ops, self.values[attribute.index])
 
-    def _evaluate(self, attribute: Attribute, read: Callable[[Attribute], Value]) -> Value:
+    def evaluate(self, attribute: Attribute, read: Callable[[Attribute], Value]) -> Value:
+        self.source = attribute.source
         if attribute.definition is not None:
             return self.value(attribute.definition)
         if attribute.kind is Kind.INPUT:
@@ -51,6 +54,8 @@ class Forward(Lowering):
             certainty = self.ops.pick(applies, answer.certainty, 1.0)
             return Value(answer.held, self.ops.all(applies, answer.known), certainty, members=answer.members)
         outcome = self.outcomes[attribute.index] = conclude(self, attribute)
+        if attribute.index in self.assigned:
+            outcome.value = outcome.otherwise = read(attribute)
         if attribute.strategy.weighs:
             self.supports[attribute.index] = outcome.supports
         if isinstance(attribute.type, t.Numeric):
@@ -70,7 +75,7 @@ class Forward(Lowering):
 
         ops.refuse(ops.all(value.known, ops.any(low, high)), problem)
 
-    def _require(self, requirement: Requirement) -> None:
+    def require(self, requirement: Requirement) -> None:
         self.source = requirement.source
         broken = self.ops.negate(self.truth(requirement.condition).possible)
         if not self.awaited(requirement.condition):

@@ -29,6 +29,8 @@ class Lowering:
         self.supports: dict[int, dict[Any, Term]] = {}
         """For an attribute that weighs evidence, the support for each candidate."""
         self.source = source
+        self.is_reviewing = False
+        """Whether the case has been run, and is now being looked over for an explanation."""
         self.guard: Term = False
         """Where what is being lowered is really computed. Only there is an overflow an error."""
 
@@ -166,8 +168,24 @@ class Lowering:
                 return self._conditional(node)
             case e.Certainty():
                 return self._certainty(node)
+            case e.Lookup():
+                return self.lookup(node)
+            case e.Hosted():
+                return self._hosted(node)
         truth = self.truth(node)
         return Value(truth.true, is_decided(ops, truth), ops.pick(truth.possible, truth.degree, 1.0))
+
+    def lookup(self, node: e.Lookup) -> Value:
+        """Only what runs with a working memory has facts to look up."""
+        raise NotImplementedError
+
+    def _hosted(self, node: e.Hosted) -> Value:
+        ops, parts = self.ops, [self.value(part) for part in node.parts]
+        wanted = ops.all(self.is_reviewing or self.guard, *(part.known for part in parts))
+        result = ops.apply("host", node.function, wanted, *(numbers.tidied(ops, part) for part in parts))
+        known = ops.apply("known", result)
+        held = ops.apply("typed", ops.pick(known, result, node.type.placeholder), node.type.placeholder)
+        return Value(held, known, weakest(ops, [part.certainty for part in parts]))
 
     def value_where(self, condition: Term, node: e.Expression) -> Value:
         if type(node) is e.Constant:

@@ -61,6 +61,9 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "equal": lambda first, second: first == second,
     "among": lambda value, values: value in values,
     "holds": lambda members, value: value in members,
+    "host": lambda function, *arguments: function(*arguments),
+    "typed": lambda result, model: result,
+    "known": lambda value: value is not None,
     "lookup": lambda code, table: table[code],
     "overflowed": lambda result, estimate: not SMALLEST_INTEGER <= result <= LARGEST_INTEGER,
 }

@@ -15,7 +15,6 @@ from rulewright.errors import Problem
 from rulewright.performer.primitives import FUNCTIONS, Primitives, Term
 
 _DEEPEST_INLINING = 12
-_LONGEST_CHAIN = 40
 
 _TEMPLATES = {
     **{operator: f"({{}} {operator} {{}})" for operator in ("+", "-", "*", "/", "//", "<", "<=", ">", ">=")},
@@ -61,7 +60,7 @@ class SourceWriter(Primitives):
 
     def __init__(self) -> None:
         self._codes: dict[tuple[Any, ...], Code] = {}
-        self._refusals: list[Term] = []
+        self._refusals: list[tuple[Term, Callable[[], Problem]]] = []
         self.globals: dict[str, Any] = {"__builtins__": {}, "min": min, "max": max, **FUNCTIONS}
         self._slots: dict[int, str] = {}
 
@@ -71,6 +70,8 @@ class SourceWriter(Primitives):
     def spell(self, primitive: str, *terms: Any) -> Code:
         if primitive == "among" and len(terms[1]) == 1:
             return self.spell("equal", terms[0], *terms[1])
+        if primitive == "host":
+            return self.spell("call", *terms)
         if primitive == "not" and terms[0].primitive == "not":
             return terms[0].terms[0]  # type: ignore[no-any-return]
         if primitive == "overflowed":
@@ -83,7 +84,7 @@ class SourceWriter(Primitives):
 
     def refuse(self, condition: Term, problem: Callable[[], Problem]) -> None:
         if condition is not False:
-            self._refusals.append(condition)
+            self._refusals.append((condition, problem))
 
     def constant(self, value: Any) -> str:
         if value is None or type(value) in (bool, int) or (type(value) is float and math.isfinite(value)):
@@ -94,7 +95,15 @@ class SourceWriter(Primitives):
 
     def body(self, results: Sequence[Term]) -> list[str]:
         """Lines that return the results as a tuple, or None if the case must be refused."""
-        roots = [*self._refusals, *results]
+        assignments, refusals, texts = self.pieces(results)
+        lines = [f"{name} = {source}" for name, source in assignments]
+        lines += (f"if {test}: return None" for test, _ in refusals)
+        return [*lines, f"return ({''.join(text + ', ' for text in texts)})"]
+
+    def pieces(self, results: Sequence[Term]) -> tuple[list[tuple[str, str]], list[tuple[str, Any]], list[str]]:
+        """Assignments for what is shared, a test for each refusal since the last call, and source for the results."""
+        refusals, self._refusals = self._refusals, []
+        roots = [*(condition for condition, _ in refusals), *results]
         uses = Counter(term.number for term in roots if type(term) is Code)
         for code in reversed(self._codes.values()):
             if count := uses[code.number]:
@@ -102,7 +111,7 @@ class SourceWriter(Primitives):
                     if type(term) is Code:
                         uses[term.number] += count if code.primitive in _CHEAP else 1
 
-        lines: list[str] = []
+        assignments: list[tuple[str, str]] = []
         texts: dict[int, tuple[str, int]] = {}
 
         def text(term: Term) -> str:
@@ -117,18 +126,13 @@ class SourceWriter(Primitives):
                 continue
             depth = 1 + max((texts[term.number][1] for term in code.terms if type(term) is Code), default=0)
             parts = [text(term) for term in code.terms] if code.primitive != "select" else []
-            if code.primitive == "first" and len(parts) > _LONGEST_CHAIN:
-                lines += ["while True:", *(f" if {part}: {name} = {at}; break" for at, part in enumerate(parts))]
-                lines.append(f" {name} = {len(parts)}; break")
+            source = self._source(code, parts, text)
+            if depth < _DEEPEST_INLINING and (uses[code.number] == 1 or code.primitive in _CHEAP):
+                texts[code.number] = source, depth
             else:
-                source = self._source(code, parts, text)
-                if depth < _DEEPEST_INLINING and (uses[code.number] == 1 or code.primitive in _CHEAP):
-                    texts[code.number] = source, depth
-                    continue
-                lines.append(f"{name} = {source}")
-            texts[code.number] = name, 0
-        lines += (f"if {text(refusal)}: return None" for refusal in self._refusals)
-        return [*lines, f"return ({''.join(text(result) + ', ' for result in results)})"]
+                assignments.append((name, source))
+                texts[code.number] = name, 0
+        return assignments, [(text(condition), problem) for condition, problem in refusals], list(map(text, results))
 
     def _source(self, code: Code, parts: list[str], text: Callable[[Term], str]) -> str:
         match code.primitive:
@@ -137,7 +141,11 @@ class SourceWriter(Primitives):
             case "least" | "greatest":
                 return f"{'min' if code.primitive == 'least' else 'max'}({', '.join(parts)})"
             case "first":
-                return f"({''.join(f'{at} if {part} else ' for at, part in enumerate(parts))}{len(parts)})"
+                # A chain of conditionals would nest too deep for Python's compiler, but `or` is flat.
+                tries = "".join(f"{part} and {at} or " for at, part in enumerate(parts, 1))
+                return f"(({tries}{len(parts) + 1}) - 1)"
+            case "tuple":
+                return f"({''.join(part + ', ' for part in parts)})"
             case "select":
                 place, *options = code.terms
                 if any(type(option) is Code for option in options):

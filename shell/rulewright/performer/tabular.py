@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
+
 from rulewright.errors import TableError
 from rulewright.knowledge.program import Program
 from rulewright.performer.columnar import RefusedRowError, Verdicts, run_columns
+from rulewright.tables.columns import Column
 from rulewright.tables.inputs import read_inputs
 from rulewright.tables.results import Output
 from rulewright.tables.table import Table
 
 
-def run_table(program: Program, table: Table) -> list[Verdicts]:
+def run_table(
+    program: Program, table: Table, run: Callable[[Program, Mapping[int, Column], int], list[Verdicts]] | None = None
+) -> list[Verdicts]:
+    if run is None and program.has_memory:
+        from rulewright.performer.relational.rows import run_alone
+
+        run = run_alone
     try:
-        return run_columns(program, read_inputs(program, table), len(table))
+        return (run or run_columns)(program, read_inputs(program, table), len(table))
     except RefusedRowError as refusal:
         cause = refusal.cause.problems[0]
         hint = "; ".join(part for part in (cause.hint, cause.place and f"see {cause.place}") if part)

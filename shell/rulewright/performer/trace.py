@@ -2,32 +2,35 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from rulewright.knowledge import expressions as e
-from rulewright.knowledge.cases import Case, Graded
+from rulewright.knowledge.cases import Case
 from rulewright.knowledge.program import Attribute, Clause, Program
+from rulewright.knowledge.relations import Relation
 from rulewright.knowledge.types import choice_of
 from rulewright.performer.backward import Backward
-from rulewright.performer.forward import Forward
-from rulewright.performer.primitives import Primitives
+from rulewright.performer.direct import Direct
 from rulewright.performer.strategies import Firing, credit, credited
-from rulewright.performer.terms import Value, given
 
-_DONT_KNOW = Graded(None)
+if TYPE_CHECKING:
+    from rulewright.knowledge.facts import Pattern
+    from rulewright.performer.relational.engine import Engine
 
 
-class Trace(Forward):
-    def __init__(self, program: Program, case: Case, asking: bool = False, refine: bool = False) -> None:
+class Trace(Direct):
+    said: Sequence[str] = ()
+
+    def __init__(
+        self, program: Program, case: Case, asking: bool = False, refine: bool = False, memory: Engine | None = None
+    ) -> None:
         """When `asking`, an input that the case lacks is unasked. Otherwise it is "don't know"."""
-        super().__init__(program, Primitives())
-        self.case, self.asking = case, asking
+        super().__init__(program, case, memory)
+        self.asking = asking
         unasked = frozenset(attribute.index for attribute in program.inputs if attribute.index not in case)
         self.backward = Backward(self, unasked, refine)
-        self.chain(self._read)
-
-    def _read(self, attribute: Attribute) -> Value:
-        held, certainty = self.case.get(attribute.index, _DONT_KNOW)
-        known = held is not None
-        return given(self.ops, attribute.type, held if known else attribute.type.placeholder, known, certainty)
+        self.chain(self.read)
 
     def settled(self, attribute: Attribute) -> None:
         if self.asking:
@@ -39,9 +42,10 @@ class Trace(Forward):
         needs = self.backward.clause(subject) if isinstance(subject, Clause) else self.backward.of(subject)
         return bool(needs.value) and (needs.may_hold or not isinstance(subject, Clause))
 
-    def needs(self, attribute: Attribute) -> list[Attribute]:
-        """The unasked inputs that could change the attribute's value, in the order to ask them."""
-        return [self.program.attributes[index] for index in self.backward.attributes[attribute.index].value]
+    def needs(self, attribute: Attribute) -> list[Attribute | Relation]:
+        """What has not been asked and could change the attribute's value, in the order to ask it."""
+        program = self.program
+        return [program.attributes[at] if at >= 0 else program.relations[~at] for at in self.backward.sought(attribute)]
 
     def firings(self, attribute: Attribute) -> list[Firing]:
         outcome = self.outcomes.get(attribute.index)
@@ -87,7 +91,19 @@ class Trace(Forward):
         rivals = [held for held, total in outcome.totals.items() if total == best]
         return outcome.supported and len(rivals) > 1
 
+    def has_fired(self, rule: str) -> bool:
+        return any(
+            clause.rule.name == rule for attribute in self.program.attributes for clause in self.credited(attribute)
+        )
+
+    def holds(self, pattern: Pattern) -> bool | None:
+        """Whether any fact matches, or None if that is undecided."""
+        raise NotImplementedError
+
+    def supposing(self, changes: Case) -> Trace:
+        return Trace(self.program, self.case | changes, self.asking)
+
     def reopened(self) -> Trace:
         """The same case as a consultation in which whatever is unknown has yet to be asked."""
         answered = {index: answer for index, answer in self.case.items() if answer.value is not None}
-        return Trace(self.program, answered, asking=True, refine=True)
+        return Trace(self.program, answered, True, True, self.memory)

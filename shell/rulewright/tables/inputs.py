@@ -8,7 +8,7 @@ import numpy as np
 
 from rulewright.errors import Place, Problem, SlipError, TableError, nearest
 from rulewright.knowledge import types as t
-from rulewright.knowledge.expressions import references
+from rulewright.knowledge.expressions import dependencies
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Column
@@ -19,7 +19,7 @@ _CERTAINTY = t.Number(0.0, 1.0)
 
 def read_inputs(program: Program, table: Table) -> dict[int, Column]:
     """A column for each input that the goals or the requirements depend on."""
-    required = references(*(requirement.condition for requirement in program.requirements))
+    required = dependencies(*(requirement.condition for requirement in program.requirements))
     used = program.upstream([goal.index for goal in program.goals] + required)
     excused = {program.input(name).index for name in table.reading.unknown}
     lenient = table.reading.unseen == "unknown" if table.reading.unseen else bool(program.origins)

@@ -1,0 +1,1 @@
+"""Working memory: relations, the rules that conclude facts, and productions."""

@@ -1,0 +1,260 @@
+"""Writes a join as the clauses of one Python comprehension.
+
+Tests and values go through the same lowering as rules about attributes. What a plan needs of a working
+memory, such as an index, is a resource: the plan is compiled once, and then bound to each memory's own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
+from functools import partial
+from typing import Any, NamedTuple
+
+from rulewright.errors import CaseError, Problem, SlipError, Source
+from rulewright.knowledge import expressions as e
+from rulewright.knowledge import types as t
+from rulewright.knowledge.relations import Atom, Binding, Field
+from rulewright.performer import numbers
+from rulewright.performer.lowering import Lowering
+from rulewright.performer.primitives import Term
+from rulewright.performer.relational.planner import Step, bound_columns
+from rulewright.performer.relational.store import NOTHING, Columns
+from rulewright.performer.scalar import SourceWriter
+from rulewright.performer.terms import Truth, Value, truth_where
+
+Terms = Sequence[e.Variable | e.Constant | None]
+
+
+class Mode(Enum):
+    SURE = "nothing is blank or doubtful, and an undecided test abandons the plan"
+    DOUBTING = "each match carries whether it is sure"
+    MATCHING = "fields may be blank, and only sure matches count"
+
+
+class UndecidedError(Exception):
+    """A plan for sure facts met something unknown."""
+
+
+def _undecided() -> None:
+    raise UndecidedError
+
+
+def _refuse(problem: Callable[[], Problem]) -> None:
+    raise CaseError(problem())
+
+
+def _admitted(field: Field, source: Source, node: e.Expression, held: Any) -> Any:
+    try:
+        return held if held is None else field.type.read(held, field.name)
+    except SlipError as slip:
+        raise CaseError(slip.within(source, node.syntax.span)) from None
+
+
+class Compiled(NamedTuple):
+    """Give `make` each resource, as a memory supplies it, to get the plan."""
+
+    make: Callable[..., Callable[..., Any]]
+    resources: tuple[tuple[Any, ...], ...]
+
+
+def tupled(parts: Iterable[str]) -> str:
+    return f"({''.join(part + ', ' for part in parts)})"
+
+
+class Clauses(Lowering):
+    def __init__(self, mode: Mode, source: Source, widths: Sequence[int]) -> None:
+        self.writer = SourceWriter()
+        super().__init__(self.writer, source)
+        self.guard, self.mode = True, mode
+        self.clauses: list[str] = ["for _ in (0,)"]
+        self.names: dict[e.Variable, str] = {}
+        self.sure = "True"
+        self._noises: dict[e.Variable, str] = {}
+        self._resources: dict[tuple[Any, ...], str] = {}
+        self._hoisted: dict[e.Expression, str] = {}
+        self._widths, self._count = widths, 0
+        self.writer.globals.update(undecided=_undecided, refuse=_refuse, nothing=NOTHING, sorted=sorted, next=next)
+
+    def resource(self, *description: Any) -> str:
+        return self._resources.setdefault(description, f"r{len(self._resources)}")
+
+    def fresh(self, prefix: str = "x") -> str:
+        self._count += 1
+        return f"{prefix}{self._count}"
+
+    def let(self, source: str, prefix: str = "x") -> str:
+        name = self.fresh(prefix)
+        self.clauses.append(f"for {name} in ({source},)")
+        return name
+
+    def take(self) -> str:
+        """The clauses so far, which are then forgotten."""
+        taken, self.clauses = " ".join(self.clauses), ["for _ in (0,)"]
+        return taken
+
+    def compiled(self, parameters: str, *lines: str) -> Compiled:
+        hoisting = (
+            [f"{tupled(self._hoisted.values())} = {self.resource('values', *self._hoisted)}()"] if self._hoisted else []
+        )
+        body = [f"def plan({parameters}):", *(f" {line}" for line in (*hoisting, *lines)), "return plan"]
+        return Compiled(self.writer.function(", ".join(self._resources.values()), body), tuple(self._resources))
+
+    # ---- Expressions
+
+    def _is_hoisted(self, node: e.Expression) -> bool:
+        """What has no variables is the same for every match, so the memory works it out beforehand."""
+        kinds = set(map(type, e.walk(node)))
+        return e.Variable not in kinds and bool(kinds & {e.Reference, e.Lookup})
+
+    def truth(self, node: e.Expression) -> Truth:
+        if not self._is_hoisted(node):
+            return super().truth(node)
+        value = self.value(node)
+        return truth_where(self.ops, value.known, value.held, 1.0)
+
+    def value(self, node: e.Expression) -> Value:
+        parameter = self.writer.parameter
+        if isinstance(node, e.Variable):
+            held, noise = parameter(self.names[node]), parameter(self._noises[node]) if node in self._noises else None
+            return Value(held, noise=noise) if self.mode is Mode.SURE else self._nullable(node, held, noise)
+        if self._is_hoisted(node):
+            name = self._hoisted.setdefault(node, f"h{len(self._hoisted)}")
+            noise = parameter(f"{name}.noise") if isinstance(node.type, t.Number) else None
+            return Value(parameter(f"{name}.held"), parameter(f"{name}.known"), noise=noise)
+        return super().value(node)
+
+    def _nullable(self, node: e.Expression, held: Term, noise: Term = None) -> Value:
+        known = self.writer.spell("known", held)
+        return Value(self.ops.pick(known, held, node.type.placeholder), known, noise=noise)
+
+    def lookup(self, node: e.Lookup) -> Value:
+        writer, key = self.writer, [self._or_none(part) for part in node.parts]
+        is_sure = (
+            self.mode is Mode.SURE
+            and not node.strict
+            and all(isinstance(part, e.Variable | e.Constant) for part in node.parts)
+        )
+        if is_sure and node.kind == "exists":
+            table = writer.parameter(self.resource("table", node.relation, node.columns))
+            is_tuple = len(key) > 1 or self._widths[node.relation] == 1
+            return Value(writer.spell("holds", table, writer.spell("tuple", *key) if is_tuple else key[0]))
+        found = writer.spell("call", writer.parameter(self.resource("probe", node, self.source)), *key)
+        return Value(found) if is_sure and node.kind in ("count", "sum") else self._nullable(node, found)
+
+    def _or_none(self, node: e.Expression) -> Term:
+        if isinstance(node, e.Variable) and node not in self._noises:
+            return self.writer.parameter(self.names[node])
+        value = self.value(node)
+        shown = numbers.tidied(self.ops, value)
+        return shown if value.known is True else self.writer.spell("pick", value.known, shown, None)
+
+    def texts(self, *terms: Term) -> list[str]:
+        """Source for the terms, after clauses for whatever they share and for any overflow."""
+        assignments, refusals, texts = self.writer.pieces(terms)
+        self.clauses += (f"for {name} in ({source},)" for name, source in assignments)
+        self.clauses += (f"if not {test} or refuse({self.writer.constant(problem)})" for test, problem in refusals)
+        return texts
+
+    def _require(self, true: Term, possible: Term) -> None:
+        if true is possible or self.mode is Mode.MATCHING:
+            self.clauses += [f"if {text}" for text in self.texts(true) if true is not True]
+        elif self.mode is Mode.SURE:
+            self.clauses.append("if {} or ({} and undecided())".format(*self.texts(true, possible)))
+        else:
+            is_true, is_possible = self.texts(true, possible)
+            self.clauses.append(f"if {is_possible}")
+            self.sure = self.let(f"{self.sure} and {is_true}", "sure")
+
+    def output(self, node: e.Expression, field: Field | None = None, required: bool = True) -> str:
+        """Source for a field's value. If it is `required`, a calculation without a result leaves the match undecided."""
+        if required and not isinstance(node, e.Variable | e.Constant):
+            self._require(self.value(node).known, True)
+        (text,) = self.texts(self._or_none(node))
+        if field and isinstance(field.type, t.Numeric) and field.type not in (t.NUMBER, t.INTEGER, node.type):
+            return f"{self.writer.constant(partial(_admitted, field, self.source, node))}({text})"
+        return text
+
+    def bind(self, binding: Binding, required: bool = True) -> None:
+        value = self.value(binding.value)
+        if required:
+            self._require(value.known, True)
+        is_known = value.known is True or (required and self.mode is not Mode.DOUBTING)
+        held = value.held if is_known else self.writer.spell("pick", value.known, value.held, None)
+        texts = self.texts(held, value.noise)
+        self.names[binding.variable] = self.let(texts[0])
+        if value.noise is not None:
+            self._noises[binding.variable] = self.let(texts[1])
+
+    # ---- Patterns
+
+    def term(self, term: e.Variable | e.Constant | None) -> str:
+        assert term is not None
+        return self.names[term] if isinstance(term, e.Variable) else self.writer.constant(term.value)
+
+    def unpack(self, terms: Terms, facts: str, matched: Columns = ()) -> None:
+        """Loop over facts, binding the new variables and checking what an index has not `matched` already."""
+        targets, checks = [], []
+        for at, term in enumerate(terms):
+            targets.append("_" if term is None or at in matched else self.fresh())
+            if isinstance(term, e.Variable) and term not in self.names:
+                self.names[term] = targets[-1]
+            elif targets[-1] != "_":
+                checks.append(f"if {targets[-1]} == {self.term(term)}")
+        self.clauses += [f"for {tupled(targets)} in {facts}", *checks]
+
+    def bucket(self, atom: Atom, columns: Columns, kind: str = "table") -> str:
+        """Source for the facts that agree with the pattern in these columns, with their stamps."""
+        key = [self.term(atom.terms[at]) for at in columns]
+        if self.mode is Mode.MATCHING:
+            self.clauses += (
+                f"if {self.term(atom.terms[at])} is not None"
+                for at in columns
+                if isinstance(atom.terms[at], e.Variable)
+            )
+        table = self.resource(kind, atom.relation, columns)
+        if not columns:
+            return table
+        if len(columns) == len(atom.terms):
+            fact = self.let(tupled(key))
+            self.clauses.append(f"if {fact} in {table}")
+            return f"{{{fact}: {table}[{fact}]}}"
+        return f"{table}.get({tupled(key) if key[1:] else key[0]}, nothing)"
+
+    def stamped(self, atom: Atom, kind: str = "table", order: str = "{}.items()") -> tuple[str, str]:
+        """Match a pattern, and give the names of the fact and its stamp."""
+        columns, fact, stamp = bound_columns(atom, set(self.names)), self.fresh("f"), self.fresh("s")
+        bucket = self.bucket(atom, columns, kind)
+        self.clauses.append(f"for {fact}, {stamp} in {order.format(bucket)}")
+        self.unpack(atom.terms, f"({fact},)", columns)
+        return fact, stamp
+
+    def match(self, atom: Atom, scan: bool = False) -> None:
+        """With `scan`, look at every fact: for one pass, that is cheaper than building an index."""
+        columns = () if scan else bound_columns(atom, set(self.names))
+        if scan or not self.names.keys() >= set(atom.variables):
+            self.unpack(atom.terms, self.bucket(atom, columns), columns)
+            return
+        key, table = [self.term(atom.terms[at]) for at in columns], self.resource("table", atom.relation, columns)
+        is_tuple = len(key) > 1 or len(key) == len(atom.terms)
+        self.clauses.append(f"if {tupled(key) if is_tuple else key[0]} in {table}" if key else f"if {table}")
+
+    def match_doubting(self, atom: Atom, store: str) -> None:
+        columns, fact, sure = bound_columns(atom, set(self.names)), self.fresh("f"), self.fresh("sure")
+        key = tupled(self.term(atom.terms[at]) for at in columns)
+        self.clauses.append(f"for {fact}, {sure} in {store}.possible({columns!r}, {key})")
+        self.sure = self.let(f"{self.sure} and {sure}", "sure")
+        for at, term in enumerate(atom.terms):
+            if isinstance(term, e.Variable):
+                # Where one side of a join is blank, the other says what the value would have to be.
+                earlier = self.names.get(term)
+                self.names[term] = self.let(f"{fact}[{at}]" + f" if {earlier} is None else {earlier}" * bool(earlier))
+
+    def step(self, step: Step) -> None:
+        if isinstance(step, Atom):
+            self.match(step)
+        elif isinstance(step, Binding):
+            self.bind(step)
+        else:
+            truth = self.truth(step)
+            self._require(truth.true, truth.possible)

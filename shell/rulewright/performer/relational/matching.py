@@ -1,0 +1,169 @@
+"""Compiles a production: its matches, found lazily in the order in which they would fire, and its actions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+
+from rulewright.knowledge import expressions as e
+from rulewright.knowledge.relations import Action, Atom, Body, Fact, Field, Gate, Production
+from rulewright.performer.relational.clauses import Clauses, Compiled, Mode, tupled
+from rulewright.performer.relational.engine import Engine
+from rulewright.performer.relational.planner import Progress, Step, bound_columns
+from rulewright.performer.relational.plans import Plan, ordering, seed_terms
+
+_AT_ONCE = 12
+
+
+def newest(bucket: Mapping[Fact, int]) -> Iterable[tuple[Fact, int]]:
+    """A bucket's facts, newest first. It may change while they are being looked at."""
+    return list(bucket.items())[::-1] if len(bucket) <= _AT_ONCE else _in_batches(bucket)
+
+
+def _in_batches(bucket: Mapping[Fact, int]) -> Iterator[tuple[Fact, int]]:
+    # Most searches end within the first few, and copying all would make a long queue quadratic.
+    size, below = _AT_ONCE, float("inf")
+    while True:
+        batch = list(islice(reversed(bucket.items()), size))  # type: ignore[call-overload]
+        for item in batch:
+            if item[1] < below:
+                below = item[1]
+                yield item
+        if len(batch) < size:
+            return
+        size *= 4
+
+
+def _clauses(engine: Engine, production: Production) -> Clauses:
+    clauses = Clauses(Mode.MATCHING, production.source, [store.width for store in engine.stores])
+    clauses.writer.globals["newest"] = newest
+    return clauses
+
+
+def _gate(clauses: Clauses, engine: Engine, gate: Gate) -> None:
+    lookup = gate.lookup
+    key = [clauses.output(part, required=False) for part in lookup.parts]
+    table, store = clauses.resource("view", lookup.relation, lookup.columns), clauses.resource("view", lookup.relation)
+    is_tuple = len(key) > 1 or len(key) == engine.stores[lookup.relation].width
+    found = f"{tupled(key) if is_tuple else key[0]} in {table}" if key else table
+    if gate.present:
+        clauses.clauses.append(f"if {found}")
+        return
+    is_plain = "".join(
+        f" and {text} is not None" for text, part in zip(key, lookup.parts, strict=True) if type(part) is not e.Constant
+    )
+    surely_absent = f"{clauses.resource('probe', lookup, clauses.source)}{tupled(key)} is False"
+    clauses.clauses.append(f"if (not {found} if {store}.is_regular{is_plain} else {surely_absent})")
+
+
+def _with_gates(production: Production) -> Body:
+    """The body with its gates among the tests, so that each is checked as early as it can be."""
+    body = production.body
+    return Body(body.atoms, body.bindings, (*body.filters, *(gate.lookup for gate in production.gates)))
+
+
+def _write(clauses: Clauses, engine: Engine, production: Production, steps: Sequence[Step]) -> None:
+    gates = {gate.lookup: gate for gate in production.gates}
+    for step in steps:
+        if isinstance(step, e.Lookup) and step in gates:
+            _gate(clauses, engine, gates[step])
+        else:
+            clauses.step(step)
+
+
+def _in_written_order(body: Body, others: list[Atom], bound: list[e.Variable]) -> int:
+    """How many patterns can be matched as written, without a cross product that another order would avoid."""
+    progress = Progress(body, bound)
+
+    def is_joined(atom: Atom) -> bool:
+        return any(isinstance(atom.terms[at], e.Variable) for at in bound_columns(atom, progress.bound))
+
+    for at, atom in enumerate(others):
+        if not is_joined(atom) and any(map(is_joined, others[at + 1 :])):
+            return at
+        progress.join(atom)
+    return len(others)
+
+
+def matches(engine: Engine, production: Production, seed: Atom | Gate | None) -> Plan:
+    """Gives pairs of negated stamps and facts, so that the least pair is the first to fire.
+
+    For a pattern, `plan(fact, stamp)` yields in order the matches in which that fact stands there and is the
+    newest. Patterns that cannot well be searched in their written order are joined as the planner likes, and
+    sorted. For a gate, `plan(key, 0)` yields in any order the matches with that key; for None, all matches.
+    """
+    body, atoms = _with_gates(production), production.body.atoms
+    terms = seed.terms if isinstance(seed, Atom) else seed_terms(body, seed.lookup.parts) if seed else ()
+    bound = [term for term in terms if isinstance(term, e.Variable)]
+    others = [atom for atom in atoms if atom is not seed]
+    lazy = others[: _in_written_order(body, others, bound)] if isinstance(seed, Atom) else []
+    bound += [variable for atom in lazy for variable in atom.variables]
+    rest = ordering(engine, (production, seed), body, others[len(lazy) :], bound, False, engine.views.__getitem__)
+    key = (production, seed, "matches", *rest)
+    if key in engine.shared:
+        return engine.bind(engine.shared[key])
+
+    clauses, named = _clauses(engine, production), dict[Atom, tuple[str, str]]()
+    if isinstance(seed, Atom):
+        named[seed] = "fact", "stamp"
+    clauses.unpack(terms, "(fact,)")
+    progress, written, outer = Progress(body, clauses.names), 0, ""
+    for atom in [*lazy, *rest]:
+        _write(clauses, engine, production, progress.steps[written:])
+        if rest and atom is rest[0] and isinstance(seed, Atom):
+            outer = clauses.take()
+        named[atom] = clauses.stamped(atom, "view", "newest({})" if atom in lazy else "{}.items()")
+        if isinstance(seed, Atom):
+            # A fact that fits two patterns seeds the match only at the first of them.
+            clauses.clauses.append(
+                f"if {named[atom][1]} {'<' if atoms.index(atom) < atoms.index(seed) else '<='} stamp"
+            )
+        written = len(progress.steps) + 1
+        progress.join(atom)
+    _write(clauses, engine, production, progress.steps[written:])
+    match = f"({tupled('-' + named[atom][1] for atom in atoms)}, {tupled(named[atom][0] for atom in atoms)})"
+    found = f"match {outer} for match in sorted([{match} {clauses.take()}])" if outer else f"{match} {clauses.take()}"
+    engine.shared[key] = clauses.compiled("fact, stamp", f"return ({found})")
+    return engine.bind(engine.shared[key])
+
+
+def _unpacked(engine: Engine, production: Production) -> Clauses:
+    clauses = _clauses(engine, production)
+    for at, atom in enumerate(production.body.atoms):
+        clauses.unpack(atom.terms, f"(facts[{at}],)", bound_columns(atom, set(clauses.names)))
+    for binding in production.body.bindings:
+        clauses.bind(binding, required=False)
+    return clauses
+
+
+def validity(engine: Engine, production: Production) -> Compiled:
+    """`plan(stamps, facts)` tells whether a match found earlier still stands."""
+    clauses = _unpacked(engine, production)
+    for at, atom in enumerate(production.body.atoms):
+        clauses.clauses.append(f"if {clauses.resource('view', atom.relation, ())}.get(facts[{at}]) == -stamps[{at}]")
+    for gate in production.gates:
+        _gate(clauses, engine, gate)
+    return clauses.compiled("stamps, facts", f"return [True {clauses.take()}]")
+
+
+def effects(engine: Engine, production: Production) -> Compiled:
+    """`plan(facts)` gives the values of each action. All are worked out before any action is taken."""
+    clauses = _unpacked(engine, production)
+    for binding in production.late:
+        clauses.bind(binding, required=False)
+
+    def values(action: Action) -> str:
+        if action.verb == "say":
+            fields: list[Field | None] = [None] * len(action.values)
+        elif action.verb == "set":
+            attribute = engine.program.attributes[action.target]
+            fields = [Field(attribute.name, attribute.type)]
+        else:
+            fields = list(engine.program.relations[action.target].fields) if action.values else []
+        return tupled(
+            clauses.output(value, field, required=False) if value else f"facts[{action.atom}][{at}]"
+            for at, (value, field) in enumerate(zip(action.values, fields, strict=True))
+        )
+
+    found = tupled(map(values, production.actions))
+    return clauses.compiled("facts", f"return [{found} {clauses.take()}][0]")

@@ -1,0 +1,146 @@
+"""The plans that keep concluded facts up to date, compiled when first needed and shared by every memory."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import replace
+from enum import Enum
+from typing import TYPE_CHECKING, Any
+
+from rulewright.knowledge import expressions as e
+from rulewright.knowledge.relations import Atom, Body, Derivation
+from rulewright.performer.relational.clauses import Clauses, Compiled, Mode, Terms, tupled
+from rulewright.performer.relational.planner import Progress, bound_columns, join_order
+from rulewright.performer.relational.store import Columns
+
+if TYPE_CHECKING:
+    from rulewright.performer.relational.engine import Engine
+
+Plan = Callable[..., Any]
+Seed = Atom | e.Lookup | None
+"""Where a change enters a rule. With none, the whole rule is worked out."""
+
+_FEW_FACTS = 50
+
+
+class Aim(Enum):
+    GAIN = "plan(rows) gives the facts concluded with the help of those rows"
+    SUSPECT = "plan(rows) gives the stable columns of the facts that may rest on those rows"
+    SUPPORT = "plan(fact, limit) tells whether the fact follows from premises stamped below the limit"
+    DOUBT = "plan(rows) gives each fact that is concluded or may be, with whether it surely is"
+    PROOF = "plan(fact) gives the premises and the variables of each way in which the fact follows"
+
+
+def without_lookups(derivation: Derivation) -> tuple[Derivation, Columns]:
+    """The rule less all that rests on a lookup, and the columns of its conclusion that are left."""
+    shaken: set[e.Expression] = set()
+
+    def is_stable(expression: e.Expression) -> bool:
+        return not any(type(part) is e.Lookup or part in shaken for part in e.walk(expression))
+
+    bindings = []
+    for binding in derivation.body.bindings:
+        if is_stable(binding.value):
+            bindings.append(binding)
+        else:
+            shaken.add(binding.variable)
+    body = Body(derivation.body.atoms, tuple(bindings), tuple(filter(is_stable, derivation.body.filters)))
+    columns = tuple(at for at, value in enumerate(derivation.head) if is_stable(value))
+    return replace(derivation, body=body, head=tuple(derivation.head[at] for at in columns)), columns
+
+
+def seed_terms(body: Body, values: Sequence[e.Expression]) -> Terms:
+    """What knowing these values tells about the patterns' variables."""
+    patterned = {variable for atom in body.atoms for variable in atom.variables}
+    return [
+        value if isinstance(value, e.Constant) or (isinstance(value, e.Variable) and value in patterned) else None
+        for value in values
+    ]
+
+
+def ordering(
+    engine: Engine,
+    key: Hashable,
+    body: Body,
+    atoms: Sequence[Atom],
+    bound: list[e.Variable],
+    once: bool,
+    store_of: Any = None,
+) -> list[Atom]:
+    """With few facts any fair order will do, and one is remembered for all such memories."""
+    store_of = store_of or engine.stores.__getitem__
+    if sum(len(store_of(atom.relation).facts) for atom in atoms) > _FEW_FACTS:
+        return [atoms[at] for at in join_order(body, atoms, bound, store_of, once)]
+    if key not in engine.shared:
+        engine.shared[key] = join_order(body, atoms, bound, None, once)
+    return [atoms[at] for at in engine.shared[key]]
+
+
+def plan(engine: Engine, derivation: Derivation, aim: Aim, seed: Seed = None, ranked: Collection[int] = ()) -> Plan:
+    """`ranked` are the relations of the rule's own stratum."""
+    body = derivation.body
+    if aim in (Aim.SUPPORT, Aim.PROOF):
+        terms: Terms | None = seed_terms(body, derivation.head)
+    else:
+        terms = seed.terms if isinstance(seed, Atom) else seed and seed_terms(body, seed.parts)  # type: ignore[assignment]
+    rule = without_lookups(derivation)[0] if aim is Aim.SUSPECT else derivation
+    bound = [term for term in terms or () if isinstance(term, e.Variable)]
+    others = [atom for atom in body.atoms if atom is not seed]
+    atoms = ordering(engine, (derivation, aim, seed), rule.body, others, bound, terms is None)
+    first = bound_columns(atoms[0], set()) if terms is None and atoms else ()
+    scan = bool(first) and not engine.stores[atoms[0].relation].has_index(first)
+    key = (derivation, aim, seed, scan, *atoms)
+    if key not in engine.shared:
+        engine.shared[key] = _compile(engine, rule, aim, seed, terms, atoms, ranked, scan)
+    return engine.bind(engine.shared[key])
+
+
+def _compile(
+    engine: Engine,
+    rule: Derivation,
+    aim: Aim,
+    seed: Seed,
+    terms: Terms | None,
+    atoms: list[Atom],
+    ranked: Collection[int],
+    scan: bool,
+) -> Compiled:
+    mode = {Aim.DOUBT: Mode.DOUBTING, Aim.PROOF: Mode.MATCHING}.get(aim, Mode.SURE)
+    clauses = Clauses(mode, rule.source, [store.width for store in engine.stores])
+    premises: dict[Atom, str] = {}
+    if aim is Aim.DOUBT:
+        # Tests wait for all the patterns, since a later one may fill in a blank.
+        for atom in [seed, *atoms] if isinstance(seed, Atom) else atoms:
+            clauses.match_doubting(atom, "rows" if atom is seed else clauses.resource("store", atom.relation))
+        steps = Progress(rule.body, clauses.names, solve=False).steps
+    else:
+        if terms is not None:
+            clauses.unpack(terms, "(fact,)" if aim in (Aim.SUPPORT, Aim.PROOF) else "rows")
+        progress = Progress(rule.body, clauses.names)
+        for atom in atoms:
+            progress.join(atom)
+        steps = progress.steps
+    for step in steps:
+        if not isinstance(step, Atom):
+            clauses.step(step)
+        elif aim is Aim.PROOF or (aim is Aim.SUPPORT and step.relation in ranked):
+            premises[step], stamp = clauses.stamped(step)
+            clauses.clauses += [f"if {stamp} < limit"] * (aim is Aim.SUPPORT)
+        else:
+            clauses.match(step, scan and step is atoms[0])
+
+    fields = engine.fields(rule.relation) if aim is not Aim.SUSPECT else [None] * len(rule.head)
+    head = tupled(clauses.output(value, field) for value, field in zip(rule.head, fields, strict=True))
+    if aim is Aim.SUPPORT:
+        return clauses.compiled("fact, limit", f"return next((True {clauses.take()} if {head} == fact), False)")
+    if aim is Aim.PROOF:
+        variables = [
+            *dict.fromkeys(v for atom in rule.body.atoms for v in atom.variables),
+            *(b.variable for b in rule.body.bindings),
+        ]
+        pairs = ", ".join(f"{clauses.writer.constant(v)}: {clauses.output(v)}" for v in variables)
+        found = f"({tupled(premises[atom] for atom in rule.body.atoms)}, {{{pairs}}})"
+        return clauses.compiled("fact", f"return ({found} {clauses.take()} if {head} == fact)")
+    return clauses.compiled(
+        "rows", f"return [{f'({head}, {clauses.sure})' if aim is Aim.DOUBT else head} {clauses.take()}]"
+    )

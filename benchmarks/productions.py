@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,7 @@ def guests(seed: int, count: int, kind: str) -> Facts:
 def _is_seated(seats: dict[str, str], facts: Facts) -> bool:
     sex = {str(name): own for name, own, _ in facts["guest"]}
     order = [seats.get(str(seat)) for seat in range(1, len(sex) + 1)]
-    return set(order) == set(sex) and all(sex[a] != sex[b] for a, b in zip(order, order[1:], strict=False) if a and b)
+    return set(order) == set(sex) and all(sex[a] != sex[b] for a, b in pairwise(order) if a and b)
 
 
 def _run(name: str, kind: str, facts: Facts, repeats: int) -> tuple[float, rulewright.Memory, float, Any]:

@@ -139,9 +139,9 @@ def change(seed: int) -> Iterator[Row]:
         rows = [(name(10**7 + at), *row[1:]) for at, row in enumerate(facts["purchase"][:5000])]
         slots = (" ".join(f"(f{at} {value})" for at, value in enumerate(row)) for row in rows)
         calls = [
-            f"(progn (bind ?*f* (assert (purchase {own}))) (bind ?*n* (run)) (retract ?*f*) ?*n*)" for own in slots
+            f"(progn (bind ?*f* (assert (purchase {own}))) (run) (retract ?*f*))" for own in slots
         ]
-        environment.build("(defglobal ?*f* = nil ?*n* = 0)")
+        environment.build("(defglobal ?*f* = nil)")
 
         def cycle(row: tuple[Any, ...], memory: rulewright.Memory = memory) -> None:
             memory.add("purchase", row)
@@ -149,10 +149,8 @@ def change(seed: int) -> Iterator[Row]:
             memory.remove("purchase", row)
 
         ours, _ = best(lambda rows=rows, cycle=cycle: list(map(cycle, rows)))  # type: ignore[misc]
-        theirs, fired = best(lambda own=environment, calls=calls: list(map(own.eval, calls)))  # type: ignore[misc]
-        before = memory.count("large")
-        memory.add_many("purchase", rows)
-        agree(memory.count("large") - before, sum(fired), "one change")
+        theirs, _ = best(lambda own=environment, calls=calls: list(map(own.eval, calls)))  # type: ignore[misc]
+        agree(memory.count("large"), len(clips_rows(environment, "large")), "one change")
         yield Row(
             f"Add, run, remove among {scale * 100_000:,}, {kind}s", ours / len(rows), "CLIPS", theirs / len(rows), 0.5
         )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import time
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
@@ -39,6 +40,7 @@ def best(work: Callable[[], _T], repeats: int = 5) -> tuple[float, _T]:
     times, results = list[float](), list[_T]()
     for _ in range(repeats):
         results.clear()
+        gc.collect()
         start = time.perf_counter()
         results.append(work())
         times.append(time.perf_counter() - start)

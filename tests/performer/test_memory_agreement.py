@@ -92,7 +92,7 @@ def test_every_fact_has_a_proof_and_every_absence_a_reason(seed):
 @given(seeds)
 def test_what_is_decided_with_gaps_holds_however_they_are_filled(seed):
     generated = Generated(seed)
-    kb, memory, plain = start(generated)
+    _, memory, plain = start(generated)
     memory.run()
     if generated.chance(0.6):
         memory.set("k", None)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +12,18 @@ import numpy as np
 
 from rulewright.api.knowledge_base import KnowledgeBase, loads
 from rulewright.authoring.learned import compose, statements
-from rulewright.critic.evaluation import agreement
-from rulewright.critic.examples import Examples, read_examples
+from rulewright.critic.examples import Aim, Examples, read_examples
 from rulewright.critic.size import count_conditions
-from rulewright.critic.validation import cross_validate, predict
+from rulewright.critic.suspicions import suspicions
+from rulewright.critic.validation import HeldOut, cross_validate, predict, score_on
 from rulewright.errors import LearnerError
 from rulewright.explain.steps import Step
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge.program import Program
+from rulewright.knowledge.types import spell
 from rulewright.language.printer import render_file
-from rulewright.learners.protocol import Task, find_learner, read_options
+from rulewright.language.spelling import fold
+from rulewright.learners.protocol import Learner, Options, Task, find_learner, read_options
 from rulewright.performer.columnar import Verdicts
 from rulewright.tables.frames import as_table
 from rulewright.tables.reading import Reading
@@ -29,22 +32,35 @@ DEFAULT_LEARNER = "id3"
 DEFAULT_FOLDS = 5
 _NOTABLE_SHARE = 0.05
 
+Progress = Callable[[int, int], None]
+"""Is told how many fits are done, of how many."""
+
 
 @dataclass(frozen=True)
 class LearningReport:
+    """Scores are on held-out rows, by cross-validation. They are None without it, or where they do not apply."""
+
     learner: str
     target: str
     rows: int
     rules: int
     conditions: int
-    accuracy: float | None
-    """On held-out rows, by cross-validation. None if that was turned off, or there is only one row."""
-    baseline: float | None
-    """The held-out accuracy of always giving the commonest answer."""
     folds: int
-    training_accuracy: float
     types: dict[str, str]
     notes: tuple[str, ...]
+    training_accuracy: float | None = None
+    training_error: float | None = None
+    accuracy: float | None = None
+    baseline: float | None = None
+    """The accuracy of always giving the commonest answer, or with costs the cheapest."""
+    balanced_accuracy: float | None = None
+    error: float | None = None
+    """For a quantity, the root mean squared error."""
+    baseline_error: float | None = None
+    """The error of always giving the mean."""
+    absolute_error: float | None = None
+    cost: float | None = None
+    baseline_cost: float | None = None
     sketch: Step | None = field(default=None, repr=False)
 
 
@@ -55,61 +71,117 @@ def learn(
     *,
     seed: int = 0,
     folds: int = DEFAULT_FOLDS,
-    ignore: Sequence[str] = (),
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     **options: Any,
 ) -> KnowledgeBase:
-    """Learn rules for the target column of a CSV file or a frame. The result's `report` holds the scores.
+    """Learn rules for a column of a table, or for an expression of its columns. The result's `report` has the scores.
 
-    Further keywords are the learner's options, or choices about reading the table. With `folds=0` there is
-    no cross-validation. `progress` is told how many fits are done, of how many.
+    Further keywords are the learner's options, choices about reading the table, or these: `ignore` (columns),
+    `goal` (a name for the result), `weight` (a column), `costs` (of missing each answer) and `quantity`.
+    With `folds=0` there is no cross-validation.
     """
-    if folds < 0 or folds == 1 or seed < 0:
-        raise LearnerError("the seed cannot be negative" if seed < 0 else "folds must be 2 or more, or 0 for none")
-    reading = Reading(**{f.name: options.pop(f.name) for f in fields(Reading) if f.name in options})
-    settings = read_options(learner, options)
-    method = find_learner(learner)(settings)
-    if method.task is not Task.LABELLED_TABLE:
-        raise LearnerError(f"{learner} does not learn from a labelled table; its task is: {method.task}")
+    check_folds(folds, seed)
+    reading, aim = take_reading(options), take_aim(target, options)
+    method, settings = make_learner(learner, options)
     source = as_table(table, reading)
-    examples = read_examples(source, str(target), (ignore,) if isinstance(ignore, str) else tuple(ignore))
+    examples = read_examples(source, aim)
     folds = min(folds, len(examples)) if len(examples) > 1 else 0
-    fits = iter(range(1, folds + 2))
+    step = stepper(progress, folds + 1)
 
     def fit(training: Examples) -> Program:
-        report_progress()
+        step()
         return loads(render_file(statements(training, method.learn(training, seed)))).program
 
-    def report_progress() -> None:
-        if progress:
-            progress(next(fits) - 1, folds + 1)
-
-    report_progress()
+    step()
     theory = method.learn(examples, seed)
-    held_out = cross_validate(fit, examples, folds, seed) if folds else None
-    scores = {"rows": len(examples)} | {
-        key: round(value, 4) for key, value in (asdict(held_out) if held_out else {}).items()
-    }
-    text = compose(examples, theory, learner, Path(source.name).name, {**settings.model_dump(), "seed": seed}, scores)
+    held_out = figures(cross_validate(fit, examples, folds, seed), examples) if folds else {}
+    scores = {key: float(f"{value:.4g}") for key, value in held_out.items() if key not in _UNRECORDED}
+    text = compose(
+        examples,
+        theory,
+        learner,
+        Path(source.name).name,
+        {**settings.model_dump(), **_recorded(aim, examples), "seed": seed},
+        {"rows": len(examples), **scores, "folds": folds or None},
+    )
 
     knowledge = loads(text, f"rules for {examples.target.name}")
     program = knowledge.program
     verdicts = predict(program, examples)
+    training = score_on(examples, verdicts.values)
     knowledge.report = LearningReport(
         learner,
         examples.target.name,
         len(examples),
         len(program.rules),
         count_conditions(program),
-        held_out.accuracy if held_out else None,
-        held_out.baseline if held_out else None,
         folds,
-        float(agreement(verdicts.values, examples.target.column).mean()),
         {feature.name: type(feature.column.type).__name__.lower() for feature in (*examples.features, examples.target)},
-        (*source.notes, *theory.notes, *_reliance_on_blanks(verdicts)),
-        theory.sketch,
+        (*source.notes, *suspicions(examples), *theory.notes, *_reliance_on_blanks(verdicts)),
+        None if examples.is_quantity else training.accuracy,
+        training.error if examples.is_quantity else None,
+        sketch=theory.sketch,
+        **held_out,
     )
     return knowledge
+
+
+_UNRECORDED = ("balanced_accuracy", "absolute_error")
+
+
+def check_folds(folds: int, seed: int) -> None:
+    if folds < 0 or folds == 1 or seed < 0:
+        raise LearnerError("the seed cannot be negative" if seed < 0 else "folds must be 2 or more, or 0 for none")
+
+
+def take_reading(options: dict[str, Any]) -> Reading:
+    return Reading(**{f.name: options.pop(f.name) for f in fields(Reading) if f.name in options})
+
+
+def take_aim(target: str, options: dict[str, Any]) -> Aim:
+    ignore = _several(options.pop("ignore", ()))
+    return Aim(str(target), ignore, **{f.name: options.pop(f.name) for f in fields(Aim) if f.name in options})
+
+
+def _several(names: str | Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(map(str, names))
+
+
+def make_learner(name: str, options: Mapping[str, Any]) -> tuple[Learner, Options]:
+    settings = read_options(name, options)
+    method = find_learner(name)(settings)
+    if method.task is not Task.LABELLED_TABLE:
+        raise LearnerError(f"{name} does not learn from a labelled table; its task is: {method.task}")
+    return method, settings
+
+
+def stepper(progress: Progress | None, total: int) -> Callable[[], None]:
+    """A function to call before each fit."""
+    done = count()
+    return lambda: progress(next(done), total) if progress else None
+
+
+def figures(held_out: HeldOut, examples: Examples) -> dict[str, float]:
+    """The scores that apply to this kind of target, by their names in a report."""
+    own, guess = held_out.score, held_out.guess
+    found: dict[str, float | None] = (
+        {"error": own.error, "baseline_error": guess.error, "absolute_error": own.absolute_error}
+        if examples.is_quantity
+        else {"accuracy": own.accuracy, "baseline": guess.accuracy, "balanced_accuracy": own.balanced_accuracy}
+    )
+    found |= {"cost": own.cost, "baseline_cost": guess.cost}
+    return {name: value for name, value in found.items() if value is not None}
+
+
+def _recorded(aim: Aim, examples: Examples) -> dict[str, object]:
+    """What the `learned` statement must say for the learning to be repeated, and for `evaluate` to follow it."""
+    costs = ", ".join(f"{spell(value)}={spell(cost)}" for value, cost in (aim.costs or {}).items())
+    return {
+        "target": None if fold(aim.target) == fold(examples.target.name) else aim.target,
+        "quantity": examples.is_quantity or None,
+        "weight": aim.weight,
+        "costs": costs or None,
+    }
 
 
 def _reliance_on_blanks(verdicts: Verdicts) -> list[str]:

@@ -133,12 +133,27 @@ def _write(output: Path, text: str, before: tuple[str, bytes] | None, accepted: 
 def _summary(report: "LearningReport") -> Iterator[str]:
     size = f"{counted(report.rules, 'rule')} with {counted(report.conditions, 'condition')}"
     yield f"{report.learner} learned {size} for {report.target}, from {counted(report.rows, 'row')}."
-    if report.accuracy is None or report.baseline is None:
-        yield "There is no held-out score, since there was no cross-validation."
-    else:
-        yield f"Held-out accuracy: {report.accuracy:.1%} ({report.folds}-fold cross-validation)"
-        yield f"Always giving the commonest answer: {report.baseline:.1%}"
-        if report.accuracy <= report.baseline:
-            yield "The rules do no better than that on new rows."
+    yield from _scores(report)
     for kind in dict.fromkeys(report.types.values()):
         yield f"Columns of type {kind}: {listing((name for name, own in report.types.items() if own == kind), 6)}"
+
+
+def _scores(report: "LearningReport") -> Iterator[str]:
+    method = f"({report.folds}-fold cross-validation)"
+    if report.error is not None and report.baseline_error is not None:
+        yield f"Held-out error: {report.error:.4g}, as a root mean square {method}"
+        yield f"Always giving the mean: {report.baseline_error:.4g}"
+        is_better = report.error < report.baseline_error
+    elif report.accuracy is None or report.baseline is None:
+        yield "There is no held-out score, since there was no cross-validation."
+        return
+    elif report.cost is not None and report.baseline_cost is not None:
+        yield f"Held-out cost: {report.cost:.3g} a row, at an accuracy of {report.accuracy:.1%} {method}"
+        yield f"Always giving the cheapest answer: {report.baseline_cost:.3g} a row, at {report.baseline:.1%}"
+        is_better = report.cost < report.baseline_cost
+    else:
+        yield f"Held-out accuracy: {report.accuracy:.1%} {method}"
+        yield f"Always giving the commonest answer: {report.baseline:.1%}"
+        is_better = report.accuracy > report.baseline
+    if not is_better:
+        yield "The rules do no better than that on new rows."

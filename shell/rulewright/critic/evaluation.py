@@ -2,21 +2,30 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rulewright.critic.examples import labelled_rows
+from rulewright.critic.examples import looks_like_quantity, scored_rows
+from rulewright.critic.formulas import read_formula
+from rulewright.critic.scores import agreement, best_guess, classes_of, score, shown
 from rulewright.critic.size import count_conditions
+from rulewright.critic.weights import read_costs
 from rulewright.errors import Place, Problem, TableError, listing
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Attribute, Program
-from rulewright.performer.numbers import ROUNDING
+from rulewright.language import syntax as s
+from rulewright.performer.columnar import Verdicts
 from rulewright.performer.tabular import run_table
 from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Array, Column
 from rulewright.tables.inference import infer_type
 from rulewright.tables.table import Table
+
+MOST_CLASSES = 200
+DEFAULT = "(default)"
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,28 @@ class ClassScore:
     rows: int
     predicted: int
     right: int
+    answered: dict[str, int]
+    """This class's row of the confusion matrix: how often each answer was given."""
+
+
+@dataclass(frozen=True)
+class RuleScore:
+    name: str
+    rows: int
+    """The rows whose answer this rule counted towards."""
+    right: int
+    error: float | None
+    """For a quantity, the mean absolute error on those rows."""
+
+
+@dataclass(frozen=True)
+class Miss:
+    row: int
+    """Counted from 1, without the headings."""
+    line: int | None
+    expected: str
+    answered: str
+    rules: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -41,57 +72,115 @@ class Evaluation:
     conditions: int
     classes: tuple[ClassScore, ...]
     notes: tuple[str, ...]
+    balanced_accuracy: float | None
+    error: float | None
+    """For a quantity, the root mean squared error."""
+    absolute_error: float | None
+    baseline_error: float | None
+    """The error of always giving the mean."""
+    cost: float | None
+    by_rule: tuple[RuleScore, ...]
+    missed: tuple[Miss, ...]
+    """In the table's order, or for a quantity the worst first."""
 
 
-def agreement(predicted: Column, actual: Column) -> Array:
-    if isinstance(actual.type, t.Number):
-        same = np.isclose(predicted.held, actual.held, rtol=2 * ROUNDING, atol=0)
-    else:
-        same = predicted.held == actual.held
-    right: Array = predicted.known & (same.all(axis=1) if same.ndim > 1 else same)
-    return right
-
-
-def evaluate(program: Program, table: Table, target: str | None = None) -> Evaluation:
-    goal = _goal(program, table, target)
-    heading = table.heading(goal.name)
-    actual = _answers(table, heading, goal)
-    rows = labelled_rows(table, heading, actual.known)
-    if not len(rows):
-        raise TableError(Problem(f"no row has a value for {heading}", Place(table.name)))
-    predicted = next(verdict.values for verdict in run_table(program, table) if verdict.goal is goal).take(rows)
-    actual = actual.take(rows)
+def evaluate(
+    program: Program,
+    table: Table,
+    target: str | None = None,
+    weight: str | None = None,
+    costs: Mapping[object, float] | None = None,
+) -> Evaluation:
+    """Shares and errors go by the weights, and counts of rows do not."""
+    goal, source = _goal(program, table, target)
+    actual = _answers(table, source, goal)
+    rows, weights = scored_rows(table, table.headings.get(source) or source, actual, weight)
+    verdicts = next(verdict for verdict in run_table(program, table) if verdict.goal is goal)
+    predicted, actual, reasons = verdicts.values.take(rows), actual.take(rows), verdicts.reasons[rows]
+    is_quantity = looks_like_quantity(actual) or _setting(program, goal, "quantity") == s.Truth(True)
+    scored = score(predicted, actual, weights, read_costs(costs, goal.name, actual, is_quantity))
     right = agreement(predicted, actual)
-    _, firsts, counts = np.unique(
-        actual.held, axis=0 if actual.held.ndim > 1 else None, return_index=True, return_counts=True
-    )
-    classes = []
-    for first, count in zip(firsts if len(firsts) <= 200 else (), counts, strict=False):
-        given = agreement(predicted, actual.take(np.full(len(rows), first)))
-        value = t.spell(actual.type.show(actual.cell(first)[0]))
-        classes.append(ClassScore(value, int(count), int(given.sum()), int((given & right).sum())))
+    wrong, gaps = np.flatnonzero(~right), None
+    if is_quantity:
+        gaps = np.where(predicted.known, np.abs(predicted.held - actual.held.astype(float)), np.inf)
+        wrong = wrong[np.argsort(-gaps[wrong], kind="stable")]
+    names = [tuple(dict.fromkeys(clause.rule.name for clause in clauses)) for clauses in verdicts.rule_sets]
+    lines = [None] * len(wrong) if table.lines is None else table.lines[rows[wrong]].tolist()
     return Evaluation(
         goal.name,
-        float(right.mean()),
-        int(counts.max()) / len(rows),
+        scored.accuracy,
+        score(best_guess(actual, weights, False, len(rows)), actual, weights).accuracy,
         len(rows),
         int(right.sum()),
         int((~predicted.known).sum()),
         len(program.rules),
         count_conditions(program),
-        tuple(classes),
+        () if is_quantity else _classes(predicted, actual, right),
         tuple(table.notes),
+        None if is_quantity else scored.balanced_accuracy,
+        scored.error if is_quantity else None,
+        scored.absolute_error if is_quantity else None,
+        score(best_guess(actual, weights, True, len(rows)), actual, weights).error if is_quantity else None,
+        scored.cost,
+        _by_rule(verdicts, names, np.where(predicted.known, reasons, -1), right, gaps),
+        tuple(
+            Miss(int(rows[at]) + 1, line, shown(actual, at), shown(predicted, at), names[reasons[at]])
+            for at, line in zip(wrong.tolist(), lines, strict=True)
+        ),
     )
 
 
-def _goal(program: Program, table: Table, target: str | None) -> Attribute:
-    goals = [
-        goal
-        for goal in program.goals
-        if (goal is program.attribute(target) if target else table.headings.get(goal.name))
-    ]
+def _classes(predicted: Column, actual: Column, right: Array) -> tuple[ClassScore, ...]:
+    firsts, places = classes_of(actual)
+    if len(firsts) > MOST_CLASSES:
+        return ()
+    values = [shown(actual, first) for first in firsts]
+    answered: list[Counter[str]] = [Counter() for _ in values]
+    answers = np.where(right, -2, np.where(predicted.known, classes_of(predicted)[1], -1))
+    _, samples, counts = np.unique(places * (len(places) + 2) + answers, return_index=True, return_counts=True)
+    for row, count in zip(samples.tolist(), counts.tolist(), strict=True):
+        answered[places[row]][values[places[row]] if right[row] else shown(predicted, row)] += count
+    given, rights = sum(answered, Counter[str]()), np.bincount(places, right).astype(int).tolist()
+    return tuple(
+        ClassScore(value, row.total(), given[value], count, dict(row))
+        for value, row, count in zip(values, answered, rights, strict=True)
+    )
+
+
+def _by_rule(
+    verdicts: Verdicts, names: list[tuple[str, ...]], reasons: Array, right: Array, gaps: Array | None
+) -> tuple[RuleScore, ...]:
+    decided, goal = reasons >= 0, verdicts.goal
+    amounts = (np.ones(len(right)), right, right if gaps is None else gaps)
+    by_reason = np.stack([np.bincount(reasons[decided], each[decided], len(names)) for each in amounts], axis=1)
+    totals = {clause.rule.name: np.zeros(3) for clause in goal.overrides + goal.clauses}
+    for reason in np.flatnonzero(by_reason[:, 0]):
+        for name in names[reason] or (DEFAULT,):
+            totals[name] = totals.get(name, 0) + by_reason[reason]
+    return tuple(
+        RuleScore(name, int(rows), int(rights), float(gap / rows) if rows and gaps is not None else None)
+        for name, (rows, rights, gap) in totals.items()
+    )
+
+
+def _setting(program: Program, goal: Attribute, name: str) -> s.Node | None:
+    settings = program.origins[goal.index].settings if goal.index in program.origins else ()
+    return next((named.value for named in settings if named.name.text == name), None)
+
+
+def _goal(program: Program, table: Table, target: str | None) -> tuple[Attribute, str]:
+    """The goal to score, and the column or expression that has its right answers."""
+
+    def source(goal: Attribute) -> str | None:
+        learned = _setting(program, goal, "target")
+        return table.headings.get(goal.name) or (learned.text if isinstance(learned, s.Name | s.Text) else None)
+
+    named = program.names.get(target) if target else None
+    goals = [goal for goal in program.goals if (goal is named if target else source(goal))]
     if len(goals) == 1:
-        return goals[0]
+        return goals[0], source(goals[0]) or goals[0].name
+    if target and len(program.goals) == 1 and (table.headings.get(target) or read_formula(table, target)):
+        return program.goals[0], target
     names = listing(goal.name for goal in goals or program.goals)
     if target:
         problem = Problem(f"{target} is not a goal", Place(program.source.name), f"choose from {names}")
@@ -104,16 +193,26 @@ def _goal(program: Program, table: Table, target: str | None) -> Attribute:
     raise TableError(problem)
 
 
-def _answers(table: Table, heading: str, goal: Attribute) -> Column:
+def _answers(table: Table, source: str, goal: Attribute) -> Column:
     """The right answers. One that the rules can never give still counts, as a miss."""
     type_ = goal.type
+    if formula := read_formula(table, source):
+        if not isinstance(type_, t.Numeric if isinstance(formula.column.type, t.Numeric) else t.Boolean):
+            message = f"{source} is {formula.column.type.noun}, but {goal.name} is {type_.noun}"
+            raise TableError(Problem(message, Place(table.name)))
+        return formula.column
+    heading = table.heading(source)
     if isinstance(type_, t.Numeric):
         type_ = type(type_)()
-    elif isinstance(type_, t.Choice):
-        as_text = replace(table, reading=replace(table.reading, text=(heading,), letter_case="keep"), notes=[])
-        found = infer_type(as_text, heading)
-        seen = found.type.values if found and isinstance(found.type, t.Choice) else ()
-        if others := tuple(value for value in seen if type_.find(value.removeprefix("'")) is None):
-            table.note(f"The rules can never answer {listing(others, 5)}.")
-            type_ = t.Choice(type_.values + others)
+    elif isinstance(type_, t.Choice) and (others := undeclared(table, heading, type_)):
+        table.note(f"The rules can never answer {listing(others, 5)}.")
+        type_ = t.Choice(type_.values + others)
     return read_column(table, heading, type_, goal.unit)
+
+
+def undeclared(table: Table, heading: str, choice: t.Choice) -> tuple[str, ...]:
+    """The values in a column that a choice lacks."""
+    as_text = replace(table, reading=replace(table.reading, text=(heading,), letter_case="keep"), notes=[])
+    found = infer_type(as_text, heading)
+    seen = found.type.values if found and isinstance(found.type, t.Choice) else ()
+    return tuple(value for value in seen if choice.find(value.removeprefix("'")) is None)

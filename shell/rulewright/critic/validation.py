@@ -2,24 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from rulewright.critic.evaluation import agreement
 from rulewright.critic.examples import Examples
+from rulewright.critic.scores import Score, best_guess, score
+from rulewright.critic.size import count_conditions
 from rulewright.knowledge.program import Program
 from rulewright.performer.columnar import Verdicts, run_columns
-from rulewright.tables.columns import Array
+from rulewright.tables.columns import Array, Column
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    accuracy: float
-    baseline: float
-    """The accuracy, on the same folds, of always giving the answer that was commonest in training."""
+    score: Score
+    guess: Score
+    """The score, on the same folds, of always giving the mean or the commonest answer of the training rows."""
     folds: int
+    rules: float
+    conditions: float
+    """The mean over the folds."""
+
+    @property
+    def accuracy(self) -> float:
+        return self.score.accuracy
+
+    @property
+    def baseline(self) -> float:
+        return self.guess.accuracy
 
 
 def stratified_folds(answers: Array, folds: int, seed: int) -> Array:
@@ -33,18 +45,36 @@ def stratified_folds(answers: Array, folds: int, seed: int) -> Array:
 def predict(program: Program, examples: Examples) -> Verdicts:
     """The performer's answers. The program must declare the examples' columns with their own types."""
     names = program.names.exact
-    inputs = {names[feature.name].index: feature.column for feature in examples.features if feature.name in names}
+    columns = (*examples.features, *examples.context)
+    inputs = {names[feature.name].index: feature.column for feature in columns if feature.name in names}
     return next(v for v in run_columns(program, inputs, len(examples)) if v.goal.name == examples.target.name)
 
 
+def row_weights(examples: Examples) -> Array | None:
+    """The weights without the costs, which must not colour an accuracy."""
+    weights, costs = examples.weights, examples.costs
+    return weights if weights is None or costs is None else weights / costs
+
+
+def score_on(examples: Examples, answers: Column) -> Score:
+    return score(answers, examples.target.column, row_weights(examples), examples.costs)
+
+
 def cross_validate(fit: Callable[[Examples], Program], examples: Examples, folds: int, seed: int) -> HeldOut:
-    answers = examples.target.column.held
     folds = min(folds, len(examples))
-    dealt = stratified_folds(answers, folds, seed)
-    right = guessed = 0
+    dealt = stratified_folds(examples.target.column.held, folds, seed)
+    answers, guesses, sizes = [], [], []
     for fold in range(folds):
         training, held_out = examples.take(np.flatnonzero(dealt != fold)), examples.take(np.flatnonzero(dealt == fold))
-        right += int(agreement(predict(fit(training), held_out).values, held_out.target.column).sum())
-        values, counts = np.unique(training.target.column.held, return_counts=True)
-        guessed += int((held_out.target.column.held == values[counts.argmax()]).sum())
-    return HeldOut(right / len(examples), guessed / len(examples), folds)
+        program = fit(training)
+        answers.append(predict(program, held_out).values)
+        guesses.append(best_guess(training.target.column, training.weights, examples.is_quantity, len(held_out)))
+        sizes.append((len(program.rules), count_conditions(program)))
+    in_order = np.argsort(np.argsort(dealt, kind="stable"))
+    scores = (score_on(examples, _joined(parts).take(in_order)) for parts in (answers, guesses))
+    rules, conditions = np.mean(sizes, axis=0).tolist()
+    return HeldOut(next(scores), next(scores), folds, rules, conditions)
+
+
+def _joined(parts: Sequence[Column]) -> Column:
+    return Column(parts[0].type, np.concatenate([p.held for p in parts]), np.concatenate([p.known for p in parts]))

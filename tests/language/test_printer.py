@@ -109,7 +109,21 @@ claims = built(s.Claim, names, literals, maybe(numbers))
 expectations = (
     claims | patterns | patterns.map(s.Not) | built(s.Needs, names, sets) | built(s.Fired, names, st.booleans())
 )
+cell_items = (ends | constants | ranges(ends)).filter(lambda item: s.Name("_") not in s.walk(item))
+cells = st.just(s.Wildcard()) | built(s.Cell, operators, several(cell_items))
+outcomes = built(s.Outcome, expressions.filter(lambda node: node != s.Wildcard()), maybe(numbers), maybe(expressions))
+
+
+@st.composite
+def decision_tables(draw):
+    headings, subjects = draw(several(labels)), draw(several(names))
+    shape = st.tuples(*[cells] * len(headings)), st.tuples(*[outcomes] * len(subjects))
+    rows = several(built(s.Row, *shape, maybe(built(s.Evidence, counts, counts)), maybe(prose)))
+    return s.Table(draw(names), headings, subjects, draw(rows), draw(st.booleans()))
+
+
 statements = st.one_of(
+    decision_tables(),
     prose.map(s.Title),
     prose.map(s.Include),
     built(s.Input, names, types, maybe(prose), maybe(expressions), maybe(prose), maybe(prose)),

@@ -12,6 +12,7 @@ from rulewright.files import StrPath, bundled, decode, read_bytes
 from rulewright.knowledge.checker import check
 from rulewright.knowledge.program import Program
 from rulewright.language import syntax as s
+from rulewright.language.decision_tables import without_tables
 from rulewright.language.parser import parse
 
 LARGEST_FILE = 32 << 20
@@ -62,7 +63,7 @@ def load_program(source: Source, path: Path | None = None) -> Program:
 
 
 def _statements(source: Source, path: Path | None, seen: set[Path], depth: int) -> Iterator[tuple[Source, s.Statement]]:
-    for statement in parse(source):
+    for statement in without_tables(parse(source)):
         if not isinstance(statement, s.Include):
             yield source, statement
             continue

@@ -11,6 +11,7 @@ from lark import Token
 
 from rulewright.errors import SlipError, Span
 from rulewright.language import syntax as s
+from rulewright.language.decision_tables import check_shape
 from rulewright.language.spelling import unquote
 
 Parts = list[Any]
@@ -129,10 +130,14 @@ class Builder:
     # ---- Conditions
 
     def selector(self, parts: Parts) -> s.Selector:
-        items = tuple(map(self._constant, parts[3:-1]))
+        items = self._items(parts[3:-1])
+        return s.Selector(parts[1], _operator(parts[2]), items, span=(parts[0].start_pos, parts[-1].end_pos))
+
+    def _items(self, parts: Parts) -> tuple[Any, ...]:
+        items = tuple(map(self._constant, parts))
         for first, second in pairwise(items):
             self._refuse_thousands(first, second)
-        return s.Selector(parts[1], _operator(parts[2]), items, span=(parts[0].start_pos, parts[-1].end_pos))
+        return items
 
     @staticmethod
     def _constant(item: Any) -> Any:
@@ -299,7 +304,7 @@ class Builder:
     def conclusions(self, parts: Parts) -> tuple[Any, ...]:
         return tuple(parts)
 
-    actions = givens = expectations = wrote = conclusions
+    actions = givens = expectations = wrote = subjects = outcomes = conclusions
 
     def rule(self, parts: Parts) -> s.Rule:
         _, name, override, _, condition, conclusions, *options = parts
@@ -319,6 +324,36 @@ class Builder:
 
     def setting(self, parts: Parts) -> s.Action:
         return s.Action("set", None, (self.named(parts[1:]),), span=_whole(parts))
+
+    # ---- Decision tables
+
+    def cell(self, parts: Parts) -> s.Cell | s.Wildcard:
+        operator, items = parts[0], self._items(parts[1:])
+        if not any(s.Name("_") in (item, *(s.walk(item) if type(item) is s.Range else ())) for item in items):
+            return s.Cell(_operator(operator) if operator else "=", items, span=_whole(parts))
+        if operator or items != (s.Name("_"),):
+            raise SlipError("_ stands alone in its cell", 'write "_" for a value of that name', _whole(parts))
+        return s.Wildcard(span=items[0].span)
+
+    def cells(self, parts: Parts) -> _Option:
+        for bar in parts[2:-1:2]:
+            if bar != "|":
+                raise SlipError("or cannot stand in a cell", "put a comma between values", _span(bar))
+        return _option(parts, tuple(parts[1::2]))
+
+    headings = cells
+
+    def outcome(self, parts: Parts) -> s.Outcome:
+        return s.Outcome(parts[0], **_options(parts[1:]), span=_whole(parts))
+
+    def row(self, parts: Parts) -> s.Row:
+        return s.Row(parts[0].value, parts[1], **_options(parts[2:]), span=_whole(parts))
+
+    def table(self, parts: Parts) -> s.Table:
+        _, name, override, headings, subjects, *rows = parts
+        table = s.Table(name, headings.value, subjects, tuple(rows), bool(override), span=_whole(parts))
+        check_shape(table)
+        return table
 
     # ---- Tests and origins
 

@@ -9,7 +9,7 @@ from lark import Lark, UnexpectedInput, UnexpectedToken
 from rulewright.errors import SlipError, nearest
 
 _FOUND = re.compile(r'"[^"\n]*"|[\w.]*\w|[=<>!&|]+|\S')
-_STATEMENTS = "TITLE INCLUDE INPUT DERIVED GOAL TOPIC LET REQUIRE RELATION FACT RULE TEST LEARNED".split()  # noqa: SIM905
+_STATEMENTS = "TITLE INCLUDE INPUT DERIVED GOAL TOPIC LET REQUIRE RELATION FACT RULE TABLE TEST LEARNED".split()  # noqa: SIM905
 _OPERATORS = {
     "PLUS",
     "MINUS",
@@ -36,6 +36,7 @@ _DESCRIPTIONS = {
     "$END": "the end",
 }
 _VALUE = r'(?:[\w.]+|"[^"\n]*")'
+_EMPTY_CELL = ("this cell holds no value", "write _ where any value will do")
 
 # Slips that people make. Each is a pattern for the text before the failure, one for the text from there
 # on, the cause, and the fix.
@@ -56,6 +57,11 @@ _SLIPS = [
     (r"\d", r",\d", "a number cannot hold a comma", "write 1234.5, with no thousands marks"),
     (r"[^\w.]", r"\.\d", "a number cannot start with a point", "put a 0 before it"),
     (r"", r"\d+(?![eE][-+]?\d)[^\W\d]", "a value that starts with a digit needs quotes", 'write "5more"'),
+    (r"(\[|\[[^\]\n]*\|)\s*", r"\||\*\s*[|\]]", *_EMPTY_CELL),
+    (r"\[[^\]\n]*\|\s*", r"\]", *_EMPTY_CELL),
+    (r"[\[|]\s*-\s*", r"[|\]]", *_EMPTY_CELL),
+    (r"(?i:\bthen)[^\n]*\n\s*\[[^\]\n=<>]*", r"\|", "the row above this one lacks an outcome",
+     "write a value after then, and after each comma"),
     (r"\[[^\]\n]*[=<>][^\]\n]*", r"[-+*/(]", "the right side of a selector holds only values",
      "quote the value, or leave out the brackets to calculate: a > b + 1"),
     (r"\[[^\]\n=<>]*", r"[+*/(]", "the left side of a selector holds only a name",
@@ -88,6 +94,8 @@ def diagnose(error: UnexpectedInput, text: str, parser: Lark) -> SlipError:
         hint = f"did you mean {close}?"
     elif "NAME" in accepted and word.isalpha():
         hint = f'{word} is a keyword; write `{word}` for a name, or "{word}" for a value'
+    elif "_THEN" in accepted and "_AND" not in accepted:
+        hint = "each line of a table reads [a | b] then c"
     elif word == "[" or (before.rstrip().endswith("]") and "_AND" in accepted and word.upper() not in _STATEMENTS):
         hint = "only selectors can stand side by side; put and between other conditions"
     elif word[0].isalpha() and "CLOSE_BRACE" in accepted:
@@ -111,10 +119,13 @@ def _expectations(accepted: set[str], parser: Lark) -> list[str]:
         accepted = accepted - {"EQUALS", "LESS"}
     # Whatever could continue an expression is seldom what is missing.
     missing = accepted - _OPERATORS if {"PLUS", "TIMES"} <= accepted else accepted
+    is_cell = {"_OR", "CLOSE_BRACKET"} <= missing
     words = {
         _DESCRIPTIONS.get(name) or (name.strip("_").lower() if _is_keyword(name, parser) else _mark(name, parser))
         for name in missing - {*_STATEMENTS, "$END"}
     }
+    if is_cell:
+        words = words - {"or"} | {'"|"'}
     if "RULE" in accepted:
         return [*sorted(words), "a new statement such as input, goal, rule or test"]
     return sorted(words) or ["the end"]

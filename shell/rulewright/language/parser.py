@@ -16,7 +16,7 @@ from rulewright.language.builder import Builder
 MOST_SYNTAX_ERRORS = 20
 
 _NEXT_STATEMENT = re.compile(
-    r"^[ \t]*(title|include|input|derived|goal|topic|let|require|relation|fact|rule|test|learned)\b(?!\s*[=<>])",
+    r"^[ \t]*(title|include|input|derived|goal|topic|let|require|relation|fact|rule|table|test|learned)\b(?!\s*[=<>])",
     re.IGNORECASE | re.MULTILINE,
 )
 

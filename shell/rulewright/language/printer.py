@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from unicodedata import category, east_asian_width
 
 from rulewright.language import syntax as s
 from rulewright.language.spelling import is_bare, is_label, quote
 
 WIDTH = 100
+_PARAGRAPHS = (s.Rule, s.Table, s.Production, s.Test, s.Origin)
 
 # How tightly each form binds. A form is put in parentheses where a tighter one is needed.
 _CONDITIONAL, _OR, _AND, _COMPLEX, _NOT, _COMPARISON, _SUM, _PRODUCT, _UNARY = range(9)
@@ -26,7 +28,7 @@ def render_file(statements: Iterable[s.Statement]) -> str:
     pieces = []
     previous: type | None = None
     for statement in statements:
-        apart = type(statement) is not previous or isinstance(statement, s.Rule | s.Production | s.Test | s.Origin)
+        apart = type(statement) is not previous or isinstance(statement, _PARAGRAPHS)
         pieces.append(("\n" if previous and apart else "") + render_statement(statement) + "\n")
         previous = type(statement)
     return "".join(pieces)
@@ -128,8 +130,15 @@ def render_conclusion(conclusion: s.Conclusion) -> str:
     text = render(conclusion.subject)
     if conclusion.value is not None:
         text += f" = {_Line().amount(conclusion.value)}"
-    text += _clause("cf", conclusion.cf)
-    return text + (f" weight {_Line().amount(conclusion.weight)}" if conclusion.weight else "")
+    return text + _support(conclusion)
+
+
+def _support(node: s.Conclusion | s.Outcome) -> str:
+    return _clause("cf", node.cf) + (f" weight {_Line().amount(node.weight)}" if node.weight else "")
+
+
+def _evidence(evidence: s.Evidence) -> str:
+    return f"evidence {evidence.right.text}/{evidence.covered.text}"
 
 
 def _clause(keyword: str, value: s.Node | str | None) -> str:
@@ -220,12 +229,50 @@ def _rule(rule: s.Rule | s.Production) -> list[str]:
     if isinstance(rule, s.Rule):
         pieces = _commas(map(render_conclusion, rule.conclusions))
         if rule.evidence:
-            pieces.append(f"evidence {rule.evidence.right.text}/{rule.evidence.covered.text}")
+            pieces.append(_evidence(rule.evidence))
         lines = [head + " override" * rule.override, *_condition("if", rule.condition), *_wrap("  then ", pieces, 7)]
     else:
         actions = _wrap("  do ", _commas(map(_action, rule.actions)), 5)
         lines = [head + _clause("priority", rule.priority), *_condition("when", rule.condition), *actions]
     return lines + [" " + _clause("because", rule.because)] * (rule.because is not None)
+
+
+def _cell(cell: s.Cell | s.Wildcard) -> str:
+    if isinstance(cell, s.Wildcard):
+        return "_"
+    return f"{cell.operator} " * (cell.operator != "=") + ", ".join(map(_cell_item, cell.items))
+
+
+def _cell_item(item: s.Node | None) -> str:
+    if isinstance(item, s.Range):
+        return _cell_item(item.low) + render_item(s.Range(None, None, item.open_top)) + _cell_item(item.high)
+    return render(item) if isinstance(item, s.Name) and item.text == "_" else render_item(item)
+
+
+def _width(text: str) -> int:
+    """On screen, where a mark takes no room and a Chinese character takes two columns."""
+    return sum(1 + (east_asian_width(c) in "WF") for c in text if category(c) not in ("Mn", "Me", "Cf"))
+
+
+def _aligned(grid: list[list[str]], joint: str) -> list[str]:
+    widths = [max(map(_width, column)) for column in zip(*grid, strict=True)]
+    return [
+        joint.join(text + " " * (width - _width(text)) for text, width in zip(line, widths, strict=True))
+        for line in grid
+    ]
+
+
+def _table(table: s.Table) -> list[str]:
+    cells = [list(map(render_item, table.headings)), *(list(map(_cell, row.cells)) for row in table.rows)]
+    outcomes = [_commas(map(render, table.subjects))]
+    outcomes += (_commas(_Line().amount(o.value) + _support(o) for o in row.outcomes) for row in table.rows)
+    remarks = [
+        "",
+        *((f" {_evidence(r.evidence)}" if r.evidence else "") + _clause("because", r.because) for r in table.rows),
+    ]
+    lines = zip(_aligned(cells, " | "), _aligned(outcomes, " "), remarks, strict=True)
+    head = f"table {render(table.name)}" + " override" * table.override
+    return [head, *(f"  [{left}] then {right}{remark}".rstrip(" ") for left, right, remark in lines)]
 
 
 def _test(test: s.Test) -> list[str]:
@@ -280,6 +327,8 @@ def _lines(statement: s.Statement) -> list[str]:
             return [f"fact {render(pattern)}"]
         case s.Rule() | s.Production():
             return _rule(statement)
+        case s.Table():
+            return _table(statement)
         case s.Test():
             return _test(statement)
         case s.Origin():

@@ -346,6 +346,42 @@ class Rule(Node):
 
 
 @record
+class Cell(Node):
+    """A selector without its subject, which is the column's heading."""
+
+    operator: str
+    items: tuple[Literal | Range, ...]
+
+
+@record
+class Outcome(Node):
+    """A conclusion without its subject. A wildcard concludes nothing."""
+
+    value: Node
+    cf: Number | None = None
+    weight: Node | None = None
+
+
+@record
+class Row(Node):
+    cells: tuple[Cell | Wildcard, ...]
+    outcomes: tuple[Outcome, ...]
+    evidence: Evidence | None = None
+    because: str | None = None
+
+
+@record
+class Table(Node):
+    """A decision table. Each row has a cell for every heading, and an outcome for every subject."""
+
+    name: Name
+    headings: tuple[Name, ...]
+    subjects: tuple[Name, ...]
+    rows: tuple[Row, ...]
+    override: bool = False
+
+
+@record
 class Action(Node):
     """One step of a production. `say` has only a value, `set` and `modify` have named ones."""
 
@@ -410,5 +446,5 @@ class Origin(Node):
 
 Statement = (
     Title | Include | Input | Concluded | Topic | Let | Require | Relation | Fact
-    | Rule | Production | Test | Origin
+    | Rule | Table | Production | Test | Origin
 )  # fmt: skip

@@ -48,6 +48,8 @@ class Theory:
     notes: tuple[str, ...] = ()
     sketch: Step | None = None
     """The learner's own view of the result, such as a decision tree."""
+    tables: tuple[s.Table, ...] = ()
+    """Decision tables for the target. They are written after the rules."""
 
 
 class Learner(Protocol):

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rulewright.analysis.testing import TestReport as TestReport
+    from rulewright.api.comparison import Comparison as Comparison
+    from rulewright.api.comparison import compare as compare
     from rulewright.api.consultation import Consultation as Consultation
     from rulewright.api.consultation import Question as Question
     from rulewright.api.knowledge_base import KnowledgeBase as KnowledgeBase
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that running one case never pays for numpy or a learner.
 _EXPORTS = {
     "analysis.testing": ["TestReport"],
+    "api.comparison": ["Comparison", "compare"],
     "api.consultation": ["Consultation", "Question"],
     "api.knowledge_base": ["KnowledgeBase", "TableWarning", "load", "loads"],
     "api.learning": ["LearningReport", "learn"],

@@ -115,11 +115,11 @@ def test_learn_then_edit_and_the_edit_is_never_lost(cli, here):
     assert "-input noise" in errors
     assert cli(*learn, "--ignore", "noise", "--yes")[0] == 0
 
-    for edit in (first + "# mine\n", first.replace('then action = "replace seal"', "then action = lubricate")):
-        rules.write_text(edit)
-        assert (cli(*learn, "--yes")[0], rules.read_text()) == (2, edit)
-    assert cli("run", "p.kb", "--set", "leak=steady")[1].startswith("action = lubricate")
+    edit = first.replace('then action = "replace seal"', "then action = lubricate") + "# mine\n"
+    rules.write_text(edit)
     assert "stale" in cli("evaluate", "p.kb", PUMPS)[2]
+    assert (cli(*learn, "--yes")[0], rules.read_text().endswith("# mine\n")) == (0, True)
+    assert cli("run", "p.kb", "--set", "leak=steady")[1].startswith("action = lubricate")
 
 
 def test_a_value_that_learned_rules_never_saw_is_unknown_and_noted(cli):

@@ -10,20 +10,24 @@ from typing import Any
 
 import numpy as np
 
-from rulewright.api.knowledge_base import KnowledgeBase, loads
-from rulewright.authoring.learned import compose, statements
-from rulewright.critic.examples import Aim, Examples, read_examples
+from rulewright.api.knowledge_base import KnowledgeBase, load, loads
+from rulewright.authoring.changes import Changes, changes
+from rulewright.authoring.editing import encoded_like
+from rulewright.authoring.learned import origin
+from rulewright.authoring.manuscript import Manuscript
+from rulewright.authoring.revision import Revision
+from rulewright.critic.examples import Aim, Examples
 from rulewright.critic.size import count_conditions
 from rulewright.critic.suspicions import suspicions
 from rulewright.critic.validation import HeldOut, cross_validate, predict, score_on
-from rulewright.errors import LearnerError
+from rulewright.errors import LearnerError, counted
 from rulewright.explain.steps import Step
+from rulewright.files import StrPath, write_atomically
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge.program import Program
 from rulewright.knowledge.types import spell
-from rulewright.language.printer import render_file
 from rulewright.language.spelling import fold
-from rulewright.learners.protocol import Learner, Options, Task, find_learner, read_options
+from rulewright.learners.protocol import Learner, Options, Task, Theory, find_learner, read_options
 from rulewright.performer.columnar import Verdicts
 from rulewright.tables.frames import as_table
 from rulewright.tables.reading import Reading
@@ -62,6 +66,22 @@ class LearningReport:
     cost: float | None = None
     baseline_cost: float | None = None
     sketch: Step | None = field(default=None, repr=False)
+    changes: Changes | None = field(default=None, repr=False)
+    """What the learning did to the knowledge base that it went into, if there was one."""
+
+
+class _Revised(KnowledgeBase):
+    """Saves in the encoding and line ends of its file, and not over that file if it has changed meanwhile."""
+
+    def __init__(self, program: Program, original: KnowledgeBase) -> None:
+        super().__init__(program, original.path, original._saved)
+        self._data = encoded_like(original._saved or original.text.encode(), original.text, self.text)
+
+    def save(self, path: StrPath) -> None:
+        is_own = self.path is not None and Path(path).resolve() == self.path.resolve()
+        write_atomically(path, self._data, self._saved if is_own else None)
+        if is_own:
+            self._saved = self._data
 
 
 def learn(
@@ -71,6 +91,8 @@ def learn(
     *,
     seed: int = 0,
     folds: int = DEFAULT_FOLDS,
+    into: KnowledgeBase | StrPath | None = None,
+    keep: str | Sequence[str] = (),
     progress: Progress | None = None,
     **options: Any,
 ) -> KnowledgeBase:
@@ -78,35 +100,42 @@ def learn(
 
     Further keywords are the learner's options, choices about reading the table, or these: `ignore` (columns),
     `goal` (a name for the result), `weight` (a column), `costs` (of missing each answer) and `quantity`.
-    With `folds=0` there is no cross-validation.
+    With `folds=0` there is no cross-validation. With `into`, the result is that knowledge base with its learned
+    rules renewed, except those named in `keep`. Nothing is written until the result is saved.
     """
     check_folds(folds, seed)
     reading, aim = take_reading(options), take_aim(target, options)
     method, settings = make_learner(learner, options)
+    original = into if into is None or isinstance(into, KnowledgeBase) else load(into)
+    base = original or loads("", f"rules for {aim.goal or target}")
     source = as_table(table, reading)
-    examples = read_examples(source, aim)
+    manuscript = Manuscript(base.program, base.path, source, aim, _several(keep))
+    examples = manuscript.examples
     folds = min(folds, len(examples)) if len(examples) > 1 else 0
     step = stepper(progress, folds + 1)
 
-    def fit(training: Examples) -> Program:
+    def fit(training: Examples) -> tuple[Theory, Revision]:
         step()
-        return loads(render_file(statements(training, method.learn(training, seed)))).program
+        undecided = manuscript.undecided(training)
+        theory = method.learn(undecided, seed) if len(undecided) else manuscript.no_theory()
+        return theory, Revision(manuscript, training, theory)
 
-    step()
-    theory = method.learn(examples, seed)
-    held_out = figures(cross_validate(fit, examples, folds, seed), examples) if folds else {}
-    scores = {key: float(f"{value:.4g}") for key, value in held_out.items() if key not in _UNRECORDED}
-    text = compose(
+    theory, revision = fit(examples)
+    held_out = cross_validate(lambda part: fit(part)[1].program(), examples, folds, seed) if folds else None
+    scores = figures(held_out, examples) if held_out else {}
+    recorded = {key: float(f"{value:.4g}") for key, value in scores.items() if key not in _UNRECORDED}
+    signature = origin(
         examples,
-        theory,
         learner,
         Path(source.name).name,
         {**settings.model_dump(), **_recorded(aim, examples), "seed": seed},
-        {"rows": len(examples), **scores, "folds": folds or None},
+        {"rows": len(examples), **recorded, "folds": folds or None},
     )
+    program = manuscript.load(revision.signed(signature))
+    if decided := len(examples) - len(manuscript.undecided(examples)):
+        source.note(f"Rules of yours come first and decide {counted(decided, 'row')}. The learner was given the rest.")
 
-    knowledge = loads(text, f"rules for {examples.target.name}")
-    program = knowledge.program
+    knowledge = _Revised(program, original) if original else KnowledgeBase(program)
     verdicts = predict(program, examples)
     training = score_on(examples, verdicts.values)
     knowledge.report = LearningReport(
@@ -117,11 +146,12 @@ def learn(
         count_conditions(program),
         folds,
         {feature.name: type(feature.column.type).__name__.lower() for feature in (*examples.features, examples.target)},
-        (*source.notes, *suspicions(examples), *theory.notes, *_reliance_on_blanks(verdicts)),
+        (*source.notes, *suspicions(examples), *theory.notes, *revision.notes, *_reliance_on_blanks(verdicts)),
         None if examples.is_quantity else training.accuracy,
         training.error if examples.is_quantity else None,
         sketch=theory.sketch,
-        **held_out,
+        changes=changes(original.program, program, source, examples, verdicts.values) if original else None,
+        **scores,
     )
     return knowledge
 

@@ -1,29 +1,103 @@
-"""Fingerprints of learned rules, by which a person's later edits are noticed."""
+"""Fingerprints of learned statements, by which a person's later edits are noticed.
+
+After `wrote`, a `learned` statement has a seal over all that decides the goal, then a mark for each statement that
+the learner wrote, then the start of the mark of each that a person took out, after a minus sign.
+
+A mark has three parts. The shape leaves out every number, so that a rule is known again after its thresholds have
+moved. The gist adds the numbers, but not the name, the certainty or the evidence. The rest covers everything.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Mapping
+from dataclasses import replace
 from hashlib import sha256
+from string import ascii_letters, digits
 
-from rulewright.knowledge.program import Program
+from rulewright.authoring.editing import rewritten
+from rulewright.knowledge.program import Attribute, Program
 from rulewright.language import syntax as s
-from rulewright.language.printer import render_statement
+from rulewright.language.decision_tables import expand
+from rulewright.language.printer import render, render_item, render_statement
+from rulewright.language.spelling import fold
+
+SHAPE, GIST = 3, 5
+"""How much of a mark covers the shape, and how much the gist as well."""
+
+Learnable = s.Input | s.Let | s.Concluded | s.Rule | s.Table
+_ALPHABET = digits + ascii_letters
 
 
-def fingerprint(statements: Iterable[s.Statement]) -> str:
-    return sha256("\n".join(map(render_statement, statements)).encode()).hexdigest()[:8]
+def _digest(text: str, size: int) -> str:
+    return "".join(_ALPHABET[byte % len(_ALPHABET)] for byte in sha256(text.encode()).digest()[:size])
 
 
-def fingerprints(statements: Iterable[s.Statement]) -> tuple[str, ...]:
-    """One for all the declarations together, then one for each rule. Layout and comments do not count."""
-    every = list(statements)
-    declarations = [node for node in every if isinstance(node, s.Input | s.Let | s.Concluded)]
-    return fingerprint(declarations), *(fingerprint([node]) for node in every if isinstance(node, s.Rule))
+OTHERWISE = _digest("otherwise", SHAPE)
+"""The shape of every rule without a condition."""
+
+
+def name_mark(kind: type[s.Node], name: str) -> str:
+    """The shape of a declaration."""
+    return _digest(f"{kind.__name__} {fold(name)}", SHAPE)
+
+
+def mark(node: Learnable, lets: Mapping[str, s.Node]) -> str:
+    """Layout and comments do not count. `lets` are the learner's definitions, which count as part of a rule."""
+    rest = _digest(render_statement(node), 3)
+    if isinstance(node, s.Rule | s.Table):
+        rules = [_spelt_out(rule, lets) for rule in (expand(node) if isinstance(node, s.Table) else [node])]
+        shape = _gist(rewritten(rules[0], _without_numbers))
+        if isinstance(node, s.Table):
+            shape = repr(sorted(render(lets.get(heading.text, heading)) for heading in node.headings))
+        elif is_catch_all(node):
+            shape = "otherwise"
+        return _digest(shape, SHAPE) + _digest("\n".join(map(_gist, rules)), GIST - SHAPE) + rest
+    gist = render(node.default.value) if isinstance(node, s.Concluded) and node.default else ""
+    return name_mark(type(node), node.name.text) + _digest(gist, GIST - SHAPE) + rest
+
+
+def is_catch_all(node: s.Node) -> bool:
+    return isinstance(node, s.Rule) and node.condition == s.Truth(True) and not node.override
+
+
+def _spelt_out(rule: s.Rule, lets: Mapping[str, s.Node]) -> s.Rule:
+    def definition(node: s.Node) -> s.Node:
+        return s.Name(render(lets[node.text]), True) if isinstance(node, s.Name) and node.text in lets else node
+
+    return replace(rule, condition=rewritten(rule.condition, definition)) if lets else rule
+
+
+def _without_numbers(node: s.Node) -> s.Node:
+    return s.Number("0") if isinstance(node, s.Number | s.Date) else node
+
+
+def _gist(rule: s.Rule) -> str:
+    def in_order(node: s.Node) -> s.Node:
+        if isinstance(node, s.Complex | s.And | s.Or):
+            return (s.Or if isinstance(node, s.Or) else s.And)(tuple(sorted(node.parts, key=render)))
+        return replace(node, items=tuple(sorted(node.items, key=render_item))) if isinstance(node, s.Selector) else node
+
+    values = (f"{render(each.subject)} = {render(each.value or s.Truth(True))}" for each in rule.conclusions)
+    return f"{', '.join(values)} if {render(rewritten(rule.condition, in_order))}"
+
+
+def seal(program: Program, goal: Attribute) -> str:
+    """Covers whatever can change the goal's answers, and so not the wording of questions and reasons."""
+    parts: list[s.Statement] = []
+    for attribute in sorted((program.attributes[at] for at in program.upstream([goal.index])), key=lambda a: a.name):
+        declared = attribute.syntax
+        if isinstance(declared, s.Input):
+            parts.append(replace(declared, ask=None, help=None, unit=None))
+        elif isinstance(declared, s.Concluded):
+            parts.append(replace(declared, help=None, unit=None))
+        elif isinstance(declared, s.Let):
+            parts.append(declared)
+        rules = (clause.rule.syntax for clause in attribute.overrides + attribute.clauses)
+        parts += (replace(rule, name=None, because=None) for rule in rules)
+    return _digest("\n".join(map(render_statement, parts)), 8)
 
 
 def is_stale(program: Program) -> bool:
-    """Whether learned rules have been edited, so that their recorded scores no longer describe them."""
-    wrote = [mark for origin in program.origins.values() for mark in origin.wrote[1:]]
-    learned = (program.attributes[index] for index in program.origins)
-    rules = [clause.rule.syntax for goal in learned for clause in goal.overrides + goal.clauses]
-    return any(origin.wrote for origin in program.origins.values()) and wrote != [fingerprint([rule]) for rule in rules]
+    """Whether there have been edits since the learning, so that the recorded scores no longer describe the rules."""
+    origins = program.origins.items()
+    return any(origin.wrote and origin.wrote[0] != seal(program, program.attributes[at]) for at, origin in origins)

@@ -1,25 +1,25 @@
 """`rulewright learn`"""
 
-import difflib
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import fields
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from rulewright.api.knowledge_base import load
+from rulewright.cli import learning as shared
 from rulewright.cli import options as o
-from rulewright.cli.console import confirm, console, note, print_json, print_steps, say
+from rulewright.cli.console import confirm, note, print_json, print_steps, say
 from rulewright.errors import FileError, LearnerError, Place, Problem, counted, listing
 from rulewright.files import write_atomically
-from rulewright.knowledge.loader import read_source
 from rulewright.knowledge.types import spell
 
 if TYPE_CHECKING:
     from rulewright.api.learning import LearningReport
+
+_MOST_CASES = 10
 
 
 class _LearnCommand(click.Command):
@@ -53,36 +53,54 @@ def _flag(learner: str, option: str, schema: dict[str, Any]) -> click.Option:
 
 @click.command("learn", cls=_LearnCommand)
 @click.argument("table")
-@click.option("--target", required=True, metavar="COLUMN", help="The column to predict.")
-@click.option("--output", "-o", type=Path, metavar="KB", help="Where to write the rules. By default they are printed.")
+@shared.target
+@click.option("--output", "-o", type=Path, metavar="KB", help="A file to make, or to learn into. By default, print.")
 @click.option("--with", "learner", metavar="LEARNER", help="One of those that rulewright learners lists.")
-@click.option("--ignore", multiple=True, metavar="COLUMN", help="A column not to learn from.")
-@click.option("--seed", type=int, metavar="N", help="Fixes every random choice. Default: 0.")
+@click.option("--goal", metavar="NAME", help="A name for what is learned, in place of the target's.")
+@shared.ignore
+@shared.weight
+@shared.costs
+@shared.quantity
+@shared.seed
 @click.option("--folds", type=int, metavar="N", help="For cross-validation; 0 turns it off. Default: 5.")
 @click.option("--tree", is_flag=True, help="Draw the learner's own view of the result, such as its tree.")
-@click.option("--yes", is_flag=True, help="Accept the changes to a file of learned rules.")
-@click.option("--replace", is_flag=True, help="Overwrite a file that a person has worked on.")
+@click.option("--keep", multiple=True, metavar="RULE", help="A learned rule in the file, to keep as your own.")
+@click.option("--unknown", multiple=True, metavar="INPUT", help="An input of the file that the table does not have.")
+@click.option("--yes", is_flag=True, help="Accept the changes to an existing file.")
 @o.as_json
 @o.reading_examples
-def command(table: str, output: Path | None, tree: bool, yes: bool, replace: bool, as_json: bool, **flags: Any) -> None:
+def command(table: str, output: Path | None, tree: bool, yes: bool, as_json: bool, **flags: Any) -> None:
     """Learn rules from a table of past decisions, and score them on held-out rows.
+
+    Learning into an existing file uses its declarations, and changes only the learned rules that nobody has edited.
 
     Example: rulewright learn examples/pumps.csv --target action -o pumps.kb
     """
     from rulewright.api.learning import learn
 
-    before = _existing(output, replace) if output else None
-    with _progress() as progress:
-        knowledge = learn(table, progress=progress, **o.stated(flags))
+    if output and not output.parent.is_dir():
+        raise FileError(Problem(f"there is no folder {output.parent}", Place(str(output))))
+    original = load(output) if output and output.is_file() else None
+    with shared.progress_bar("Learning") as progress:
+        knowledge = learn(table, into=original, progress=progress, **o.stated(flags))
     report = knowledge.report
     assert report is not None
     if tree and report.sketch is None:
         raise LearnerError(f"{report.learner} has nothing to draw")
     note(*report.notes)
-    if output:
-        _write(output, knowledge.text, before, yes or replace)
+    if output and original and original.text == knowledge.text:
+        note(f"{output} is already up to date.")
+    elif output:
+        if original and original.text.strip():
+            _review(output, report, yes)
+        if original:
+            knowledge.save(output)
+        else:
+            write_atomically(output, knowledge.text.encode(), b"")
+        note(f"Wrote {output}.")
     if as_json:
-        summary = {field.name: getattr(report, field.name) for field in fields(report) if field.name != "sketch"}
+        summary = asdict(replace(report, sketch=None))
+        del summary["sketch"]
         drawing = {"tree": report.sketch.to_list()} if tree and report.sketch else {}
         print_json(summary | drawing | ({"output": str(output)} if output else {"text": knowledge.text}))
         return
@@ -94,45 +112,30 @@ def command(table: str, output: Path | None, tree: bool, yes: bool, replace: boo
         (say if output else note)(line)
 
 
-@contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
-    from rich.progress import Progress
-
-    with Progress(console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-        task = bar.add_task("Learning", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
-
-
-def _existing(output: Path, replace: bool) -> tuple[str, bytes] | None:
-    """What the output file holds now. This is checked first, so that no long run ends in a refusal."""
-    from rulewright.authoring.learned import holds_only_learned_text
-
-    if not output.parent.is_dir():
-        raise FileError(Problem(f"there is no folder {output.parent}", Place(str(output))))
-    if not output.is_file():
-        return None
-    source, data = read_source(output)
-    if data and not replace and not holds_only_learned_text(source):
-        hint = "choose another name, or pass --replace to discard that work"
-        raise FileError(Problem("holds text that a person wrote or edited", Place(str(output)), hint))
-    return source.text, data
-
-
-def _write(output: Path, text: str, before: tuple[str, bytes] | None, accepted: bool) -> None:
-    if before and before[0] == text:
-        note(f"{output} is already up to date.")
-        return
-    if before and before[0]:
-        note(*difflib.unified_diff(before[0].splitlines(), text.splitlines(), str(output), "learned", lineterm="", n=1))
-        if not accepted and not confirm(f"Make these changes to {output}?"):
+def _review(output: Path, report: "LearningReport", yes: bool) -> None:
+    """Shows what would change, and stops unless that is accepted."""
+    assert report.changes is not None
+    cases = report.changes.cases
+    note(report.changes.diff, "", f"The outcome changes in {len(cases):,} of {counted(report.rows, 'row')}.")
+    if cases:
+        rows = [[shared.place(c.row, c.line), c.before, c.after, c.expected] for c in cases[:_MOST_CASES]]
+        shared.print_columns([["", "before", "after", "right answer"], *rows], words=4, write=note)
+    if len(cases) > _MOST_CASES:
+        note(f"and {len(cases) - _MOST_CASES:,} more (--json has them all)")
+    note(*(f'The test "{title}" would fail.' for title in report.changes.broken_tests))
+    if not yes:
+        note(*_scores(report))
+        if not confirm(f"Make these changes to {output}?"):
             raise FileError(Problem("was left as it is", Place(str(output)), "pass --yes to accept the changes"))
-    write_atomically(output, text.encode(), before[1] if before else b"")
-    note(f"Wrote {output}.")
 
 
 def _summary(report: "LearningReport") -> Iterator[str]:
     size = f"{counted(report.rules, 'rule')} with {counted(report.conditions, 'condition')}"
-    yield f"{report.learner} learned {size} for {report.target}, from {counted(report.rows, 'row')}."
+    rows = counted(report.rows, "row")
+    if report.changes is None:
+        yield f"{report.learner} learned {size} for {report.target}, from {rows}."
+    else:
+        yield f"{report.learner} learned {report.target} from {rows}. The file now has {size}."
     yield from _scores(report)
     for kind in dict.fromkeys(report.types.values()):
         yield f"Columns of type {kind}: {listing((name for name, own in report.types.items() if own == kind), 6)}"

@@ -10,7 +10,7 @@ import click
 
 from rulewright.errors import RulewrightError, suggest
 
-COMMANDS = ("consult", "run", "explain", "test", "learn", "evaluate", "learners")
+COMMANDS = ("consult", "run", "explain", "test", "learn", "evaluate", "compare", "learners")
 
 
 class _LazyGroup(click.Group):

@@ -105,7 +105,6 @@ def evaluate(
         gaps = np.where(predicted.known, np.abs(predicted.held - actual.held.astype(float)), np.inf)
         wrong = wrong[np.argsort(-gaps[wrong], kind="stable")]
     names = [tuple(dict.fromkeys(clause.rule.name for clause in clauses)) for clauses in verdicts.rule_sets]
-    lines = [None] * len(wrong) if table.lines is None else table.lines[rows[wrong]].tolist()
     return Evaluation(
         goal.name,
         scored.accuracy,
@@ -124,8 +123,8 @@ def evaluate(
         scored.cost,
         _by_rule(verdicts, names, np.where(predicted.known, reasons, -1), right, gaps),
         tuple(
-            Miss(int(rows[at]) + 1, line, shown(actual, at), shown(predicted, at), names[reasons[at]])
-            for at, line in zip(wrong.tolist(), lines, strict=True)
+            Miss(row + 1, table.line(row), shown(actual, at), shown(predicted, at), names[reasons[at]])
+            for at, row in zip(wrong.tolist(), rows[wrong].tolist(), strict=True)
         ),
     )
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,8 +16,9 @@ from rulewright.language import syntax as s
 from rulewright.language.parser import parse_expression
 from rulewright.language.printer import render, render_file
 from rulewright.language.spelling import is_bare
+from rulewright.performer.columnar import RefusedRowError, Verdicts
 from rulewright.performer.tabular import run_table
-from rulewright.tables.columns import Column
+from rulewright.tables.columns import Array, Column
 from rulewright.tables.inference import infer_type
 from rulewright.tables.table import Table
 
@@ -78,7 +80,23 @@ def computed(program: Program, path: Path | None, table: Table, attributes: Sequ
         conclusion = s.Conclusion(copy, s.Name(attribute.name, True))
         copies += [s.Concluded(copy, declared), s.Rule(None, s.Truth(True), (conclusion,))]
     extended = load_program(replace(program.source, text=f"{program.source.text}\n{render_file(copies)}"), path)
-    needed = extended.upstream([goal.index for goal in extended.goals[len(program.goals) :]])
-    unread = (a.name for a in extended.inputs if a.index not in needed or table.headings.get(a.name) is None)
-    cases = replace(table, reading=replace(table.reading, unknown=tuple(unread), unseen="unknown"), notes=[])
-    return [verdicts.values for verdicts in run_table(extended, cases)[len(program.goals) :]]
+    return [verdicts.values for verdicts in run_for(extended, extended.goals[len(program.goals) :], table)]
+
+
+def run_for(program: Program, goals: Sequence[Attribute], table: Table) -> list[Verdicts]:
+    """These goals alone, from whatever the table has for them. Nothing is noted."""
+    needed = program.upstream([goal.index for goal in goals])
+    unread = (a.name for a in program.inputs if a.index not in needed or table.headings.get(a.name) is None)
+    reading = replace(table.reading, unknown=(*table.reading.unknown, *unread), unseen="unknown")
+    return [each for each in run_table(program, replace(table, reading=reading, notes=[])) if each.goal in goals]
+
+
+@contextmanager
+def placed_refusals(table: Table, rows: Array | None) -> Iterator[None]:
+    """Says where in the table an example is that the rules refuse."""
+    try:
+        yield
+    except RefusedRowError as refusal:
+        cause = refusal.cause.problems[0]
+        row = refusal.row if rows is None else int(rows[refusal.row])
+        raise TableError(table.problem(row, cause.message, f"see {cause.place}" if cause.place else "")) from None

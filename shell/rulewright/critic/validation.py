@@ -42,12 +42,16 @@ def stratified_folds(answers: Array, folds: int, seed: int) -> Array:
     return dealt
 
 
-def predict(program: Program, examples: Examples) -> Verdicts:
+def run_examples(program: Program, examples: Examples) -> list[Verdicts]:
     """The performer's answers. The program must declare the examples' columns with their own types."""
     names = program.names.exact
     columns = (*examples.features, *examples.context)
     inputs = {names[feature.name].index: feature.column for feature in columns if feature.name in names}
-    return next(v for v in run_columns(program, inputs, len(examples)) if v.goal.name == examples.target.name)
+    return run_columns(program, inputs, len(examples))
+
+
+def predict(program: Program, examples: Examples) -> Verdicts:
+    return next(each for each in run_examples(program, examples) if each.goal.name == examples.target.name)
 
 
 def row_weights(examples: Examples) -> Array | None:

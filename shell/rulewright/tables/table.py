@@ -48,6 +48,9 @@ class Table:
         if text not in self.notes:
             self.notes.append(text)
 
+    def line(self, row: int) -> int | None:
+        return None if self.lines is None else int(self.lines[row])
+
     def problem(self, row: int, message: str, hint: str = "") -> Problem:
         if self.lines is None:
             return Problem(f"row {row + 1}: {message}", Place(self.name), hint)

@@ -1,0 +1,104 @@
+"""Reads a table of past decisions in the terms of the knowledge base that is being learned into."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from rulewright.critic.evaluation import undeclared
+from rulewright.critic.examples import Aim, Examples, Feature, labelled, read_features, read_target, unspent
+from rulewright.critic.formulas import computed, placed_refusals, read_formula
+from rulewright.critic.validation import run_examples
+from rulewright.errors import LearnerError, Place, Problem, TableError, listing, nearest
+from rulewright.knowledge import types as t
+from rulewright.knowledge.program import Attribute, Kind, Program
+from rulewright.tables.cells import read_column
+from rulewright.tables.table import Table
+
+_LEARNABLE = t.Boolean | t.Numeric | t.Date | t.Choice
+
+
+def goal_name(table: Table, aim: Aim) -> str:
+    if aim.goal:
+        return aim.goal
+    return formula.name if (formula := read_formula(table, aim.target)) else table.heading(aim.target)
+
+
+def read_declared(table: Table, aim: Aim, program: Program, path: Path | None) -> Examples:
+    """A column that the file declares has that type, and what the file works out from them is a feature too."""
+    goal = program.names.get(goal_name(table, aim))
+    target, spent = _target(table, aim, goal)
+    free = unspent(table, aim, spent)
+    needed = program.upstream([goal.index]) if goal else set()
+    excused = {program.input(name).index for name in table.reading.unknown}
+    given: dict[int, Feature] = {}
+    allowed: set[int] = set()
+    for attribute in program.inputs:
+        heading = None if attribute.index in excused else table.headings.get(attribute.name)
+        if heading is None:
+            if attribute.index in needed - excused:
+                raise _no_column(table, attribute, free)
+        elif heading in free or attribute.index in needed:
+            column = read_column(table, heading, attribute.type, attribute.unit, table.reading.unseen != "error")
+            given[attribute.index] = Feature(attribute.name, column, attribute.unit)
+            allowed |= {attribute.index} if heading in free else set()
+    usable = {index for index in allowed if isinstance(given[index].column.type, _LEARNABLE)}
+    if others := sorted(allowed - usable):
+        table.note(f"Learners cannot test {listing(given[index].name for index in others)}, except by way of a let.")
+    if ours := [name for name in free if (found := program.names.get(name)) and found.kind is not Kind.INPUT]:
+        table.note(f"Left out what the rules work out for themselves: {listing(ours)}.")
+    features = [
+        *(feature for index, feature in given.items() if index in usable),
+        *read_features(table, (heading for heading in free if program.names.get(heading) is None)),
+        *_definitions(table, program, path, goal, allowed),
+    ]
+    context = (feature for index, feature in given.items() if index not in usable)
+    examples = replace(labelled(table, aim, target, features, context), background=program)
+    with placed_refusals(table, examples.rows):
+        run_examples(program, examples)
+    return examples
+
+
+def _no_column(table: Table, attribute: Attribute, free: list[str]) -> TableError:
+    close = nearest(attribute.name, free)
+    hint = (f'is it "{close}"? Rename that column' if close else "add it") + f', or pass --unknown "{attribute.name}"'
+    return TableError(Problem(f"there is no column for {attribute.name}, which a rule needs", Place(table.name), hint))
+
+
+def _target(table: Table, aim: Aim, goal: Attribute | None) -> tuple[Feature, tuple[str, ...]]:
+    if goal is None:
+        return read_target(table, aim)
+    place = goal.source.place(goal.syntax.span)
+    if goal.kind is not Kind.GOAL:
+        hint = "declare it as a goal, or give the learned goal another name with --goal"
+        raise LearnerError(Problem(f"{goal.name} is not a goal, so it cannot be learned", place, hint))
+    if not isinstance(goal.type, _LEARNABLE):
+        raise LearnerError(Problem(f"{goal.name} is {goal.type.noun}, which cannot be learned", place))
+    heading = table.headings.get(aim.target)
+    if heading is None:
+        target, spent = read_target(table, aim)
+        if not isinstance(goal.type, t.Numeric if isinstance(target.column.type, t.Numeric) else t.Boolean):
+            raise LearnerError(Problem(f"{aim.target} is {target.column.type.noun}, and {goal.name} is not", place))
+        return replace(target, name=goal.name), spent
+    if isinstance(goal.type, t.Choice) and (others := undeclared(table, heading, goal.type)):
+        hint = "add to its values, or correct the table"
+        raise TableError(Problem(f"the table has answers that {goal.name} lacks: {listing(others, 5)}", place, hint))
+    return Feature(goal.name, read_column(table, heading, goal.type, goal.unit), goal.unit), (heading,)
+
+
+def _definitions(
+    table: Table, program: Program, path: Path | None, goal: Attribute | None, allowed: set[int]
+) -> list[Feature]:
+    """The `let` and `derived` attributes that rest on allowed inputs alone, and not on the goal."""
+    inputs = {attribute.index for attribute in program.inputs}
+
+    def fits(attribute: Attribute) -> bool:
+        kinds = {Kind.LET: t.Boolean | t.Numeric | t.Date, Kind.DERIVED: _LEARNABLE}
+        if attribute.kind not in kinds or not isinstance(attribute.type, kinds[attribute.kind]):
+            return False
+        sources = program.upstream([attribute.index])
+        return set() < sources & inputs <= allowed and not (goal and goal.index in sources)
+
+    chosen = list(filter(fits, program.attributes))
+    columns = computed(program, path, table, chosen) if chosen else []
+    return [Feature(each.name, column, each.unit) for each, column in zip(chosen, columns, strict=True)]

@@ -1,0 +1,96 @@
+"""A file that is being learned into, which may be new: what it gives the learner, and what is left to learn."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from rulewright.authoring.declared import goal_name, read_declared
+from rulewright.authoring.editing import Edits
+from rulewright.authoring.origins import is_catch_all, name_mark
+from rulewright.authoring.ownership import Ownership, Ruling
+from rulewright.critic.evaluation import undeclared
+from rulewright.critic.examples import Aim, Examples, read_examples
+from rulewright.critic.validation import predict
+from rulewright.errors import listing
+from rulewright.knowledge import types as t
+from rulewright.knowledge.loader import load_program
+from rulewright.knowledge.program import Clause, Program, Strategy
+from rulewright.language import syntax as s
+from rulewright.language.spelling import fold, is_bare
+from rulewright.learners.protocol import Theory
+from rulewright.tables.table import Table
+
+
+class Manuscript:
+    def __init__(self, program: Program, path: Path | None, table: Table, aim: Aim, keep: tuple[str, ...]) -> None:
+        self.path = path
+        self.file = file = Ownership(program, goal_name(table, aim), keep)
+        self.widened = {
+            id(node): self._widened(node, table, aim) for node in file.own if isinstance(node, s.Input | s.Concluded)
+        }
+        """The learner's own declarations, with room for the values that are new in this table."""
+        self.slots = [node for node in file.rules if file.owns(node) and not is_catch_all(node)]
+        """The learned rules and tables that are to be replaced."""
+        if not file.statements:
+            self.examples = read_examples(table, aim)
+            return
+        undeclared_columns = (heading for heading in table.frame.columns if program.names.get(heading) is None)
+        if dropped := tuple(heading for heading in undeclared_columns if name_mark(s.Input, heading) in file.rejected):
+            table.note(f"Left out what was taken out of the inputs: {listing(dropped)}. Declare it to use it again.")
+        self.examples = read_declared(table, replace(aim, ignore=aim.ignore + dropped), self._background(), path)
+
+    def edits(self) -> Edits:
+        return Edits(self.file.program.source.text, self.file.statements)
+
+    def load(self, text: str) -> Program:
+        return load_program(replace(self.file.program.source, text=text), self.path)
+
+    def _widened(self, node: s.Input | s.Concluded, table: Table, aim: Aim) -> s.Input | s.Concluded:
+        heading = table.headings.get(node.name.text if isinstance(node, s.Input) else aim.target)
+        choice = self.file.program.attribute(node.name.text).type
+        if heading is None or not isinstance(choice, t.Choice) or not isinstance(node.type, s.ChoiceType):
+            return node
+        new = {fold(word): word for word in reversed(undeclared(table, heading, choice))}
+        words = (s.Name(word) if is_bare(word) else s.Text(word) for word in sorted(new.values()))
+        return replace(node, type=replace(node.type, choices=node.type.choices + tuple(map(s.Choice, words))))
+
+    def _background(self) -> Program:
+        """The file as it would be if nothing had been learned."""
+        edits = self.edits()
+        for node in self.file.own:
+            if isinstance(node, s.Input | s.Concluded):
+                edits.replace(node, self.widened[id(node)])
+            elif isinstance(node, Ruling) or not self.file.is_needed(node):
+                edits.replace(node)
+        return self.load(edits.applied())
+
+    def undecided(self, examples: Examples) -> Examples:
+        """The rows that learned rules can get to, past those of a person that take precedence."""
+        goal, background = self.file.goal, examples.background
+        if goal is None or background is None:
+            return examples
+        ahead = 0
+        if goal.strategy is Strategy.FIRST:
+            ahead = next((at for at, clause in enumerate(goal.clauses) if self._ends_lead(clause)), len(goal.clauses))
+        theirs = background.attribute(goal.name)
+        leading = {*theirs.overrides, *theirs.clauses[:ahead]}
+        if not leading:
+            return examples
+        verdicts = predict(background, examples)
+        decides = np.array([bool(clauses) and leading.issuperset(clauses) for clauses in verdicts.rule_sets])
+        return examples.take(np.flatnonzero(~(decides[verdicts.reasons] & verdicts.values.known)))
+
+    def no_theory(self) -> Theory:
+        """What is learned when a person's rules decide every row: no rule, and the same default."""
+        goal = self.file.goal
+        assert goal is not None and isinstance(goal.syntax, s.Concluded)
+        return Theory((), goal.syntax.default, goal.strategy)
+
+    def _ends_lead(self, clause: Clause) -> bool:
+        rule = clause.rule
+        if rule.source is not self.file.program.source:
+            return False
+        return is_catch_all(rule.syntax) or (bool(self.slots) and rule.syntax.span[0] >= self.slots[0].span[0])

@@ -1,0 +1,67 @@
+"""What `learn`, `evaluate` and `compare` share: flags, a progress bar and columns of figures."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+import click
+
+from rulewright.cli.console import console, say
+from rulewright.errors import harmless
+
+
+def _costs(context: click.Context, parameter: click.Parameter, given: Sequence[str]) -> dict[str, float] | None:
+    try:
+        return {value.strip(): float(cost) for value, cost in (text.rsplit("=", 1) for text in given)} or None
+    except ValueError:
+        raise click.BadParameter("write an answer and the cost of missing it, like bad=5") from None
+
+
+target = click.option(
+    "--target", required=True, metavar="COLUMN", help="The column to predict, or an expression such as 'drinks > 5'."
+)
+ignore = click.option("--ignore", multiple=True, metavar="COLUMN", help="A column not to learn from.")
+weight = click.option("--weight", metavar="COLUMN", help="A column that says how much each row counts.")
+costs = click.option(
+    "--cost",
+    "costs",
+    multiple=True,
+    callback=_costs,
+    metavar="VALUE=N",
+    help="What it costs to miss a row whose right answer is VALUE. Any other miss costs 1.",
+)
+quantity = click.option(
+    "--quantity/--classes", default=None, help="Whether a target of numbers is an amount, or the codes of classes."
+)
+seed = click.option("--seed", type=int, metavar="N", help="Fixes every random choice. Default: 0.")
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    """It pulses until it is first told how much is done, and shows only on a terminal."""
+    from rich.progress import Progress, TimeElapsedColumn
+
+    columns = (*Progress.get_default_columns()[:-1], TimeElapsedColumn())
+    with Progress(*columns, console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def print_columns(rows: Sequence[Sequence[str]], words: int = 1, write: Callable[[str], None] = say) -> None:
+    """The first `words` columns are set to the left, and the figures after them to the right."""
+    from rich.cells import cell_len
+
+    cells = [[" ".join(harmless(cell).split()) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        padded = (
+            cell + gap if at < words else gap + cell for at, (cell, gap) in enumerate(zip(row, gaps, strict=True))
+        )
+        write("  ".join(padded).rstrip())
+
+
+def place(row: int, line: int | None) -> str:
+    return f"row {row}" if line is None else f"line {line}"

@@ -36,7 +36,8 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[_F], _F]:
 _reading = _together(
     click.option("--encoding", metavar="NAME", help="The table's encoding, if not UTF-8, UTF-16 or Windows-1252."),
     click.option("--delimiter", metavar="MARK", help="What separates the cells: one character, or tab."),
-    click.option("--header-row", type=click.IntRange(1), metavar="N", help="The line that holds the headings."),
+    click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or number. By default the first."),
+    click.option("--header-row", type=click.IntRange(0), metavar="N", help="The line of the headings; 0 for none."),
     click.option("--skip-footer", type=click.IntRange(0), metavar="N", help="Rows to leave out at the end."),
     click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark."),
     click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="Whether the day or the month comes first."),

@@ -60,13 +60,13 @@ def _run_table(
     knowledge: KnowledgeBase, path: str, output: Path | None, yes: bool, as_json: bool, reading: dict[str, Any]
 ) -> None:
     from rulewright.performer.tabular import outputs, run_table
-    from rulewright.tables.delimited import read_delimited
+    from rulewright.tables.frames import as_table
     from rulewright.tables.reading import Reading
     from rulewright.tables.results import csv_bytes, make_room, polars_frame
 
     if output:
         _check_output(output, path, f"{knowledge.goals[0]}_certainty", yes)
-    table = read_delimited(path, Reading(**reading))
+    table = as_table(path, Reading(**reading))
     results = outputs(run_table(knowledge.program, table))
     renamed = make_room(table, [column.heading for column in results])
     note(*table.notes)

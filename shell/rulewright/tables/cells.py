@@ -25,12 +25,12 @@ def read_column(table: Table, heading: str, type_: t.Type, unit: str | None = No
     if isinstance(type_, t.Boolean) and series.dtype == pl.Boolean:
         return Column(type_, series.fill_null(False).to_numpy(), _known(series))
     if isinstance(type_, t.Date) and series.dtype in (pl.Date, pl.Datetime):
+        if series.dtype == pl.Datetime and (series != series.dt.truncate("1d")).any():
+            table.note(f"Left out the times of day in {heading}.")
         days = series.dt.date().to_physical().cast(pl.Int64) + EPOCH
         return Column(type_, days.fill_null(1).to_numpy(), _known(series))
     if isinstance(type_, t.Text):
         texts = table.texts(heading, ())
-        if series.dtype.is_float():
-            texts = texts.str.strip_suffix(".0")
         return Column(type_, texts.fill_null("").to_numpy(), _known(texts))
     if isinstance(type_, t.Date):
         texts = table.texts(heading)

@@ -17,25 +17,20 @@ import polars as pl
 from rulewright.errors import Place, Problem, TableError, counted
 from rulewright.files import StrPath, decode, read_bytes
 from rulewright.tables.columns import Array
+from rulewright.tables.layout import SAMPLE_ROWS, Record, find_header, tidied, usual_width
 from rulewright.tables.reading import Reading
-from rulewright.tables.table import Table
+from rulewright.tables.table import Table, fetch, table_error
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
-_SAMPLE_ROWS = 200
-_TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|summe|gesamt|totaal|totale|average|mean)\b.{0,12}", re.IGNORECASE)
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")
-
-Record = tuple[int, list[str]]
-"""The line on which a row starts, and its cells."""
 
 
 def read_delimited(path: StrPath, reading: Reading) -> Table:
-    name = "standard input" if path == "-" else str(Path(path))
-    data = sys.stdin.buffer.read() if path == "-" else read_bytes(path)
-    if data.startswith(_WORKBOOKS):
-        raise _error(name, 0, "is a workbook or another binary file, not text", "save it as CSV")
-    text = decode(data, name, reading.encoding)
-    del data
+    """Reads the file as delimited text, whatever it looks like."""
+    name, data = fetch(path)
+    return parse_delimited(decode(data, name, reading.encoding), name, reading)
+
+
+def parse_delimited(text: str, name: str, reading: Reading) -> Table:
     declared = re.match(r'"?sep=(.)"?\n', text)
     if declared:
         text = text[declared.end() - 1 :]
@@ -50,15 +45,7 @@ def read_delimited(path: StrPath, reading: Reading) -> Table:
     frame, lines = regular or _irregular(body, name, delimiter, headings, first_line, reading.skip_footer or 0)
 
     table = Table(name, frame, reading, lines, delimiter, notes)
-    _drop_empty_rows(table)
-    _name_columns(table, headings, header_line)
-    if reading.skip_footer is None:
-        _refuse_totals(table)
-    return table
-
-
-def _error(name: str, line: int, message: str, hint: str = "") -> TableError:
-    return TableError(Problem(message, Place(name, line), hint))
+    return tidied(table, headings, header_line)
 
 
 def _records(text: str, name: str, delimiter: str, first_line: int = 1, strict: bool = False) -> Iterator[Record]:
@@ -75,64 +62,30 @@ def _records(text: str, name: str, delimiter: str, first_line: int = 1, strict: 
             line = first_line + reader.line_num
     except csv.Error:
         hint = 'close the quotes, and write "" for a quote inside them'
-        raise _error(name, line, "a quoted cell in this row does not end properly", hint) from None
+        raise table_error(name, line, "a quoted cell in this row does not end properly", hint) from None
 
 
 def _sample(text: str, name: str, delimiter: str) -> list[Record]:
     records = _records(text[: 1 << 21], name, delimiter)
-    return list(islice(((line, cells) for line, cells in records if any(map(str.strip, cells))), _SAMPLE_ROWS))
-
-
-def _usual_width(records: list[Record]) -> tuple[int, int]:
-    """The commonest number of cells, and how many rows have it. Rows of one cell may be titles."""
-    widths = Counter(len(cells) for _, cells in records)
-    several = [(count, width) for width, count in widths.items() if width > 1]
-    count, width = max(several, default=(0, 1))
-    return (width, count) if count > 1 or len(records) <= 2 or count >= widths[1] else (1, 0)
+    return list(islice(((line, cells) for line, cells in records if any(map(str.strip, cells))), SAMPLE_ROWS))
 
 
 def _delimiter(text: str, name: str, named: str | None) -> str:
     if named:
         delimiter = {"tab": "\t", "\\t": "\t"}.get(named, named)
         if len(delimiter.encode()) != 1 or delimiter in '"\n\r':
-            raise _error(name, 0, f"{named} cannot be a delimiter", "give one character, or tab")
+            raise table_error(name, 0, f"{named} cannot be a delimiter", "give one character, or tab")
         return delimiter
 
     def fit(delimiter: str) -> tuple[int, int, bool]:
-        width, count = _usual_width(_sample(text, name, delimiter))
+        width, count = usual_width(_sample(text, name, delimiter))
         return count, width, delimiter != ","
 
     return max(DELIMITERS, key=fit) if any(fit(delimiter)[0] for delimiter in DELIMITERS) else ","
 
 
 def _header(text: str, name: str, delimiter: str, chosen: int | None, notes: list[str]) -> Record:
-    records = _sample(text, name, delimiter)
-    if not records:
-        raise _error(name, 0, "is empty", "a table needs a row of headings")
-    if chosen is not None:
-        found = next((record for record in _records(text, name, delimiter) if record[0] >= chosen), None)
-        if found is None or found[0] != chosen or not found[1]:
-            raise _error(name, chosen, "there are no headings on this line", "change --header-row")
-        return found
-    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in records]
-    width, usual = _usual_width(records)[0], sorted(filled)[len(filled) // 2]
-
-    def is_title(at: int) -> bool:
-        cells = records[at][1]
-        if cells[0].startswith("#") and len(cells) != width:
-            return True
-        sparse = filled[at] == 1 and bool(cells[0].strip() or width > 2) if width > 1 else False
-        return (sparse and max(filled) > 1) or (filled[at] <= 2 and 2 * filled[at] <= usual and width > 3)
-
-    at = next((at for at in range(len(records)) if not is_title(at)), 0)
-    line, headings = records[at]
-    if at:
-        notes.append(f"Took line {line} for the headings, and what is above it for a title (--header-row).")
-    numeric = [bool(re.fullmatch(r"\s*-?\d+([.,]\d+)?\s*", heading)) for heading in headings]
-    if all(numeric) or (at and 2 * sum(numeric) >= len(numeric)):
-        hint = "add a row of headings, or name their line with --header-row"
-        raise _error(name, line, "this row looks like data, where the headings should be", hint)
-    return line, headings
+    return find_header(_sample(text, name, delimiter), _records(text, name, delimiter), name, chosen, notes)
 
 
 def _regular(body: str, delimiter: str, width: int, first_line: int) -> tuple[pl.DataFrame, Array] | None:
@@ -171,7 +124,7 @@ def _irregular(
             else:
                 hint = "add the missing cells, which may be empty"
             message = f"this row has {counted(len(cells), 'cell')}, but there are {counted(named, 'heading')}"
-            raise _error(name, line, message, hint)
+            raise table_error(name, line, message, hint)
         cells[width:] = []
         cells += [""] * (width - len(cells))
     schema = {str(at): pl.String for at in range(width)}
@@ -179,68 +132,3 @@ def _irregular(
     return frame, np.array([line for line, _ in records], dtype=np.int64)
 
 
-def _is_empty(column: pl.Series) -> pl.Series:
-    return column.str.strip_chars().fill_null("") == ""
-
-
-def _drop_empty_rows(table: Table) -> None:
-    empty = pl.repeat(True, len(table), eager=True)
-    for column in table.frame:
-        empty &= _is_empty(column)
-        if not empty.any():
-            return
-    assert table.lines is not None
-    table.note(f"Passed over {counted(int(empty.sum()), 'empty row')}.")
-    table.frame, table.lines = table.frame.filter(~empty), table.lines[~empty.to_numpy()]
-
-
-def _name_columns(table: Table, headings: list[str], line: int) -> None:
-    columns: dict[str, pl.Series] = {}
-    for at, column in enumerate(table.frame):
-        heading = " ".join(headings[at].split())
-        if not heading:
-            if _is_empty(column).all():
-                continue
-            heading = f"column {at + 1}"
-            table.note(f'Column {at + 1} has no heading, and goes by "{heading}".')
-        if heading in columns:
-            raise _error(table.name, line, f'two columns have the heading "{heading}"', "rename or remove one")
-        columns[heading] = column
-    table.frame = pl.DataFrame(columns)
-    if len(table) and table.frame.width > 1:
-        repeated = pl.repeat(True, len(table), eager=True)
-        for column in table.frame.get_columns()[:3]:
-            repeated &= column.str.strip_chars() == column.name
-        if repeated.any():
-            raise table.error(repeated, "this row repeats the headings", "remove it")
-
-
-def _refuse_totals(table: Table) -> None:
-    if len(table) < 3:
-        return
-    for back in (2, 1):
-        row = len(table) - back
-        cells = [(cell or "").strip() for cell in table.frame.row(row)]
-        words = [(at, cell) for at, cell in enumerate(cells) if any(map(str.isalpha, cell))]
-        if words:
-            at, word = words[0]
-            is_total = bool(_TOTAL.fullmatch(word)) and (table.frame[:row, at].str.strip_chars() != word).all()
-            is_note = sum(map(bool, cells)) == 1 and at == 0 and len(cells) > 2 and " " in word
-        else:
-            is_total, is_note = back == 1 and _adds_up(table, cells), False
-        if is_total or (is_note and (table.frame[:row, at].str.strip_chars() != words[0][1]).all()):
-            hint = f"pass --skip-footer {back} to leave it out, or --skip-footer 0 to keep it"
-            what = "totals" if is_total else "a note"
-            raise TableError(table.problem(row, f"this row looks like {what}, not a case", hint))
-
-
-def _adds_up(table: Table, last: list[str]) -> bool:
-    """Whether a last row without words is the sum of the rows above it."""
-    if len(table) < 5 or all(last):
-        return False
-    filled = [
-        column.str.strip_chars().cast(pl.Float64, strict=False)
-        for column, cell in zip(table.frame, last, strict=True)
-        if cell
-    ]
-    return all(column[-1] and np.isclose(float(column[:-1].sum()), column[-1]) for column in filled)

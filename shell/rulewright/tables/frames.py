@@ -14,18 +14,20 @@ from rulewright.errors import TableError
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import is_blank, unboxed
 from rulewright.tables.columns import Array
-from rulewright.tables.delimited import read_delimited
+from rulewright.tables.formats import read_file
+from rulewright.tables.series import as_series
 from rulewright.tables.reading import Reading
 from rulewright.tables.results import Output, polars_frame
 from rulewright.tables.table import Table
 
 
 def as_table(data: Any, reading: Reading) -> Table:
+    """A file in any format that can be read, `-` for standard input, or a frame."""
     if isinstance(data, Table):
         return data
     if isinstance(data, str | os.PathLike):
-        return read_delimited(data, reading)
-    columns = [_series(str(heading), cells) for heading, cells in _columns(data).items()]
+        return read_file(data, reading)
+    columns = [as_series(str(heading), cells) for heading, cells in _columns(data).items()]
     if len({len(column) for column in columns}) > 1:
         raise TableError("the columns of this table have different lengths")
     if len({column.name for column in columns}) < len(columns):
@@ -53,30 +55,6 @@ def _cells(column: nw.Series[Any]) -> Any:
     ):
         return column.to_numpy()
     return column.to_list()
-
-
-def _series(heading: str, cells: Any) -> pl.Series:
-    if isinstance(cells, str) or not hasattr(cells, "__len__"):
-        raise TableError(f"{heading} must be a column of values, not a single one")
-    if isinstance(cells, pl.Series) and not (cells.dtype.is_nested() or cells.dtype == pl.Object):
-        series = cells.alias(heading)
-    elif isinstance(cells, np.ndarray) and cells.ndim == 1 and cells.dtype.kind in "biuf":
-        series = pl.Series(heading, cells)
-    else:
-        values = list(unboxed(cells))
-        kinds = set(map(type, values)) - {type(None)}
-        is_plain = kinds in ({str}, {bool}, {float}) or (
-            kinds == {int} and max(map(abs, filter(None, values)), default=0) < 2**63
-        )
-        series = pl.Series(heading, values if is_plain else list(map(_text, values)), None if is_plain else pl.String)
-    return series.fill_nan(None) if series.dtype.is_float() and series.is_nan().any() else series
-
-
-def _text(cell: Any) -> str | None:
-    cell = unboxed(cell)
-    if isinstance(cell, list | tuple | set | frozenset):
-        return "; ".join(sorted(map(str, cell))) or "{}"
-    return None if is_blank(cell, t.TEXT) else t.spell(cell)
 
 
 def with_results(data: Any, table: Table, outputs: list[Output], renamed: dict[str, str]) -> Any:

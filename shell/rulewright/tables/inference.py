@@ -78,8 +78,6 @@ def _category(table: Table, heading: str) -> Inferred | None:
     kept = {"na"} if sum(bool(re.fullmatch("[A-Z]{2,5}", word)) for word in words) * 2 > len(words) else set()
     kept |= {"-", "--"} if any(word.strip("+") == "" for word in words) else set()
     texts = table.texts(heading, tuple(blank for blank in USUAL_BLANKS if blank not in kept))
-    if table.frame[heading].dtype.is_float():
-        texts = texts.str.strip_suffix(".0")
     counts = texts.drop_nulls().rename("text").value_counts().sort(["count", "text"], descending=[True, False])
     spellings: defaultdict[str, list[str]] = defaultdict(list)
     for word in counts["text"]:

@@ -105,11 +105,10 @@ class Numerals:
 def plain_numbers(table: Table, heading: str, whole: bool) -> pl.Series | None:
     """The column as numbers, if nothing in it needs interpreting. This is the usual case, and quick."""
     column = table.frame[heading]
-    if table.reading.missing:
-        return None
     if column.dtype.is_numeric():
-        return column.cast(pl.Float64) if column.dtype.is_decimal() else column
-    if column.dtype != pl.String:
+        column = column.cast(pl.Float64) if column.dtype.is_decimal() else column
+        return column.set(table.texts(heading).is_null(), None) if table.reading.missing else column
+    if table.reading.missing or column.dtype != pl.String:
         return None
     numbers = column.cast(pl.Int64, strict=False)
     if numbers.null_count() == column.null_count():

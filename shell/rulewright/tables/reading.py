@@ -12,8 +12,10 @@ class Reading:
 
     encoding: str | None = None
     delimiter: str | None = None
+    sheet: str | int | None = None
+    """A workbook's sheet, by name or by number from 1. By default the first that holds anything."""
     header_row: int | None = None
-    """The line that holds the headings, counted from 1."""
+    """The line that holds the headings, counted from 1. With 0, there are none."""
     skip_footer: int | None = None
     """How many rows at the end are not cases. With 0, a row that looks like totals is kept."""
     decimal: Literal["point", "comma"] | None = None

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from rulewright.errors import Place, Problem, SlipError, TableError, counted
+from rulewright.files import StrPath, read_bytes
 from rulewright.language.spelling import Lexicon
 from rulewright.tables.columns import Array
 from rulewright.tables.reading import Reading
@@ -17,6 +20,15 @@ BLANKS = ("", "?", "n/a", "#n/a")
 """Missing in any column."""
 USUAL_BLANKS = ("na", "n.a.", "nan", "null", "-", "--", "\u2013", "\u2014", "\\n")
 """Missing unless the column may really hold such a value."""
+
+
+def fetch(path: StrPath) -> tuple[str, bytes]:
+    """What messages call a file, and its bytes. A lone hyphen stands for standard input."""
+    return ("standard input", sys.stdin.buffer.read()) if path == "-" else (str(Path(path)), read_bytes(path))
+
+
+def table_error(name: str, line: int, message: str, hint: str = "") -> TableError:
+    return TableError(Problem(message, Place(name, line), hint))
 
 
 @dataclass
@@ -65,6 +77,8 @@ class Table:
     def texts(self, heading: str, blanks: tuple[str, ...] = USUAL_BLANKS) -> pl.Series:
         """A column as text without stray spaces, null where it is missing."""
         texts = self.frame[heading].cast(pl.String).str.strip_chars()
+        if self.frame[heading].dtype.is_float():
+            texts = texts.str.strip_suffix(".0")
         markers = {*BLANKS, *blanks, *(word.strip().lower() for word in self.reading.missing)}
         short = texts.filter(texts.str.len_bytes() <= max(len(marker.encode()) for marker in markers)).unique()
         found = sorted(word for word in short if word.lower() in markers)

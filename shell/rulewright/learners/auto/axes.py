@@ -1,0 +1,209 @@
+"""Everything that a rule can test, in one form: an axis puts each row in one of a few slots.
+
+A test is a set of slots on one axis. So thresholds, value sets, comparisons and counts share one search.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from rulewright.critic.examples import Feature
+from rulewright.knowledge import types as t
+from rulewright.learners.auto.cuts import choose_cuts
+from rulewright.learners.auto.target import Target
+from rulewright.tables.columns import Array
+
+MOST_COLUMNS = 80
+_MOST_VALUES = 48
+_BANDS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """`codes` holds each row's slot. Slots are numbered from 0, and slot `size` is for rows with no value."""
+
+    codes: Array
+    size: int
+    is_ordered: ClassVar[bool] = False
+    is_column: ClassVar[bool] = False
+
+    @property
+    def conditions(self) -> int:
+        """How many conditions its definition takes, beside the test itself."""
+        return 0
+
+    @property
+    def lengths(self) -> list[int]:
+        """How many values must be listed to name each slot."""
+        return [0] * self.size
+
+    def closed(self, slots: frozenset[int]) -> frozenset[int]:
+        """The slots that pass, once a test for these is written."""
+        return slots
+
+    def passes(self, slots: frozenset[int]) -> Array:
+        allowed = np.zeros(self.size + 1, dtype=bool)
+        allowed[list(slots)] = True
+        return np.asarray(allowed.take(self.codes))
+
+
+@dataclass(frozen=True, eq=False)
+class Scale(Axis):
+    """A number, date or ordered choice. Slot i ends just below `cuts[i]`."""
+
+    feature: Feature
+    cuts: Array
+    is_ordered = True
+    is_column = True
+
+
+@dataclass(frozen=True, eq=False)
+class Category(Axis):
+    """Each slot holds one value or, where there are very many, a group of values that behave alike."""
+
+    feature: Feature
+    groups: tuple[tuple[int, ...], ...]
+    is_column = True
+
+    @cached_property
+    def lengths(self) -> list[int]:
+        return [len(group) for group in self.groups]
+
+    def closed(self, slots: frozenset[int]) -> frozenset[int]:
+        """In a value tree, a node brings all that is under it, and a full set of children brings their parent."""
+        type_ = self.feature.column.type
+        if not (isinstance(type_, t.Choice) and type_.parents):
+            return slots
+        nodes = set(type_.under(slots))
+        for node in reversed(range(self.size)):
+            children = {child for child, parent in enumerate(type_.parents) if parent == node}
+            if children and children <= nodes:
+                nodes.add(node)
+        return frozenset(nodes)
+
+
+@dataclass(frozen=True, eq=False)
+class Member(Axis):
+    """Whether a `many` column lacks (slot 0) or has (slot 1) one value."""
+
+    feature: Feature
+    value: int
+
+
+@dataclass(frozen=True, eq=False)
+class Pair(Axis):
+    """One column against another: below, equal, above. Without an order: different, equal."""
+
+    left: Feature
+    right: Feature
+
+
+@dataclass(frozen=True, eq=False)
+class Count(Axis):
+    """How many of some tests hold."""
+
+    tests: tuple[Test, ...]
+    is_ordered = True
+
+    @property
+    def conditions(self) -> int:
+        return len(self.tests)
+
+
+class Test(NamedTuple):
+    axis: int
+    slots: frozenset[int]
+
+
+Tests = tuple[Test, ...]
+"""A conjunction. The two ends of a range are two tests, but are written as one condition."""
+
+
+def count_conditions(axes: list[Axis], conjunctions: list[Tests]) -> int:
+    used = [{test.axis for test in tests} for tests in conjunctions]
+    return sum(map(len, used)) + sum(axes[at].conditions for at in set().union(*used))
+
+
+def passing(axes: list[Axis], tests: Tests, rows: int) -> Array:
+    passed = np.ones(rows, dtype=bool)
+    for test in tests:
+        passed &= axes[test.axis].passes(test.slots)
+    return passed
+
+
+def is_ordered(type_: t.Type) -> bool:
+    return isinstance(type_, t.Numeric | t.Date) or (isinstance(type_, t.Choice) and type_.ordered)
+
+
+def column_axes(feature: Feature, target: Target) -> list[Axis]:
+    """None for free text, or for a column that is the same in every row."""
+    column, axes = feature.column, list[Axis]()
+    if not column.known.any():
+        return []
+    if isinstance(column.type, t.Many):
+        for value in range(column.held.shape[1]):
+            axes.append(Member(np.where(column.known, column.held[:, value], 2), 2, feature, value))
+    elif is_ordered(column.type):
+        cuts, codes = choose_cuts(column, target)
+        axes.append(Scale(codes, len(cuts) + 1, feature, cuts))
+    elif isinstance(column.type, t.Choice | t.Boolean):
+        axes.append(_category(feature, target))
+    return [axis for axis in axes if axis.codes.min() < axis.codes.max()]
+
+
+def _category(feature: Feature, target: Target) -> Category:
+    column = feature.column
+    size = len(column.type.values) if isinstance(column.type, t.Choice) else 2
+    codes = np.where(column.known, column.held, size)
+    if size <= _MOST_VALUES or (isinstance(column.type, t.Choice) and column.type.parents):
+        return Category(codes, size, feature, tuple((value,) for value in range(size)))
+    labels, slots = np.unique(_group(target.tally(codes, size + 1)[:size], target), return_inverse=True)
+    groups = tuple(tuple(np.flatnonzero(slots == slot).tolist()) for slot in range(len(labels)))
+    return Category(np.append(slots, len(groups)).take(codes), len(groups), feature, groups)
+
+
+def _group(tallies: Array, target: Target) -> Array:
+    """A label for each value: its own if it is common, that of its leaning if that is beyond chance, or else -1."""
+    sizes = tallies.sum(axis=1) if target.classes else tallies[:, 0]
+    if target.classes:
+        usual = np.maximum(tallies.sum(axis=0) / sizes.sum(), 1e-12)
+        leaning = tallies.argmax(axis=1)
+        # With many classes any few rows are surprising, so only the commonest class's share is judged.
+        own = tallies.max(axis=1)
+        rest, expected = sizes - own, usual[leaning]
+        surprise = target.fit(np.stack([own, rest], axis=1)) - own * np.log(expected) - rest * np.log1p(1e-12 - expected)
+        surprise -= math.log(target.classes / 2 + 0.5)
+    else:
+        surprise = target.fit(tallies)
+        leaning = np.clip(np.floor(2 * tallies[:, 1] / (sizes + 1) + _BANDS / 2), 0, _BANDS).astype(np.intp)
+    # Benjamini and Hochberg's rule: the more values stand out, the less each needs to.
+    ranked = np.sort(surprise)[::-1]
+    believed = ranked[ranked > np.log(5 * len(sizes) / np.arange(1, len(sizes) + 1))]
+    labels = np.where(surprise >= believed.min(initial=np.inf), leaning, -1)
+    common = np.argsort(-sizes, kind="stable")[: _MOST_VALUES // 2]
+    common = common[sizes[common] >= sizes.sum() / 200]
+    labels[common] = -2 - common
+    return labels
+
+
+def most_telling(features: tuple[Feature, ...], target: Target) -> list[Feature]:
+    """Of a very wide table, the columns that say most by themselves."""
+    if len(features) <= MOST_COLUMNS:
+        return list(features)
+
+    def worth(feature: Feature) -> float:
+        column = feature.column
+        if not is_ordered(column.type) or not column.known.any():
+            axes = column_axes(feature, target)
+            return max((target.gain(target.tally(axis.codes, axis.size + 1)) for axis in axes), default=-math.inf)
+        values = np.sort(column.held[column.known])
+        edges = values[np.arange(6) * len(values) // 6]
+        return target.gain(target.tally(np.where(column.known, np.searchsorted(edges, column.held), 7), 8))
+
+    best = np.argsort([-worth(feature) for feature in features], kind="stable")[:MOST_COLUMNS]
+    return [features[at] for at in sorted(best)]

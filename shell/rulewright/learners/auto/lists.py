@@ -1,0 +1,161 @@
+"""Decision lists, by iterated local search on errors plus a price for each condition."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rulewright.learners.auto.axes import Tests, count_conditions
+from rulewright.learners.auto.search import Aim, Search
+
+PRICE = 0.2
+"""Errors that a condition must save, for each unit of the root of the errors made: chance saves about so many."""
+_FLOOR = 5
+_PATIENCE = 12
+
+
+class Rule(NamedTuple):
+    tests: Tests
+    answer: int
+
+
+class DecisionList(NamedTuple):
+    rules: tuple[Rule, ...]
+    default: int
+
+
+class ListLearner:
+    def __init__(self, search: Search, budget: int | None, effort: float, random: np.random.Generator) -> None:
+        self._search, self._budget, self._effort, self._random = search, budget, effort, random
+        self._sizes = [search.weigh(rows) for rows in search.of_class]
+        self._classes = sorted(range(len(self._sizes)), key=self._sizes.__getitem__)
+        self._set_prices(sum(self._sizes) - max(self._sizes))
+
+    def draft(self) -> DecisionList:
+        """Cover the classes, rarest first. The errors that remain show how noisy the table is, and so set the prices."""
+        draft = self._cover((), self._classes, 1)
+        for _ in range(2):
+            self._set_prices(self.errors(draft))
+            draft = self._improve(draft)
+        return self._trim(draft)
+
+    def perfect(self, best: DecisionList) -> DecisionList:
+        """Tear down a part, rebuild it differently, and keep the result if it is better."""
+        failures = 0
+        while failures < _PATIENCE and self._search.work < self._effort:
+            rival = self._trim(self._improve(self._rebuild(best)))
+            failures += 1
+            if self._loss(rival) < self._loss(best) - 1e-6:
+                best, failures = rival, 0
+                self._set_prices(self.errors(best))
+        return best
+
+    def _set_prices(self, errors: float) -> None:
+        """A rare class cannot be blamed for more errors than it has rows, so its conditions come cheaper."""
+        self._prices = [PRICE * math.sqrt(min(errors, size) + _FLOOR) for size in self._sizes]
+
+    def errors(self, found: DecisionList) -> float:
+        return self._search.weigh(self._search.every & ~self._context(found)[1][0])
+
+    def _loss(self, found: DecisionList) -> float:
+        return self.errors(found) + sum(self._prices[r.answer] * self._search.cost(r.tests) for r in found.rules)
+
+    def _context(self, found: DecisionList) -> tuple[list[int], list[int]]:
+        """For each place in the list, the rows that reach it, and the rows that the list from there on gets right."""
+        search = self._search
+        covers = [search.covered(rule.tests) for rule in found.rules]
+        reaching, right = [search.every], [search.of_class[found.default]]
+        for rows in covers:
+            reaching.append(reaching[-1] & ~rows)
+        for rule, rows in zip(reversed(found.rules), reversed(covers), strict=True):
+            right.append(rows & search.of_class[rule.answer] | right[-1] & ~rows)
+        search.work += len(covers) * (3 + search.every.bit_length() / 2000)
+        return reaching, right[::-1]
+
+    def _aims(self, found: DecisionList, answer: int) -> list[Aim]:
+        """For each place, the rows that a new rule there would put right, and those that it would spoil."""
+        own = self._search.of_class[answer]
+        return [
+            Aim(rows & own & ~right, rows & right & ~own, self._prices[answer])
+            for rows, right in zip(*self._context(found), strict=True)
+        ]
+
+    def _cover(self, rules: Sequence[Rule], classes: Sequence[int], caution: float) -> DecisionList:
+        """Separate and conquer: add rules for each class in turn, and leave the last as the default."""
+        search, rules = self._search, list(rules)
+        left = self._context(DecisionList(tuple(rules), 0))[0][-1]
+        for answer in classes[:-1]:
+            own = search.of_class[answer]
+            while tests := search.best(Aim(left & own, left & ~own, self._prices[answer], caution)):
+                rules.append(Rule(tests, answer))
+                left &= ~search.covered(tests)
+                if search.work > 4 * self._effort:
+                    break
+        return DecisionList(tuple(rules), classes[-1])
+
+    def _rebuild(self, found: DecisionList) -> DecisionList:
+        random = self._random
+        kept = [rule for rule in found.rules if random.random() < 0.7]
+        classes = random.permutation(self._classes).tolist()
+        if random.random() < 0.5:
+            kept = list(found.rules[: random.integers(len(found.rules) // 2 + 1)])
+        else:
+            classes.sort(key=lambda answer: answer == found.default)
+        return self._cover(kept, classes, float(random.choice([1, 2, 4, 8])))
+
+    def _improve(self, found: DecisionList) -> DecisionList:
+        """Reconsider each rule, then look for new ones, until nothing helps."""
+        while True:
+            before = self._loss(found)
+            for rule in found.rules[::-1]:
+                at = found.rules.index(rule)
+                found = self._place(rule, found._replace(rules=found.rules[:at] + found.rules[at + 1 :]))
+            found = self._with_default(found)
+            if self._search.work > 4 * self._effort:
+                return found
+            for answer in self._classes:
+                for end in (0, -1):
+                    if tests := self._search.best(self._aims(found, answer)[end]):
+                        found = self._place(Rule(tests, answer), found)
+            if self._loss(found) > before - min(self._prices) / 2:
+                return found
+
+    def _place(self, rule: Rule, found: DecisionList) -> DecisionList:
+        """Put the rule where it does most good and fit it to that place, or leave it out if it does not pay."""
+        search, aims = self._search, self._aims(found, rule.answer)
+        rows = search.covered(rule.tests)
+        gains = [search.weigh(rows & aim.wanted) - search.weigh(rows & aim.unwanted) for aim in aims]
+        at = max(range(len(aims)), key=lambda at: (gains[at], at))
+        tests = search.polished(rule.tests, aims[at])
+        if search.value(tests, aims[at]) <= 0:
+            return found
+        return found._replace(rules=(*found.rules[:at], Rule(tests, rule.answer), *found.rules[at:]))
+
+    def _with_default(self, found: DecisionList) -> DecisionList:
+        search, left = self._search, self._context(found)[0][-1]
+        best = max(self._classes, key=lambda c: (search.weigh(left & search.of_class[c]), c == found.default))
+        return found._replace(default=best)
+
+    def _trim(self, found: DecisionList) -> DecisionList:
+        """Keep within the budget, by giving up whatever saves the fewest errors for each condition."""
+        while self._budget is not None and self._size(found) > self._budget:
+            found = self._with_default(min(self._cuts(found), key=lambda cut: cut[0])[1])
+        return found
+
+    def _size(self, found: DecisionList) -> int:
+        return count_conditions(self._search.menu.axes, [rule.tests for rule in found.rules])
+
+    def _cuts(self, found: DecisionList) -> Iterator[tuple[float, DecisionList]]:
+        search, (reaching, right) = self._search, self._context(found)
+        for at, (tests, answer) in enumerate(found.rules):
+            own, before, after = search.of_class[answer], found.rules[:at], found.rules[at + 1 :]
+            aim = Aim(reaching[at] & own & ~right[at + 1], reaching[at] & right[at + 1] & ~own, 0)
+            worth = search.value(tests, aim)
+            yield worth / search.cost(tests), found._replace(rules=before + after)
+            for test in tests:
+                if rest := tuple(other for other in tests if other != test):
+                    lost = (worth - search.value(rest, aim)) / search.cost((test,))
+                    yield lost, found._replace(rules=(*before, Rule(rest, answer), *after))

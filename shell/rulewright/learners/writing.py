@@ -61,9 +61,15 @@ class Writer:
     def type(self, feature: Feature) -> s.Type:
         type_ = feature.column.type
         if isinstance(type_, t.Choice):
-            words = (self.value(feature, code) for code in range(len(type_.values)))
-            return s.ChoiceType(tuple(s.Choice(w) for w in words if isinstance(w, s.Name | s.Text)), type_.ordered)
+            return s.ChoiceType(self._choices(feature, type_, None), type_.ordered)
         return s.PlainType(s.Name(next(name for name, plain in t.PLAIN_TYPES.items() if type(plain) is type(type_))))
+
+    def _choices(self, feature: Feature, type_: t.Choice, parent: int | None) -> tuple[s.Choice, ...]:
+        choices = []
+        for code, above in enumerate(type_.parents or (None,) * len(type_.values)):
+            if above == parent and isinstance(word := self.value(feature, code), s.Name | s.Text):
+                choices.append(s.Choice(word, self._choices(feature, type_, code) if code in type_.parents else ()))
+        return tuple(choices)
 
     def selector(self, feature: Feature, operator: str, *items: s.Literal | s.Range) -> s.Selector:
         return s.Selector(self.name(feature, in_selector=True), operator, items)
@@ -88,6 +94,6 @@ class Writer:
         return s.Name(f"{stem}_{self._rule_names[fold(stem)]}")
 
 
-def certainty(right: int, covered: int) -> s.Number | None:
+def certainty(right: float, covered: float) -> s.Number | None:
     """Three places, and never 1 unless every answer was right."""
     return None if right == covered else number(min(round(right / covered, 3), 0.999))

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-import math
 from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from rulewright.critic.examples import Examples
-from rulewright.errors import LearnerError, Problem, counted
-from rulewright.knowledge import types as t
-from rulewright.learners.id3.coding import Coded
+from rulewright.errors import counted
+from rulewright.learners.coding import Coded, fewest_rows, require_classes, that_count
 from rulewright.learners.id3.rules import sketch, write_rules
 from rulewright.learners.id3.splits import Criterion
 from rulewright.learners.id3.tree import Growth, Node, exceptions, grow
 from rulewright.learners.protocol import Options, Task, Theory
 from rulewright.learners.writing import Writer
-
-MOST_CLASSES = 1000
 
 
 class ID3Options(Options):
@@ -38,10 +34,11 @@ class ID3:
         self.options = options
 
     def learn(self, examples: Examples, seed: int) -> Theory:
+        require_classes(examples, "id3")
+        examples = that_count(examples)
         options, coded = self.options, Coded(examples)
-        _require_classes(examples, len(coded.classes))
         prune = options.window is None if options.prune is None else options.prune
-        usual_leaf = max(2, round(math.sqrt(len(examples)) / 12)) if prune and len(examples) >= 12 else 1
+        usual_leaf = fewest_rows(examples, prune)
         growth = Growth(options.criterion, options.min_leaf or usual_leaf, prune, options.blanks)
         notes: tuple[str, ...] = ()
         if options.window is None:
@@ -64,12 +61,3 @@ def windowed(coded: Coded, growth: Growth, size: int, seed: int) -> tuple[Node, 
         if not len(outside):
             return tree, len(window)
         window = np.union1d(window, random.permutation(outside)[: max(size, len(window) // 2)])
-
-
-def _require_classes(examples: Examples, count: int) -> None:
-    target = examples.target
-    is_quantity = isinstance(target.column.type, t.Numeric | t.Date) and count > max(30, len(examples) // 20)
-    if is_quantity or count > MOST_CLASSES:
-        message = f"id3 learns classes, but {target.name} has {count:,} different values"
-        hint = "group them into bands first" + f', or pass --text "{target.name}" if they are codes' * is_quantity
-        raise LearnerError(Problem(message, hint=hint))

@@ -6,16 +6,16 @@ from typing import Literal
 
 import numpy as np
 
-from rulewright.knowledge import types as t
-from rulewright.learners.id3.coding import Coded, Premise
-from rulewright.learners.writing import round_between
+from rulewright.learners.coding import Coded, Premise
 from rulewright.tables.columns import Array
 
 Criterion = Literal["gain_ratio", "entropy", "chi_squared"]
 
+_TINY = 1e-12
+
 
 def best_split(
-    coded: Coded, rows: Array, criterion: Criterion, min_leaf: int, cautious: bool, blanks: bool
+    coded: Coded, rows: Array, criterion: Criterion, min_leaf: float, cautious: bool, blanks: bool
 ) -> list[Premise]:
     """The branches of the best test, or none. If `cautious`, a threshold must pay for having been chosen."""
     slots, table, totals = _contingency(coded, rows)
@@ -26,7 +26,7 @@ def best_split(
         """A measure that adds up over branches: negative entropy, or the varying part of chi-squared."""
         sizes = counts.sum(axis=-1)
         if criterion == "chi_squared":
-            return (counts * counts / totals).sum(axis=-1) / np.maximum(sizes, 1) * len(rows)  # type: ignore[no-any-return]
+            return (counts * counts / totals).sum(axis=-1) / np.maximum(sizes, _TINY) * totals.sum()  # type: ignore[no-any-return]
         return _xlogx(counts).sum(axis=-1) - _xlogx(sizes)  # type: ignore[no-any-return]
 
     def per_feature(weights: Array) -> Array:
@@ -36,7 +36,8 @@ def best_split(
     missing = np.zeros((count, len(totals)))
     missing[feature[blank]] = table[blank]
     known, gaps = totals - missing, missing.sum(axis=1)
-    is_branch = ~blank | blanks
+    tests_blank = (coded.depths == 0) & blanks
+    is_branch = ~blank | tests_blank[feature]
     merit, spread = per_feature(purity(table)), per_feature(_xlogx(size))
     branches, viable = per_feature(is_branch), per_feature(is_branch & (size >= min_leaf))
 
@@ -65,11 +66,11 @@ def best_split(
         branches[which], viable[which] = 1 + (right[best] > 0) + ((gaps[which] > 0) & blanks), enough[best]
         chosen[which] = cuts[best]
 
-    gain = merit - (purity(totals) if blanks else purity(known) + purity(missing))
+    gain = merit - np.where(tests_blank, purity(totals), purity(known) + purity(missing))
     usable = np.flatnonzero((viable >= 2) & (gain > -1e-9))
     if not len(usable):
         return []
-    split_information = _xlogx(np.array(len(rows))) - spread[usable]
+    split_information = _xlogx(totals.sum()) - spread[usable]
     degrees = (branches[usable] - 1) * (len(totals) - 1)
     winner = int(usable[np.argmax(np.round(_rank(criterion, gain[usable], split_information, degrees), 9))])
     present = slots[(feature == winner) & is_branch] - coded.offsets[winner]
@@ -78,7 +79,7 @@ def best_split(
 
 def _contingency(coded: Coded, rows: Array) -> tuple[Array, Array, Array]:
     """The slots that occur in these rows, the count of each class in each, and the classes' totals."""
-    totals = np.bincount(coded.answers[rows])
+    totals = coded.class_weights(rows)
     answers = (np.cumsum(totals > 0) - 1)[coded.answers[rows]]
     totals = totals[totals > 0]
     cells = coded.slots[rows]
@@ -87,12 +88,13 @@ def _contingency(coded: Coded, rows: Array) -> tuple[Array, Array, Array]:
         slots, places = np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[cells]
     else:
         slots, places = np.unique(cells, return_inverse=True)
-    table = np.bincount((places * len(totals) + answers[:, None]).ravel(), minlength=len(slots) * len(totals))
+    weights = None if coded.weights is None else coded.weights[rows].repeat(cells.shape[1])
+    table = np.bincount((places * len(totals) + answers[:, None]).ravel(), weights, len(slots) * len(totals))
     return slots, table.reshape(len(slots), len(totals)).astype(np.float64), totals.astype(np.float64)
 
 
 def _xlogx(counts: Array) -> Array:
-    product: Array = counts * np.log(np.maximum(counts, 1))
+    product: Array = counts * np.log(np.maximum(counts, _TINY))
     return product
 
 
@@ -116,7 +118,5 @@ def _branches(coded: Coded, feature: int, present: list[int], cut: int) -> list[
     after = next((code for code in present if cut < code < len(levels)), None)
     if after is None:
         return [Premise(feature), *blank]
-    low, high = levels[cut].item(), levels[after].item()
-    is_number = isinstance(coded.features[feature].column.type, t.Number)
-    threshold = round_between(low, high) if is_number else (low + high + 1) // 2
+    threshold = coded.threshold(feature, cut, after)
     return [Premise(feature, high=threshold), Premise(feature, low=threshold), *blank]

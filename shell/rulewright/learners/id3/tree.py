@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulewright.learners.id3.coding import Coded, Premise
+from rulewright.learners.coding import Coded, Premise
 from rulewright.learners.id3.splits import Criterion, best_split
 from rulewright.tables.columns import Array
 
@@ -19,7 +19,7 @@ _Z = 0.6745
 
 class Growth(NamedTuple):
     criterion: Criterion
-    min_leaf: int
+    min_leaf: float
     prune: bool
     blanks: bool
 
@@ -27,12 +27,12 @@ class Growth(NamedTuple):
 @dataclass(eq=False)
 class Node:
     answer: int
-    right: int
-    size: int
+    right: float
+    size: float
     branches: list[tuple[Premise, Node]] = field(default_factory=list)
 
 
-def expected_errors(size: int, errors: int) -> float:
+def expected_errors(size: float, errors: float) -> float:
     """The errors to fear among `size` new rows: the top of a confidence interval for the rate seen."""
     if errors == 0:
         return size * (1 - math.pow(_CONFIDENCE, 1 / size)) if size else 0.0
@@ -57,8 +57,8 @@ def grow(coded: Coded, rows: Array, growth: Growth) -> Node:
 
 
 def _leaf(coded: Coded, rows: Array) -> Node:
-    counts = np.bincount(coded.answers[rows])
-    return Node(int(counts.argmax()), int(counts.max()), len(rows))
+    counts = coded.class_weights(rows)
+    return Node(int(counts.argmax()), counts.max().item(), counts.sum().item())
 
 
 def _prune(parents_first: list[Node]) -> None:

@@ -6,7 +6,7 @@ A test is a set of slots on one axis. So thresholds, value sets, comparisons and
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
@@ -91,7 +91,8 @@ class Category(Axis):
 class Member(Axis):
     """Whether a `many` column lacks (slot 0) or has (slot 1) one value."""
 
-    feature: Feature
+    choices: Feature
+    """The column, typed as one choice, for the spelling of its values."""
     value: int
 
 
@@ -146,8 +147,9 @@ def column_axes(feature: Feature, target: Target) -> list[Axis]:
     if not column.known.any():
         return []
     if isinstance(column.type, t.Many):
+        choices = replace(feature, column=replace(column, type=column.type.choice))
         for value in range(column.held.shape[1]):
-            axes.append(Member(np.where(column.known, column.held[:, value], 2), 2, feature, value))
+            axes.append(Member(np.where(column.known, column.held[:, value], 2), 2, choices, value))
     elif is_ordered(column.type):
         cuts, codes = choose_cuts(column, target)
         axes.append(Scale(codes, len(cuts) + 1, feature, cuts))

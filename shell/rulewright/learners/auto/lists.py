@@ -11,10 +11,13 @@ import numpy as np
 from rulewright.learners.auto.axes import Tests, count_conditions
 from rulewright.learners.auto.search import Aim, Search
 
-PRICE = 0.2
-"""Errors that a condition must save, for each unit of the root of the errors made: chance saves about so many."""
-_FLOOR = 5
+PRICE, CAP = 0.22, 0.7
 _PATIENCE = 12
+
+
+def price(errors: float) -> float:
+    """How many errors a condition must save. The noisier the table, the more it could save by chance."""
+    return min(PRICE * math.sqrt(errors + 4), CAP * math.log(errors + 4))
 
 
 class Rule(NamedTuple):
@@ -38,7 +41,7 @@ class ListLearner:
         """Cover the classes, rarest first. The errors that remain show how noisy the table is, and so set the prices."""
         draft = self._cover((), self._classes, 1)
         for _ in range(2):
-            self._set_prices(self.errors(draft))
+            self._set_prices(self.loss(draft))
             draft = self._improve(draft)
         return self._trim(draft)
 
@@ -48,19 +51,19 @@ class ListLearner:
         while failures < _PATIENCE and self._search.work < self._effort:
             rival = self._trim(self._improve(self._rebuild(best)))
             failures += 1
-            if self._loss(rival) < self._loss(best) - 1e-6:
+            if self.loss(rival) < self.loss(best) - 1e-6:
                 best, failures = rival, 0
-                self._set_prices(self.errors(best))
+                self._set_prices(self.loss(best))
         return best
 
     def _set_prices(self, errors: float) -> None:
         """A rare class cannot be blamed for more errors than it has rows, so its conditions come cheaper."""
-        self._prices = [PRICE * math.sqrt(min(errors, size) + _FLOOR) for size in self._sizes]
+        self._prices = [price(min(errors, size)) for size in self._sizes]
 
     def errors(self, found: DecisionList) -> float:
         return self._search.weigh(self._search.every & ~self._context(found)[1][0])
 
-    def _loss(self, found: DecisionList) -> float:
+    def loss(self, found: DecisionList) -> float:
         return self.errors(found) + sum(self._prices[r.answer] * self._search.cost(r.tests) for r in found.rules)
 
     def _context(self, found: DecisionList) -> tuple[list[int], list[int]]:
@@ -109,7 +112,7 @@ class ListLearner:
     def _improve(self, found: DecisionList) -> DecisionList:
         """Reconsider each rule, then look for new ones, until nothing helps."""
         while True:
-            before = self._loss(found)
+            before = self.loss(found)
             for rule in found.rules[::-1]:
                 at = found.rules.index(rule)
                 found = self._place(rule, found._replace(rules=found.rules[:at] + found.rules[at + 1 :]))
@@ -120,7 +123,7 @@ class ListLearner:
                 for end in (0, -1):
                     if tests := self._search.best(self._aims(found, answer)[end]):
                         found = self._place(Rule(tests, answer), found)
-            if self._loss(found) > before - min(self._prices) / 2:
+            if self.loss(found) > before - min(self._prices) / 2:
                 return found
 
     def _place(self, rule: Rule, found: DecisionList) -> DecisionList:

@@ -13,6 +13,7 @@ import numpy as np
 from rulewright.learners.auto.axes import Axis, Count, Test
 from rulewright.tables.columns import Array
 
+_BARRED = 1e9
 _FURTHER_VALUE = 0.15
 _COUNTED_TEST = 0.7
 _UNUSUAL = 0.2
@@ -37,6 +38,10 @@ class Menu:
         self._lengths = np.concatenate([[*axis.lengths, 2] for axis in axes]).astype(float)
         self._listable = np.array([sum(axis.lengths) for axis in axes])[self.axis_of]
         self._base = np.array([_base_cost(axis) for axis in axes])[self.axis_of]
+        for (at, run), end in zip(runs, self.starts + lengths - 1, strict=True):
+            # To pass every value is to test for a blank, and to pass the blanks as well is no test at all.
+            if len(run) >= axes[at].size + _tests_blanks(axes[at], blanks):
+                self._base[end] = _BARRED
 
     def arrange(self, merit: Array) -> Array:
         """The slots of all the runs, for each row of slot merits between 0 and 1."""
@@ -88,11 +93,15 @@ def _base_cost(axis: Axis) -> float:
     return 1 + _COUNTED_TEST * axis.conditions + _UNUSUAL * (not axis.is_column)
 
 
+def _tests_blanks(axis: Axis, blanks: bool) -> bool:
+    return blanks and axis.is_column and bool(axis.codes.max() == axis.size)
+
+
 def _runs(axis: Axis, blanks: bool) -> list[Array]:
     slots = np.arange(axis.size)
     runs = [slots, slots[::-1]] if axis.is_ordered else [slots]
     if isinstance(axis, Count):
         runs += [slots[at : at + 1] for at in range(1, axis.size - 1)]
-    if blanks and axis.is_column and axis.codes.max() == axis.size:
+    if _tests_blanks(axis, blanks):
         runs += [np.append(axis.size, run) for run in runs]
     return runs

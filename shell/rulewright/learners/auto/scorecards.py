@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulewright.learners.auto.axes import Tests, count_conditions, passing
+from rulewright.knowledge import types as t
+from rulewright.learners.auto.axes import Scale, Tests, count_conditions, passing
 from rulewright.learners.auto.menu import Menu
-from rulewright.learners.auto.target import Target
+from rulewright.learners.auto.target import Target, moments
 from rulewright.tables.columns import Array
 
 USUAL_BUDGET = 80
@@ -26,10 +27,14 @@ _RIDGE = 0.3
 
 
 class Term(NamedTuple):
-    """Points for one class, or for the amount, in the rows that pass the tests."""
+    """Points for one class, or for the amount, in the rows that pass the tests.
+
+    A term with a `trend` has no tests: its points are multiplied by the number on that axis, in standard units.
+    """
 
     tests: Tests
     answer: int
+    trend: int | None = None
 
 
 class Scorecard(NamedTuple):
@@ -51,6 +56,12 @@ class ScorecardLearner:
             self._truth = target.answers[None].astype("f4")
         self._price = NATS * math.log(len(rows) + 1)
         self._passing: dict[Tests, Array] = {}
+        self._trends: dict[int, Array] = {}
+        for at, axis in enumerate(menu.axes if not target.classes else ()):
+            if isinstance(axis, Scale) and isinstance(axis.feature.column.type, t.Numeric) and axis.size > 2:
+                column = axis.feature.column
+                mean, spread = moments(column.held[column.known])
+                self._trends[at] = np.where(column.known, (column.held - mean) / spread, 0)[rows]
 
     def learn(self, random: np.random.Generator) -> Scorecard:
         card = self._refit(Scorecard([Term((), at) for at in range(self._scored)], np.zeros(self._scored)), 4)
@@ -81,10 +92,10 @@ class ScorecardLearner:
         return self._passing[tests]
 
     def _design(self, terms: list[Term]) -> Array:
-        return np.array([self._covered(term.tests) for term in terms]).astype("f4")
+        return np.array([self._covered(tests) if at is None else self._trends[at] for tests, _, at in terms], "f4")
 
     def _cost(self, term: Term) -> float:
-        return self._price * sum(map(self._menu.cost, term.tests))
+        return self._price * (sum(map(self._menu.cost, term.tests)) + (term.trend is not None))
 
     def _variance(self, predicted: Array) -> float:
         """Of an amount's errors. The floor stops a near-perfect fit from making every trifle look significant."""
@@ -130,10 +141,10 @@ class ScorecardLearner:
         """The best new tests, alone or added to a term, and the terms with one test left out."""
         menu, (gradient, curvature) = self._menu, self._slopes(self.predictions(card))
         shorter = [
-            Term(tuple(other for other in tests if other != test), answer) for tests, answer in card.terms for test in tests
+            Term(tuple(other for other in tests if other != test), answer) for tests, answer, _ in card.terms for test in tests
         ]
         stems = [term for term in dict.fromkeys([*card.terms, *shorter]) if 0 < len(term.tests) < _MOST_TESTS]
-        stems = [stems[at] for at in random.permutation(len(stems))[: _PARENTS * self._scored]]
+        stems = [stems[at] for at in random.permutation(len(stems))[: 0 if self._target.classes else _PARENTS]]
         stems += card.terms[: self._scored]
         sums = np.array([self._by_slot(stem, gradient, curvature) for stem in stems])
         pull, mass = (np.ascontiguousarray(sums[:, side]) for side in (0, 1))
@@ -143,13 +154,13 @@ class ScorecardLearner:
         inside = menu.totals(mass, order)
         spread = np.maximum(inside * (1 - inside / (all_mass + _RIDGE)), 0) + _RIDGE
         gains = menu.totals(pull, order) ** 2 / (2 * spread) - self._price * (menu.costs(order) - 0.7)
-        terms = []
+        terms = [Term((), 0, at) for at in self._trends]
         for row, place in menu.leaders(gains, _PROPOSALS + 4 * self._scored):
             test = menu.test(order[row], place)
             tests = [test]
-            # Within a stem, or beside other classes, a test and its opposite are different terms.
+            # Within a stem, a test and its opposite are different terms.
             axis = menu.axes[test.axis]
-            if (stems[row].tests or self._scored > 1) and (rest := frozenset(range(axis.size)) - test.slots):
+            if stems[row].tests and (rest := frozenset(range(axis.size)) - test.slots) and test.slots - {axis.size}:
                 tests.append(test._replace(slots=axis.closed(rest)))
             terms += [Term((*stems[row].tests, test), stems[row].answer) for test in tests]
         known = set(card.terms)
@@ -182,9 +193,13 @@ class ScorecardLearner:
             if gains.max() < 1e-3:
                 break
             toggle(int(gains.argmax()))
-        while count_conditions(self._menu.axes, [terms[at].tests for at in np.flatnonzero(is_in)]) > self._budget:
+        while self._size([terms[at] for at in np.flatnonzero(is_in)]) > self._budget:
             toggle(int(np.where(is_in & (costs > 0), worths() / (costs + 1e-9), np.inf).argmin()))
         return Scorecard([terms[at] for at in np.flatnonzero(is_in)], table[-1, :-1][is_in])
+
+    def _size(self, terms: list[Term]) -> int:
+        trends = sum(term.trend is not None for term in terms)
+        return trends + count_conditions(self._menu.axes, [term.tests for term in terms])
 
 
 def _sweep(table: Array, at: int) -> None:

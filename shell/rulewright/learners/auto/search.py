@@ -15,6 +15,7 @@ import numpy as np
 from rulewright.learners.auto.axes import Test, Tests
 from rulewright.learners.auto.menu import Menu
 from rulewright.learners.auto.target import Target
+from rulewright.learners.row_sets import bits
 from rulewright.tables.columns import Array
 
 _BEAM = 4
@@ -65,7 +66,7 @@ class Search:
     def _bits(self, mask: Array) -> int:
         spread = np.zeros(64 * len(self._word_weights), dtype=bool)
         spread[self._places] = mask
-        return int.from_bytes(np.packbits(spread, bitorder="little").tobytes(), "little")
+        return bits(spread)
 
     def _as_words(self, rows: int) -> Array:
         return np.frombuffer(rows.to_bytes(8 * len(self._word_weights), "little"), dtype="<u8")

@@ -61,3 +61,11 @@ class Target:
 
 def x_log_x(x: Array) -> Array:
     return np.asarray(x * np.log(np.maximum(x, 1e-12)))
+
+
+def moments(amounts: Array, weights: Array | None = None) -> tuple[float, float]:
+    """The mean and the standard deviation, which is never quite 0."""
+    scale = float(abs(amounts).max()) or 1.0  # Squares of the largest numbers would overflow.
+    mean = float(np.average(amounts / scale, weights=weights))
+    variance = float(np.average((amounts / scale - mean) ** 2, weights=weights))
+    return mean * scale, max(variance**0.5, 1e-13) * scale

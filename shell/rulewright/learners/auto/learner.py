@@ -1,0 +1,108 @@
+"""The top of auto: its options, and the choice between a decision list and a scorecard."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from rulewright.critic.examples import Examples
+from rulewright.errors import LearnerError, Problem
+from rulewright.learners.auto.axes import MOST_COLUMNS, Axis, column_axes, most_telling
+from rulewright.learners.auto.invention import comparisons, counts
+from rulewright.learners.auto.lists import DecisionList, ListLearner
+from rulewright.learners.auto.menu import Menu
+from rulewright.learners.auto.scorecards import Scorecard, ScorecardLearner, Term
+from rulewright.learners.auto.search import Search
+from rulewright.learners.auto.target import Target, moments
+from rulewright.learners.auto.theories import write_list, write_sum, write_votes
+from rulewright.learners.coding import require_classes, that_count
+from rulewright.learners.protocol import Options, Task, Theory
+
+_SEARCHED_ROWS = 50_000
+_INVENTION_ROWS = 2_000
+_MOST_SCORED_CLASSES = 12
+_WORK = 400_000
+DEBUG = []
+
+
+class AutoOptions(Options):
+    max_conditions: int | None = Field(None, ge=0, description="The most conditions that the rules may have.")
+    form: Literal["best", "list", "scorecard"] = Field(
+        "best", description="A list of rules of which the first to hold decides, or points that add up."
+    )
+    effort: float = Field(1, gt=0, le=1000, description="How long to search, as a multiple of the usual.")
+    blanks: bool = Field(True, description="Let rules test that a value is missing.")
+
+
+class Auto:
+    summary: ClassVar[str] = "The fewest, most accurate rules it can find, for any number of classes or a quantity."
+    task: ClassVar[Task] = Task.LABELLED_TABLE
+    options_model: ClassVar[type[Options]] = AutoOptions
+
+    def __init__(self, options: AutoOptions) -> None:
+        self.options = options
+
+    def learn(self, examples: Examples, seed: int) -> Theory:
+        examples, random = that_count(examples), np.random.default_rng(seed)
+        theory = (self._estimate if examples.is_quantity else self._classify)(examples, random)
+        if (columns := len(examples.features)) > MOST_COLUMNS:
+            note = f"Searched the {MOST_COLUMNS} of the {columns:,} columns that say most by themselves."
+            theory = replace(theory, notes=(*theory.notes, note))
+        return theory
+
+    def _classify(self, examples: Examples, random: np.random.Generator) -> Theory:
+        require_classes(examples, "auto")
+        options = self.options
+        values, answers = np.unique(examples.target.column.held, return_inverse=True)
+        target = Target(answers, _weights(examples), len(values))
+        if options.form == "scorecard" and target.classes > _MOST_SCORED_CLASSES:
+            message = f"a scorecard takes up to {_MOST_SCORED_CLASSES} classes, but there are {target.classes}"
+            raise LearnerError(Problem(message, hint="leave out --form"))
+        axes = _axes(examples, target, random) if target.classes > 1 else []
+        if not axes:
+            return write_list(DecisionList((), 0), axes, examples, target)
+        menu, (rows, sample) = Menu(axes, options.blanks), target.sample(_SEARCHED_ROWS, random)
+        import time
+        t0=time.process_time()
+        lists = ListLearner(Search(menu, rows, sample), options.max_conditions, options.effort * _WORK, random)
+        found = lists.draft()
+        t1=time.process_time()
+        found = lists.perfect(found)
+        t2=time.process_time()
+        d = dict(n=len(rows), k=target.classes, list=write_list(found, axes, examples, target), le=lists.errors(found), lc=sum(lists._search.cost(r.tests) for r in found.rules), work=lists._search.work)
+        if target.classes <= 12:
+            cards = ScorecardLearner(menu, rows, sample, options.max_conditions)
+            card = cards.learn(random)
+            p = cards.predictions(card)
+            p = np.vstack([1-p,p]) if len(p)==1 else p
+            d.update(card=write_votes(card, axes, examples, target), ce=float((p.argmax(0)!=sample.answers)@sample.weights), cx=float((1-p.max(0))@sample.weights), cc=sum(menu.cost(t) for r in card.terms for t in r.tests))
+        d['t']=(t1-t0,t2-t1,time.process_time()-t2)
+        DEBUG.append(d)
+        return d['list']
+
+    def _estimate(self, examples: Examples, random: np.random.Generator) -> Theory:
+        if self.options.form == "list":
+            message = f"{examples.target.name} is a quantity, which auto learns as amounts that add up"
+            raise LearnerError(Problem(message, hint="leave out --form"))
+        amounts, weights = examples.target.column.held.astype(float), _weights(examples)
+        mean, spread = moments(amounts, weights)
+        target = Target((amounts - mean) / spread, weights)
+        card = Scorecard([Term((), 0)], np.zeros(1))
+        if axes := _axes(examples, target, random):
+            menu, (rows, sample) = Menu(axes, self.options.blanks), target.sample(_SEARCHED_ROWS, random)
+            card = ScorecardLearner(menu, rows, sample, self.options.max_conditions).learn(random)
+        return write_sum(card, axes, examples, mean, spread)
+
+
+def _weights(examples: Examples) -> np.ndarray:
+    return np.ones(len(examples)) if examples.weights is None else examples.weights
+
+
+def _axes(examples: Examples, target: Target, random: np.random.Generator) -> list[Axis]:
+    """The columns, and whatever comparisons and counts of them look promising."""
+    axes = [axis for feature in most_telling(examples.features, target) for axis in column_axes(feature, target)]
+    rows, sample = target.sample(_INVENTION_ROWS, random)
+    return [*axes, *comparisons(axes, rows, sample), *(counts(axes, rows, sample, random) if target.classes else ())]

@@ -1,0 +1,133 @@
+"""Decision lists and scorecards as rules, with their evidence counted on every row."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from rulewright.critic.examples import Examples, Feature
+from rulewright.errors import counted
+from rulewright.language import syntax as s
+from rulewright.learners.auto.axes import Axis, Scale, passing
+from rulewright.learners.auto.bands import in_bands
+from rulewright.learners.auto.cuts import threshold
+from rulewright.learners.auto.lists import DecisionList
+from rulewright.learners.auto.phrases import Condition, Phrases, merged
+from rulewright.learners.auto.scorecards import Scorecard
+from rulewright.learners.auto.target import Target, moments
+from rulewright.learners.protocol import Theory
+from rulewright.learners.writing import Writer, certainty, number, round_between
+from rulewright.tables.columns import Array
+
+_POINTS = 10
+"""For each unit of log odds. So 7 points double the odds."""
+
+
+def write_list(found: DecisionList, axes: list[Axis], examples: Examples, target: Target) -> Theory:
+    phrases, values = Phrases(examples, axes), np.unique(examples.target.column.held).tolist()
+    rules, left = [], np.ones(len(target), dtype=bool)
+    for tests, answer in found.rules:
+        rows = left & passing(axes, tests, len(target))
+        if not rows.any():
+            continue
+        answer, right, cf = _verdict(target.take(rows), answer)
+        rule = phrases.writer.rule([], values[answer], right, int(rows.sum()))
+        condition = phrases.conjunction(_rounded(merged(axes, tests), left))
+        rules.append(replace(rule, condition=condition, conclusions=(replace(rule.conclusions[0], cf=cf),)))
+        left &= ~rows
+    answer, _, cf = _verdict(target.take(left) if left.any() else target, found.default)
+    default = s.Default(phrases.writer.value(examples.target, values[answer]), cf)
+    return Theory(tuple(rules), default, lets=tuple(phrases.lets.values()))
+
+
+def _verdict(rows: Target, favoured: int) -> tuple[int, int, s.Number | None]:
+    """The likeliest class, how many rows have it, and Laplace's estimate of its chance."""
+    shares = np.bincount(rows.answers, rows.weights, rows.classes) / rows.weights.sum()
+    answer = favoured if shares[favoured] >= shares.max() else int(shares.argmax())
+    return answer, int((rows.answers == answer).sum()), certainty(float(shares[answer]) * len(rows) + 1, len(rows) + 2)
+
+
+def _rounded(conditions: list[Condition], reaching: Array) -> list[Condition]:
+    """Move each threshold to the roundest number that parts the rule's own rows in the same way."""
+    conditions = list(conditions)
+    for at, (axis, slots) in enumerate(conditions):
+        if not isinstance(axis, Scale) or not (known := sorted(slots - {axis.size})):
+            continue
+        column, rows = axis.feature.column, reaching & axis.feature.column.known
+        for other in conditions[:at] + conditions[at + 1 :]:
+            rows &= other.axis.passes(other.slots)
+        values = column.held[rows]
+        has_low, has_high = known[0] > 0, known[-1] < axis.size - 1
+        cuts = axis.cuts[[known[0] - 1] * has_low + [known[-1]] * has_high].tolist()
+        for end, cut in enumerate(cuts):
+            below, above = values[values < cut], values[values >= cut]
+            if len(below) and len(above):
+                cuts[end] = threshold(below.max().item(), above.min().item())
+        if cuts == sorted(cuts):
+            size = len(cuts) + 1
+            codes = np.where(column.known, np.searchsorted(cuts, column.held, side="right"), size)
+            own = frozenset([int(has_low), *[size] * (axis.size in slots)])
+            conditions[at] = Condition(Scale(codes, size, axis.feature, np.array(cuts)), own)
+    return conditions
+
+
+def write_votes(card: Scorecard, axes: list[Axis], examples: Examples, target: Target) -> Theory:
+    """Of two classes, points against one are written as points for the other."""
+    phrases, values = Phrases(examples, axes), np.unique(examples.target.column.held).tolist()
+    card = in_bands(card, axes)
+    points = np.round(card.points * _POINTS).astype(int)
+    if target.classes > 2:
+        points[: target.classes] -= points[: target.classes].min()
+    rules = []
+    for (tests, answer, _), weight in zip(card.terms, points.tolist(), strict=True):
+        if target.classes == 2:
+            answer, weight = int(weight > 0), abs(weight)
+        answers = target.answers[passing(axes, tests, len(target))]
+        if weight and len(answers):
+            rule = phrases.writer.rule([], values[answer], int((answers == answer).sum()), len(answers))
+            conclusion = replace(rule.conclusions[0], cf=None, weight=_signed(weight))
+            rules.append(replace(rule, condition=phrases.conjunction(merged(axes, tests)), conclusions=(conclusion,)))
+    answer, _, cf = _verdict(target, 0)
+    default = s.Default(phrases.writer.value(examples.target, values[answer]), cf)
+    note = "The rules are a scorecard: the value with the most points wins. --form list gives rules that stand alone."
+    return Theory(tuple(rules), default, "vote", tuple(phrases.lets.values()), (note,))
+
+
+def write_sum(card: Scorecard, axes: list[Axis], examples: Examples, mean: float, spread: float) -> Theory:
+    """A base amount, and what each rule adds to it. All are rounded to about a hundredth of the target's spread."""
+    phrases, rules = Phrases(examples, axes), list[s.Rule]()
+    card, places = in_bands(card, axes), 2 - math.floor(math.log10(spread * 3))
+    amounts = (card.points * spread).tolist()
+    trends = {}
+    for (_, _, at), amount in zip(card.terms, amounts, strict=True):
+        if at is not None and isinstance(axis := axes[at], Scale):
+            trends[at] = _trend(axis.feature, amount, phrases.writer)
+    for (tests, _, at), amount in zip(card.terms, amounts, strict=True):
+        if at is not None:
+            name, value, rows = f"trend_{len(rules)}", trends[at][0], int((axes[at].codes < axes[at].size).sum())
+        else:
+            amount = round(amount if tests else amount + mean + sum(shift for _, shift in trends.values()), places)
+            if tests and not amount:
+                continue
+            name = f"{'more' if amount > 0 else 'less'}_{len(rules)}" if tests else "base"
+            value, rows = _signed(amount + 0.0), int(passing(axes, tests, len(examples)).sum())
+        conclusion = s.Conclusion(phrases.writer.name(examples.target), value)
+        condition = phrases.conjunction(merged(axes, tests))
+        rules.append(s.Rule(s.Name(name), condition, (conclusion,), because=f"fitted to {counted(rows, 'row')}"))
+    return Theory(tuple(rules), None, "sum", tuple(phrases.lets.values()))
+
+
+def _trend(feature: Feature, amount: float, writer: Writer) -> tuple[s.Node, float]:
+    """A slope from a round, typical value, so that a blank counts as typical. Also what the rounding leaves out."""
+    mean, spread = moments(feature.column.held[feature.column.known])
+    typical, slope = round_between(mean - spread / 5, mean + spread / 5), float(f"{amount / spread:.3g}")
+    offset: s.Node = writer.name(feature)
+    if typical:
+        offset = s.Arithmetic((offset, number(abs(typical))), ("-" if typical > 0 else "+",))
+    return s.Arithmetic((_signed(slope), offset), ("*",)), slope * (typical - mean)
+
+
+def _signed(amount: float) -> s.Node:
+    return s.Negative(number(-amount)) if amount < 0 else number(amount)

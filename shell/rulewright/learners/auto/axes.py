@@ -178,7 +178,9 @@ def _group(tallies: Array, target: Target) -> Array:
         # With many classes any few rows are surprising, so only the commonest class's share is judged.
         own = tallies.max(axis=1)
         rest, expected = sizes - own, usual[leaning]
-        surprise = target.fit(np.stack([own, rest], axis=1)) - own * np.log(expected) - rest * np.log1p(1e-12 - expected)
+        surprise = (
+            target.fit(np.stack([own, rest], axis=1)) - own * np.log(expected) - rest * np.log1p(1e-12 - expected)
+        )
         surprise -= math.log(target.classes / 2 + 0.5)
     else:
         surprise = target.fit(tallies)

@@ -64,7 +64,9 @@ def counts(axes: list[Axis], rows: Array, target: Target, random: np.random.Gene
     options = _options(axes, rows, sides)
     if len({test.axis for test in options}) < 3:
         return []
-    holds = np.array([np.isin(np.arange(axes[at].size + 1), list(slots))[axes[at].codes[rows]] for at, slots in options])
+    holds = np.array(
+        [np.isin(np.arange(axes[at].size + 1), list(slots))[axes[at].codes[rows]] for at, slots in options]
+    )
     climber = _Climber(holds, np.array([test.axis for test in options]), sides)
     starts = [[], *([*random.permutation(len(options))[:4]] for _ in range(min(_STARTS, 8000 // len(rows))))]
     saved, chosen = max(map(climber.climb, starts))

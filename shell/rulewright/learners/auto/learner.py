@@ -12,7 +12,7 @@ from rulewright.critic.examples import Examples
 from rulewright.errors import LearnerError, Problem
 from rulewright.learners.auto.axes import MOST_COLUMNS, Axis, column_axes, most_telling
 from rulewright.learners.auto.invention import comparisons, counts
-from rulewright.learners.auto.lists import DecisionList, ListLearner
+from rulewright.learners.auto.lists import DecisionList, ListLearner, price
 from rulewright.learners.auto.menu import Menu
 from rulewright.learners.auto.scorecards import Scorecard, ScorecardLearner, Term
 from rulewright.learners.auto.search import Search
@@ -20,12 +20,15 @@ from rulewright.learners.auto.target import Target, moments
 from rulewright.learners.auto.theories import write_list, write_sum, write_votes
 from rulewright.learners.coding import require_classes, that_count
 from rulewright.learners.protocol import Options, Task, Theory
+from rulewright.tables.columns import Array
 
 _SEARCHED_ROWS = 50_000
+_TRIAL_ROWS = 8_000
 _INVENTION_ROWS = 2_000
 _MOST_SCORED_CLASSES = 12
 _WORK = 400_000
-DEBUG = []
+_CLEARLY_BETTER = 0.015
+"""The share of rows by which a scorecard must promise to beat a list, which is easier to read."""
 
 
 class AutoOptions(Options):
@@ -64,24 +67,32 @@ class Auto:
         axes = _axes(examples, target, random) if target.classes > 1 else []
         if not axes:
             return write_list(DecisionList((), 0), axes, examples, target)
-        menu, (rows, sample) = Menu(axes, options.blanks), target.sample(_SEARCHED_ROWS, random)
-        import time
-        t0=time.process_time()
+        menu = Menu(axes, options.blanks)
+        if options.form == "scorecard":
+            return write_votes(self._scorecard(menu, target, random), axes, examples, target)
+
+        rows, sample = target.sample(_SEARCHED_ROWS, random)
         lists = ListLearner(Search(menu, rows, sample), options.max_conditions, options.effort * _WORK, random)
-        found = lists.draft()
-        t1=time.process_time()
-        found = lists.perfect(found)
-        t2=time.process_time()
-        d = dict(n=len(rows), k=target.classes, list=write_list(found, axes, examples, target), le=lists.errors(found), lc=sum(lists._search.cost(r.tests) for r in found.rules), work=lists._search.work)
-        if target.classes <= 12:
+        found = lists.learn()
+        errors, cost = lists.errors(found), lists.cost(found)
+        # A list is searched for harder than a scorecard, so its training errors flatter it more.
+        each = price(errors + cost, len(sample), target.classes) / len(sample)
+        to_beat = errors / len(sample) + 1.6 * each * cost - _CLEARLY_BETTER
+        if options.form == "best" and to_beat > 0 and target.classes <= _MOST_SCORED_CLASSES:
+            rows, sample = target.sample(_TRIAL_ROWS, random)
             cards = ScorecardLearner(menu, rows, sample, options.max_conditions)
             card = cards.learn(random)
-            p = cards.predictions(card)
-            p = np.vstack([1-p,p]) if len(p)==1 else p
-            d.update(card=write_votes(card, axes, examples, target), ce=float((p.argmax(0)!=sample.answers)@sample.weights), cx=float((1-p.max(0))@sample.weights), cc=sum(menu.cost(t) for r in card.terms for t in r.tests))
-        d['t']=(t1-t0,t2-t1,time.process_time()-t2)
-        DEBUG.append(d)
-        return d['list']
+            if (
+                len(card.terms) > target.classes
+                and cards.errors(card) / len(sample) + 0.65 * each * cards.cost(card) < to_beat
+            ):
+                card = card if len(sample) == len(target) else self._scorecard(menu, target, random)
+                return write_votes(card, axes, examples, target)
+        return write_list(found, axes, examples, target)
+
+    def _scorecard(self, menu: Menu, target: Target, random: np.random.Generator) -> Scorecard:
+        rows, sample = target.sample(_SEARCHED_ROWS, random)
+        return ScorecardLearner(menu, rows, sample, self.options.max_conditions).learn(random)
 
     def _estimate(self, examples: Examples, random: np.random.Generator) -> Theory:
         if self.options.form == "list":
@@ -92,12 +103,11 @@ class Auto:
         target = Target((amounts - mean) / spread, weights)
         card = Scorecard([Term((), 0)], np.zeros(1))
         if axes := _axes(examples, target, random):
-            menu, (rows, sample) = Menu(axes, self.options.blanks), target.sample(_SEARCHED_ROWS, random)
-            card = ScorecardLearner(menu, rows, sample, self.options.max_conditions).learn(random)
+            card = self._scorecard(Menu(axes, self.options.blanks), target, random)
         return write_sum(card, axes, examples, mean, spread)
 
 
-def _weights(examples: Examples) -> np.ndarray:
+def _weights(examples: Examples) -> Array:
     return np.ones(len(examples)) if examples.weights is None else examples.weights
 
 

@@ -11,13 +11,22 @@ import numpy as np
 from rulewright.learners.auto.axes import Tests, count_conditions
 from rulewright.learners.auto.search import Aim, Search
 
-PRICE, CAP = 0.22, 0.7
-_PATIENCE = 12
+_PRICE = 1.1
+_OPTIMISM = 1.5
+"""Errors on new rows that each condition is taken to hide, while the prices are set."""
+_FEW_ROWS = 35
+_PATIENCE = 20
+_OVERTIME = 4
+"""The first list must be finished, so it may take this many times the effort allowed."""
 
 
-def price(errors: float) -> float:
-    """How many errors a condition must save. The noisier the table, the more it could save by chance."""
-    return min(PRICE * math.sqrt(errors + 4), CAP * math.log(errors + 4))
+def price(errors: float, rows: float, classes: int) -> float:
+    """How many errors a condition must save: roughly its length in bits, over that of pointing out one error.
+
+    A few rows prove nothing, and someone who brings so few wants them described, so there the price is capped.
+    """
+    per_error = math.log(1 + (classes - 1) * (rows + 4) / (errors + 1))
+    return min(_PRICE * math.log(errors + 4) / per_error, max(rows / _FEW_ROWS, 0.3))
 
 
 class Rule(NamedTuple):
@@ -35,35 +44,43 @@ class ListLearner:
         self._search, self._budget, self._effort, self._random = search, budget, effort, random
         self._sizes = [search.weigh(rows) for rows in search.of_class]
         self._classes = sorted(range(len(self._sizes)), key=self._sizes.__getitem__)
-        self._set_prices(sum(self._sizes) - max(self._sizes))
+        self._set_prices((sum(self._sizes) - max(self._sizes)) / 2)
 
-    def draft(self) -> DecisionList:
-        """Cover the classes, rarest first. The errors that remain show how noisy the table is, and so set the prices."""
-        draft = self._cover((), self._classes, 1)
+    def learn(self) -> DecisionList:
+        """Cover the classes, rarest first. Then again and again tear down a part, and rebuild it differently."""
+        best = self._cover((), self._classes, 1)
         for _ in range(2):
-            self._set_prices(self.loss(draft))
-            draft = self._improve(draft)
-        return self._trim(draft)
-
-    def perfect(self, best: DecisionList) -> DecisionList:
-        """Tear down a part, rebuild it differently, and keep the result if it is better."""
+            self._set_prices(self._expected_errors(best))
+            best = self._improve(best)
+        best = self._trim(best)
         failures = 0
         while failures < _PATIENCE and self._search.work < self._effort:
-            rival = self._trim(self._improve(self._rebuild(best)))
+            # A poor list makes the table look noisy, so lower prices are tried too.
+            self._set_prices(self._expected_errors(best) * self._random.choice([0.3, 1]))
+            rival = self._rebuild(best)
+            self._set_prices(min(map(self._expected_errors, (best, rival))))
+            rival = self._trim(self._improve(rival))
+            self._set_prices(sum(map(self._expected_errors, (best, rival))) / 2)
             failures += 1
-            if self.loss(rival) < self.loss(best) - 1e-6:
+            if self._loss(rival) < self._loss(best) - 1e-6:
                 best, failures = rival, 0
-                self._set_prices(self.loss(best))
         return best
 
     def _set_prices(self, errors: float) -> None:
         """A rare class cannot be blamed for more errors than it has rows, so its conditions come cheaper."""
-        self._prices = [price(min(errors, size)) for size in self._sizes]
+        self._prices = [price(min(errors, size), sum(self._sizes), len(self._sizes)) for size in self._sizes]
 
     def errors(self, found: DecisionList) -> float:
         return self._search.weigh(self._search.every & ~self._context(found)[1][0])
 
-    def loss(self, found: DecisionList) -> float:
+    def cost(self, found: DecisionList) -> float:
+        return sum(self._search.cost(rule.tests) for rule in found.rules)
+
+    def _expected_errors(self, found: DecisionList) -> float:
+        """On as many new rows. Without the allowance, fitting noise would lower the prices and so fit more."""
+        return self.errors(found) + _OPTIMISM * self.cost(found)
+
+    def _loss(self, found: DecisionList) -> float:
         return self.errors(found) + sum(self._prices[r.answer] * self._search.cost(r.tests) for r in found.rules)
 
     def _context(self, found: DecisionList) -> tuple[list[int], list[int]]:
@@ -95,7 +112,7 @@ class ListLearner:
             while tests := search.best(Aim(left & own, left & ~own, self._prices[answer], caution)):
                 rules.append(Rule(tests, answer))
                 left &= ~search.covered(tests)
-                if search.work > 4 * self._effort:
+                if search.work > _OVERTIME * self._effort:
                     break
         return DecisionList(tuple(rules), classes[-1])
 
@@ -112,18 +129,18 @@ class ListLearner:
     def _improve(self, found: DecisionList) -> DecisionList:
         """Reconsider each rule, then look for new ones, until nothing helps."""
         while True:
-            before = self.loss(found)
+            before = self._loss(found)
             for rule in found.rules[::-1]:
                 at = found.rules.index(rule)
                 found = self._place(rule, found._replace(rules=found.rules[:at] + found.rules[at + 1 :]))
             found = self._with_default(found)
-            if self._search.work > 4 * self._effort:
+            if self._search.work > _OVERTIME * self._effort:
                 return found
             for answer in self._classes:
                 for end in (0, -1):
                     if tests := self._search.best(self._aims(found, answer)[end]):
                         found = self._place(Rule(tests, answer), found)
-            if self.loss(found) > before - min(self._prices) / 2:
+            if self._loss(found) > before - min(self._prices) / 2:
                 return found
 
     def _place(self, rule: Rule, found: DecisionList) -> DecisionList:

@@ -17,8 +17,9 @@ from rulewright.learners.auto.menu import Menu
 from rulewright.learners.auto.target import Target, moments
 from rulewright.tables.columns import Array
 
-USUAL_BUDGET = 80
-NATS = 0.5
+_USUAL_BUDGET = 80
+_NATS = 0.4
+"""What a condition must save, for each unit of the log of the number of rows."""
 _ROUNDS = 12
 _MOST_TESTS = 3
 _PARENTS = 6
@@ -45,7 +46,7 @@ class Scorecard(NamedTuple):
 class ScorecardLearner:
     def __init__(self, menu: Menu, rows: Array, target: Target, budget: int | None) -> None:
         self._menu, self._rows, self._target = menu, rows, target
-        self._budget = USUAL_BUDGET if budget is None else budget
+        self._budget = _USUAL_BUDGET if budget is None else budget
         self._codes = [axis.codes[rows] for axis in menu.axes]
         self._weights = target.weights.astype("f4")
         # Of two classes one needs no points, since only the difference matters.
@@ -54,7 +55,7 @@ class ScorecardLearner:
             self._truth = (target.answers == np.arange(target.classes)[-self._scored :, None]).astype("f4")
         else:
             self._truth = target.answers[None].astype("f4")
-        self._price = NATS * math.log(len(rows) + 1)
+        self._price = _NATS * math.log(len(rows) + 1)
         self._passing: dict[Tests, Array] = {}
         self._trends: dict[int, Array] = {}
         for at, axis in enumerate(menu.axes if not target.classes else ()):
@@ -74,7 +75,15 @@ class ScorecardLearner:
                 break
         return self._refit(card, 2)
 
-    def predictions(self, card: Scorecard) -> Array:
+    def errors(self, card: Scorecard) -> float:
+        chances = self._predictions(card)
+        answers = chances[0] > 0.5 if self._scored == 1 else chances.argmax(axis=0)
+        return float((answers != self._target.answers) @ self._weights)
+
+    def cost(self, card: Scorecard) -> float:
+        return sum(map(self._cost, card.terms)) / self._price
+
+    def _predictions(self, card: Scorecard) -> Array:
         """For each scored class, its probability in each row. For an amount, its estimate."""
         by_class = np.zeros((self._scored, len(card.terms)), dtype="f4")
         by_class[[term.answer for term in card.terms], np.arange(len(card.terms))] = card.points
@@ -102,7 +111,7 @@ class ScorecardLearner:
         return float((self._truth - predicted)[0] ** 2 @ self._weights) / len(self._rows) + 0.003
 
     def _loss(self, card: Scorecard) -> float:
-        predicted, price = self.predictions(card), sum(map(self._cost, card.terms))
+        predicted, price = self._predictions(card), sum(map(self._cost, card.terms))
         if not self._target.classes:
             return len(self._rows) / 2 * math.log(self._variance(predicted)) + price
         chances = 1 - abs(self._truth - predicted)[0] if self._scored == 1 else (self._truth * predicted).sum(axis=0)
@@ -117,7 +126,7 @@ class ScorecardLearner:
 
     def _quadratic(self, card: Scorecard) -> tuple[Array, Array]:
         """H and b such that, near these points, the loss is least where H x = b."""
-        predicted, design = self.predictions(card), self._design(card.terms)
+        predicted, design = self._predictions(card), self._design(card.terms)
         gradient, curvature = self._slopes(predicted)
         answers = np.array([term.answer for term in card.terms])
         downhill = (design @ gradient.T)[np.arange(len(answers)), answers]
@@ -139,9 +148,11 @@ class ScorecardLearner:
 
     def _propose(self, card: Scorecard, random: np.random.Generator) -> list[Term]:
         """The best new tests, alone or added to a term, and the terms with one test left out."""
-        menu, (gradient, curvature) = self._menu, self._slopes(self.predictions(card))
+        menu, (gradient, curvature) = self._menu, self._slopes(self._predictions(card))
         shorter = [
-            Term(tuple(other for other in tests if other != test), answer) for tests, answer, _ in card.terms for test in tests
+            Term(tuple(other for other in tests if other != test), answer)
+            for tests, answer, _ in card.terms
+            for test in tests
         ]
         stems = [term for term in dict.fromkeys([*card.terms, *shorter]) if 0 < len(term.tests) < _MOST_TESTS]
         stems = [stems[at] for at in random.permutation(len(stems))[: 0 if self._target.classes else _PARENTS]]

@@ -39,7 +39,9 @@ class Target:
     def gain(self, tallies: Array) -> float:
         """How many nats it saves to tell these groups apart, beyond what chance would save."""
         filled = int(tallies.any(axis=1).sum())
-        return float(self.fit(tallies).sum() - self.fit(tallies.sum(axis=0))) - (filled - 1) * max(self.classes - 1, 1) / 2
+        return (
+            float(self.fit(tallies).sum() - self.fit(tallies.sum(axis=0))) - (filled - 1) * max(self.classes - 1, 1) / 2
+        )
 
     def cut_gains(self, tallies: Array) -> Array:
         """The nats saved by a cut after each group but the last."""

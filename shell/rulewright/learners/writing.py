@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
+from itertools import count
 from typing import Any
 
 from rulewright.critic.examples import Examples, Feature
@@ -34,10 +35,24 @@ class Writer:
         self._values: dict[str, Counter[str]] = {}
         self._rule_names: Counter[str] = Counter()
         self.target = examples.target
+        types = (feature.column.type for feature in (*examples.features, examples.target))
+        self._all_values = {fold(value) for type_ in types if isinstance(type_, t.Choice) for value in type_.values}
+        declared = examples.background.names.exact if examples.background else ()
+        self._taken = {*self._names, *self._all_values, *map(fold, declared)}
 
     def name(self, feature: Feature, in_selector: bool = False) -> s.Name:
         fits = is_label if in_selector else is_bare
         return s.Name(feature.name, not fits(feature.name) or self._names[fold(feature.name)] > 1)
+
+    def operand(self, feature: Feature) -> s.Name:
+        """The name outside a selector, quoted if it could also be read as a value."""
+        return s.Name(feature.name, self.name(feature).quoted or fold(feature.name) in self._all_values)
+
+    def new_name(self, stem: str) -> s.Name:
+        """For a `let` or a table: a name that no attribute and no value has."""
+        word = next(w for n in count(1) if fold(w := stem if n == 1 else f"{stem}_{n}") not in self._taken)
+        self._taken.add(fold(word))
+        return s.Name(word, not is_bare(word))
 
     def value(self, feature: Feature, held: Any, in_selector: bool = False) -> s.Literal:
         type_ = feature.column.type

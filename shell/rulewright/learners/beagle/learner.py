@@ -31,7 +31,7 @@ _MOST_NUMBERS_AS_CLASSES = 10
 
 class BeagleOptions(Options):
     rules: int | None = Field(
-        None, ge=1, le=8, description="Most rules to breed. By default 3, or more for many classes."
+        None, ge=1, le=8, description="Most rules. By default 3, or more for many classes."
     )
     generations: int = Field(30, ge=1, description="Generations for each rule.")
     offspring: int = Field(600, ge=50, le=20_000, description="Matings in each generation.")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,24 +18,13 @@ from rulewright.tables.columns import Array, Column
 MOST_CLASSES = 1000
 
 
-def that_count(examples: Examples) -> Examples:
-    """Without the rows that weigh nothing, and with a mean weight of 1, so that sizes still read as rows."""
-    if examples.weights is None:
-        return examples
-    if not (examples.weights > 0).any():
-        raise LearnerError("every row has a weight of 0, so there is nothing to learn from")
-    kept = examples.take(np.flatnonzero(examples.weights > 0))
-    assert kept.weights is not None
-    return replace(kept, weights=kept.weights / kept.weights.mean())
-
-
 def require_classes(examples: Examples, learner: str) -> None:
     target = examples.target
     count = len(np.unique(target.column.held))
-    is_quantity = isinstance(target.column.type, t.Numeric | t.Date) and count > max(30, len(examples) // 20)
-    if is_quantity or count > MOST_CLASSES:
+    is_amount = isinstance(target.column.type, t.Date) and count > max(30, len(examples) // 20)
+    if examples.is_quantity or is_amount or count > MOST_CLASSES:
         message = f"{learner} learns classes, but {target.name} has {count:,} different values"
-        hint = "group them into bands first" + f', or pass --text "{target.name}" if they are codes' * is_quantity
+        hint = "group them into bands first" + ", or pass --no-quantity if they are codes" * examples.is_quantity
         raise LearnerError(Problem(message, hint=hint))
 
 

@@ -31,7 +31,8 @@ class Hunch(NamedTuple):
 def truths(examples: Examples, condition: s.Node, source: Source | None = None) -> Array:
     """For each row 1, 0, or NaN where the condition is unknown."""
     writer, source = Writer(examples), source or Source("the condition", "")
-    inputs = [s.Input(writer.name(feature), writer.type(feature)) for feature in examples.features]
+    features = (*examples.features, *examples.context)
+    inputs = [s.Input(writer.name(feature), writer.type(feature)) for feature in features]
     goal = writer.new_name("holds")
     statements: list[s.Statement] = [
         *inputs,
@@ -39,7 +40,7 @@ def truths(examples: Examples, condition: s.Node, source: Source | None = None) 
         s.Rule(None, condition, (s.Conclusion(goal),)),
     ]
     program = check(source, [(source, statement) for statement in statements])
-    columns = {at: feature.column for at, feature in enumerate(examples.features)}
+    columns = {at: feature.column for at, feature in enumerate(features)}
     try:
         found = run_columns(program, columns, len(examples))[0].values
     except RefusedRowError as refusal:

@@ -76,8 +76,9 @@ class Herb:
 
     def _culled(self, population: list[Tree]) -> list[Tree]:
         """The best, and of those that agree on every row, or disagree on every row, only the shortest."""
+        sizes = np.array([tree.size for tree in population])
         survivors: dict[bytes, Tree] = {}
-        for place in np.lexsort(([tree.size for tree in population], -self._scores(population))).tolist():
+        for place in np.lexsort((sizes, -self._scores(population))).tolist():
             tree = population[place]
             survivors.setdefault(max(tree.values.tobytes(), (-tree.values).tobytes()), tree)
             if len(survivors) == _SURVIVORS:

@@ -11,8 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from rulewright.critic.examples import Examples
-from rulewright.errors import LearnerError, counted
-from rulewright.knowledge import types as t
+from rulewright.errors import counted
 from rulewright.language import syntax as s
 from rulewright.learners.beagle import stem
 from rulewright.learners.beagle.herb import Breeding, Herb
@@ -20,19 +19,15 @@ from rulewright.learners.beagle.stock import Stock
 from rulewright.learners.beagle.target import Target
 from rulewright.learners.beagle.tidying import tidy
 from rulewright.learners.beagle.trees import negated, signed
-from rulewright.learners.coding import require_classes, that_count
+from rulewright.learners.coding import require_classes
 from rulewright.learners.hunches import Hunch, background_hunches, stated_hunch, truths
 from rulewright.learners.protocol import Options, Task, Theory
 from rulewright.learners.writing import Writer
 from rulewright.tables.columns import Array
 
-_MOST_NUMBERS_AS_CLASSES = 10
-
 
 class BeagleOptions(Options):
-    rules: int | None = Field(
-        None, ge=1, le=8, description="Most rules. By default 3, or more for many classes."
-    )
+    rules: int | None = Field(None, ge=1, le=8, description="Most rules. By default 3, or more for many classes.")
     generations: int = Field(30, ge=1, description="Generations for each rule.")
     offspring: int = Field(600, ge=50, le=20_000, description="Matings in each generation.")
     penalty: Literal["log", "root"] = Field("log", description="The function of a rule's size that its score loses.")
@@ -40,7 +35,6 @@ class BeagleOptions(Options):
     max_size: int = Field(15, ge=3, le=31, description="Most operators and operands in a rule.")
     breeding_rows: int = Field(2000, ge=10, description="Breed on a sample of this many rows, if there are more.")
     drop: bool = Field(True, description="Drop a rule that the forecasts do as well without.")
-    forecast: Literal["class", "mean"] | None = Field(None, description="By default a mean for over 10 numbers.")
     hunch: tuple[str, ...] = Field((), description="A condition of your own, to be scored and bred from.")
     blanks: bool = Field(True, description="Where a rule is unknown, average over the cells still possible.")
 
@@ -54,8 +48,9 @@ class Beagle:
         self.options = options
 
     def learn(self, examples: Examples, seed: int) -> Theory:
-        examples = that_count(examples)
-        target = Target(examples, self._is_quantity(examples))
+        if not examples.is_quantity:
+            require_classes(examples, "beagle")
+        target = Target(examples)
         hunches, notes = background_hunches(examples)
         hunches += (stated_hunch(examples, text) for text in self.options.hunch)
         notes += (_root(hunch, target) for hunch in hunches)
@@ -71,7 +66,7 @@ class Beagle:
         most = options.rules or min(6, max(3, (len(target.classes) - 1).bit_length() + 1))
         if len(examples) > options.breeding_rows:
             examples = examples.take(np.sort(random.sample(range(len(examples)), options.breeding_rows)))
-            target = Target(examples, target.is_quantity)
+            target = Target(examples)
         stock = Stock(examples, random)
         breeding = Breeding(options.generations, options.offspring, options.penalty, options.brevity, options.max_size)
         herb = Herb(stock, target, breeding, random)
@@ -79,16 +74,6 @@ class Beagle:
             winners = list(herb.winners([stock.given(tidy(hunch.condition)) for hunch in hunches], most))
         pointed = (tree if target.is_favoured_by(tree.values) else negated(tree) for tree in winners)
         return [tidy(stock.written(tree)) for tree in pointed], herb.scored
-
-    def _is_quantity(self, examples: Examples) -> bool:
-        column, wanted = examples.target.column, self.options.forecast
-        is_number = isinstance(column.type, t.Numeric)
-        if wanted == "mean" and not is_number:
-            raise LearnerError(f"{examples.target.name} is not a number, so it has no mean to forecast")
-        if wanted == "mean" or (not wanted and is_number and len(np.unique(column.held)) > _MOST_NUMBERS_AS_CLASSES):
-            return True
-        require_classes(examples, "beagle")
-        return False
 
     def _written(self, rules: list[s.Node], signs: Array, target: Target, writer: Writer, notes: list[str]) -> Theory:
         default = s.Default(*stem.forecast(target.prior, target, writer))
@@ -118,8 +103,7 @@ def _root(hunch: Hunch, target: Target) -> str:
         if side.any():
             means = np.average(target.outcomes[side], axis=0, weights=target.weights[side])
             place = int(means.argmax()) if len(target.classes) > 2 else target.favoured
-            sides[-1] += (
-                f" (mean {means[0]:.4g})" if target.is_quantity else f" ({means[place]:.0%} {target.names[place]})"
-            )
+            outcome = f"mean {means[0]:.4g}" if target.is_quantity else f"{means[place]:.0%} {target.names[place]}"
+            sides[-1] += f" ({outcome})"
     score = max(0.0, target.chi_squared(signs[None])[0])
     return f"The hunch {hunch.name} is {' and '.join(sides)}: chi-squared {score:.1f}."

@@ -12,9 +12,9 @@ from rulewright.tables.columns import Array
 class Target:
     """`outcomes` has a column of 0 and 1 for each class, or one column that holds the quantity."""
 
-    def __init__(self, examples: Examples, is_quantity: bool) -> None:
+    def __init__(self, examples: Examples) -> None:
         column = examples.target.column
-        self.is_quantity = is_quantity
+        self.is_quantity = is_quantity = examples.is_quantity
         self.weights = np.ones(len(examples)) if examples.weights is None else examples.weights
         self.classes = np.empty(0) if is_quantity else np.unique(column.held)
         self.outcomes = (column.held[:, None] if is_quantity else column.held[:, None] == self.classes).astype(float)

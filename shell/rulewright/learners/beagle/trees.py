@@ -23,7 +23,7 @@ def _at_least(left: Array, right: Array) -> Array:
 
 
 def _equal(left: Array, right: Array) -> Array:
-    return np.minimum(_at_least(left, right), _at_least(right, left))  # type: ignore[no-any-return]
+    return np.asarray(np.minimum(_at_least(left, right), _at_least(right, left)))
 
 
 OPERATIONS: dict[str, Callable[..., Array]] = {

@@ -32,7 +32,7 @@ def shifted(
     if (lag or lead) and not 0 < steps < len(source):
         message = f"cannot look {counted(steps, 'step')} along {counted(len(source), 'row')}"
         raise TableError(Problem(message, Place(source.name)))
-    added = []
+    added: list[pl.Series] = []
     for word, direction, names in (("last", 1, lag), ("next", -1, lead)):
         for heading in dict.fromkeys(map(source.heading, [names] if isinstance(names, str) else names)):
             for step in range(1, steps + 1):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,12 @@ from rulewright.learners.writing import Writer, round_between
 from rulewright.tables.columns import Array, Column
 
 MOST_CLASSES = 1000
+
+
+def that_count(examples: Examples) -> Examples:
+    """With a mean weight of 1, which a part of a table need not have, so that sizes still read as rows."""
+    weights = examples.weights
+    return examples if weights is None else replace(examples, weights=weights / weights.mean())
 
 
 def require_classes(examples: Examples, learner: str) -> None:

@@ -18,7 +18,7 @@ from rulewright.learners.aq.esel import far_apart
 from rulewright.learners.aq.matching import flexible_matching
 from rulewright.learners.aq.star import Bias, Complex, Criterion, star
 from rulewright.learners.aq.trimming import trimmed
-from rulewright.learners.coding import Coded, fewest_rows, require_classes, selectors
+from rulewright.learners.coding import Coded, fewest_rows, require_classes, selectors, that_count
 from rulewright.learners.hunches import Hunch, background_hunches
 from rulewright.learners.protocol import Options, Task, Theory
 from rulewright.learners.row_sets import RowSets, bits
@@ -51,7 +51,7 @@ class AQ:
 
     def learn(self, examples: Examples, seed: int) -> Theory:
         require_classes(examples, "aq")
-        examples, notes = self._sampled(examples)
+        examples, notes = self._sampled(that_count(examples))
         # Seeds and negatives are taken in the order of the rows, which in a sorted table would mislead.
         examples = examples.take(np.random.default_rng(seed).permutation(len(examples)))
         sets = RowSets(Coded(examples))

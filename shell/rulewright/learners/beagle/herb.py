@@ -44,6 +44,7 @@ class Herb:
 
     def winners(self, hunches: list[Tree], most: int) -> Iterator[Tree]:
         """The best rule of each run, whose columns are then barred, so that the next says something new."""
+        signs: list[Array] = []
         for place in range(most):
             if not self._stock:
                 return
@@ -54,6 +55,10 @@ class Herb:
             yield best
             self._stock.bar(best.columns)
             hunches = [hunch for hunch in hunches if not hunch.columns & best.columns]
+            signs.append(best.values)
+            if len(self._target.classes) > 2:
+                # Otherwise every rule would part the same classes, each with other columns.
+                self._target = self._target.beyond(np.array(signs))
 
     def _evolve(self, population: list[Tree]) -> Tree:
         for _ in range(self._breeding.generations):

@@ -19,20 +19,24 @@ from rulewright.learners.beagle.stock import Stock
 from rulewright.learners.beagle.target import Target
 from rulewright.learners.beagle.tidying import tidy
 from rulewright.learners.beagle.trees import negated, signed
-from rulewright.learners.coding import require_classes
+from rulewright.learners.coding import require_classes, that_count
 from rulewright.learners.hunches import Hunch, background_hunches, stated_hunch, truths
 from rulewright.learners.protocol import Options, Task, Theory
 from rulewright.learners.writing import Writer
 from rulewright.tables.columns import Array
 
+_MOST_RULES = 8
+
 
 class BeagleOptions(Options):
-    rules: int | None = Field(None, ge=1, le=8, description="Most rules. By default 3, or more for many classes.")
+    rules: int | None = Field(
+        None, ge=1, le=_MOST_RULES, description="Most rules. By default 3, or more for many classes."
+    )
     generations: int = Field(30, ge=1, description="Generations for each rule.")
     offspring: int = Field(600, ge=50, le=20_000, description="Matings in each generation.")
     penalty: Literal["log", "root"] = Field("log", description="The function of a rule's size that its score loses.")
     brevity: float = Field(10, ge=0, le=1e6, description="What that penalty is multiplied by.")
-    max_size: int = Field(15, ge=3, le=31, description="Most operators and operands in a rule.")
+    max_size: int = Field(11, ge=3, le=31, description="Most operators and operands in a rule.")
     breeding_rows: int = Field(2000, ge=10, description="Breed on a sample of this many rows, if there are more.")
     drop: bool = Field(True, description="Drop a rule that the forecasts do as well without.")
     hunch: tuple[str, ...] = Field((), description="A condition of your own, to be scored and bred from.")
@@ -50,6 +54,7 @@ class Beagle:
     def learn(self, examples: Examples, seed: int) -> Theory:
         if not examples.is_quantity:
             require_classes(examples, "beagle")
+        examples = that_count(examples)
         target = Target(examples)
         hunches, notes = background_hunches(examples)
         hunches += (stated_hunch(examples, text) for text in self.options.hunch)
@@ -63,7 +68,7 @@ class Beagle:
     def breed(self, examples: Examples, target: Target, hunches: list[Hunch], seed: int) -> tuple[list[s.Node], int]:
         """HERB's winners, tidied and all pointing towards the target, and how many rules it scored."""
         options, random = self.options, Random(seed)
-        most = options.rules or min(6, max(3, (len(target.classes) - 1).bit_length() + 1))
+        most = options.rules or min(_MOST_RULES, max(3, len(target.classes) - 1))
         if len(examples) > options.breeding_rows:
             examples = examples.take(np.sort(random.sample(range(len(examples)), options.breeding_rows)))
             target = Target(examples)
@@ -88,9 +93,12 @@ class Beagle:
             headings = tuple(let.name for let in lets)
             return s.Table(writer.new_name(prefix + name), headings, (writer.name(writer.target),), rows)
 
-        tables = [table("signatures", stem.complete_signatures(len(rules)))]
-        if self.options.blanks and (partial := list(stem.partial_signatures(signs))):
-            tables.append(table("averages", partial))
+        every = stem.signatures(signs)
+        parts = {
+            "signatures": [signature for signature in every if all(signature)],
+            "averages": [signature for signature in every if not all(signature) and self.options.blanks],
+        }
+        tables = [table(name, signatures) for name, signatures in parts.items() if signatures]
         return Theory((), default, lets=lets, notes=tuple(notes), tables=tuple(tables))
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
@@ -10,13 +9,13 @@ import numpy as np
 
 from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
-from rulewright.learners.beagle.target import Target
+from rulewright.learners.beagle.target import Target, signature_numbers
 from rulewright.learners.writing import Writer, number
 from rulewright.tables.columns import Array
 
 SMALL_CELL = 20
 """An estimate from fewer rows than this is flagged."""
-_MOST_RULES_FULLY_AVERAGED = 4
+_MOST_RULES_IN_FULL = 4
 
 Signature = tuple[int, ...]
 """For each rule 1, -1, or 0 where it is unknown."""
@@ -54,7 +53,7 @@ def useful(signs: Array, target: Target) -> list[int]:
 
 def _left_out_error(signs: Array, target: Target) -> float:
     """The squared error of forecasting each row from the others in its cell."""
-    cells = 3 ** np.arange(len(signs)) @ (signs + 1)
+    cells = signature_numbers(signs)
     weights = target.weights
     weighted = target.outcomes * weights[:, None]
     sums = np.column_stack([np.bincount(cells, column) for column in weighted.T])[cells] - weighted
@@ -62,16 +61,13 @@ def _left_out_error(signs: Array, target: Target) -> float:
     return float(weights @ ((estimates - target.outcomes) ** 2).sum(axis=1))
 
 
-def complete_signatures(count: int) -> list[Signature]:
-    return list(product((1, -1), repeat=count))
-
-
-def partial_signatures(signs: Array) -> Iterator[Signature]:
-    """Those with an unknown. Among many rules they would run to hundreds, so only those that occur are given."""
-    seen = set(map(tuple, np.unique(signs, axis=1).T.tolist()))
-    for signature in sorted(product((1, -1, 0), repeat=len(signs)), key=lambda each: each.count(0)):
-        if 0 < signature.count(0) < len(signs) and (len(signs) <= _MOST_RULES_FULLY_AVERAGED or signature in seen):
-            yield signature
+def signatures(signs: Array) -> list[Signature]:
+    """All in which some rule is known. Among many rules they would run to thousands, so only those that occur."""
+    found = list(product((1, -1, 0), repeat=len(signs)))
+    if len(signs) > _MOST_RULES_IN_FULL:
+        seen = set(map(tuple, np.unique(signs, axis=1).T.tolist()))
+        found = [signature for signature in found if signature in seen]
+    return sorted(filter(any, found), key=lambda signature: signature.count(0))
 
 
 def row(signature: Signature, found: Cell, target: Target, writer: Writer) -> s.Row:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from copy import copy
+
 import numpy as np
 
 from rulewright.critic.examples import Examples
@@ -37,12 +39,27 @@ class Target:
         found: Array = _explained(true) + _explained(false) - _explained(true + false)
         return found
 
+    def beyond(self, signs: Array) -> Target:
+        """What these rules leave unexplained: each row is measured from the mean of those with its signature."""
+        cells = signature_numbers(signs)
+        sums = np.column_stack([np.bincount(cells, column) for column in self._terms.T])[cells]
+        rest = copy(self)
+        rest._terms = self._terms.copy()
+        rest._terms[:, :-1] -= sums[:, :-1] / sums[:, -1:] * self._terms[:, -1:]
+        rest._totals = rest._terms.sum(axis=0, dtype=np.float64)
+        return rest
+
     def is_favoured_by(self, truths: Array) -> bool:
         """Whether the target is likelier, or greater, where the rule is true. Among many classes, the rarer side."""
         true, false = self._terms[truths > 0].sum(axis=0), self._terms[truths < 0].sum(axis=0)
         if len(self.classes) > 2:
             return bool(true[-1] <= false[-1])
         return bool(true[self.favoured] * false[-1] >= false[self.favoured] * true[-1])
+
+
+def signature_numbers(signs: Array) -> Array:
+    """For each row, a number that it shares with the rows on which every rule has the same truth."""
+    return np.asarray(3 ** np.arange(len(signs)) @ (signs + 1))
 
 
 def _explained(sums: Array) -> Array:

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from rulewright.critic.examples import Examples
 from rulewright.errors import counted
-from rulewright.learners.coding import Coded, fewest_rows, require_classes
+from rulewright.learners.coding import Coded, fewest_rows, require_classes, that_count
 from rulewright.learners.id3.rules import sketch, write_rules
 from rulewright.learners.id3.splits import Criterion
 from rulewright.learners.id3.tree import Growth, Node, exceptions, grow
@@ -35,6 +35,7 @@ class ID3:
 
     def learn(self, examples: Examples, seed: int) -> Theory:
         require_classes(examples, "id3")
+        examples = that_count(examples)
         options, coded = self.options, Coded(examples)
         prune = options.window is None if options.prune is None else options.prune
         usual_leaf = fewest_rows(examples, prune)

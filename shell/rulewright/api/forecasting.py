@@ -9,12 +9,14 @@ import numpy as np
 import polars as pl
 
 from rulewright.api.knowledge_base import KnowledgeBase
+from rulewright.critic.scores import agreement
 from rulewright.errors import CaseError, Place, Problem, SlipError, TableError, counted, listing
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Attribute, Clause, Program
 from rulewright.learners.beagle.stem import SMALL_CELL
 from rulewright.performer.columnar import Verdicts
 from rulewright.performer.tabular import run_table
+from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Array
 from rulewright.tables.frames import as_table
 from rulewright.tables.reading import Reading
@@ -74,9 +76,12 @@ def forecast(
         Output("rows", rows, rows >= 0),
         Output("few_rows", rows < SMALL_CELL, rows >= 0),
     ]
+    if (heading := source.headings.get(attribute.name)) and not _is_amount(attribute):
+        actual = read_column(source, heading, attribute.type, attribute.unit, True)
+        results.append(Output("right", agreement(verdicts.values, actual), actual.known))
     if attribute.name in ("rank", "row", *(output.heading for output in results[1:])):
         results[0] = Output.of(f"{attribute.name}_forecast", verdicts.values)
-    renamed = make_room(source, ["rank", "row", *(output.heading for output in results)])
+    renamed = make_room(source, ["rank", "row", "right", *(output.heading for output in results)])
     joined = polars_frame(results).hstack(source.frame.rename(renamed)).with_row_index("row", 1)
     return joined.sort("estimate", descending=True, nulls_last=True, maintain_order=True).with_row_index("rank", 1)
 
@@ -92,10 +97,15 @@ def _goal(program: Program, name: str | None) -> Attribute:
     return goals[0]
 
 
+def _is_amount(goal: Attribute) -> bool:
+    """Numbers that are concluded with a chance are the codes of classes."""
+    return isinstance(goal.type, t.Numeric) and all(clause.cf == 1 for clause in goal.clauses)
+
+
 def _estimates(verdicts: Verdicts, value: object) -> tuple[Array, Array]:
     goal, column = verdicts.goal, verdicts.values
     type_ = goal.type
-    if value is None and isinstance(type_, t.Numeric) and all(clause.cf == 1 for clause in goal.clauses):
+    if value is None and _is_amount(goal):
         return column.held, column.known
     is_two_way = isinstance(type_, t.Boolean) or (isinstance(type_, t.Choice) and len(type_.values) == 2)
     if value is None and (

@@ -1,9 +1,11 @@
 """`rulewright forecast`"""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
+import polars as pl
 
 from rulewright.api.forecasting import forecast
 from rulewright.api.knowledge_base import load
@@ -40,8 +42,17 @@ def command(
     refuse_to_overwrite(output, yes)
     source = as_table(table, Reading(**o.stated(flags)))
     ranked = forecast(load(kb), source, goal, value)
-    note(*source.notes)
+    note(*source.notes, *_success(ranked))
     if output or not as_json:
         emit(ranked, output)
     if as_json:
         click.echo(ranked.write_json())
+
+
+def _success(ranked: pl.DataFrame) -> Iterator[str]:
+    if "right" not in ranked.columns:
+        return
+    for which, part in (("all forecasts", ranked), ("those not flagged", ranked.filter(pl.col("few_rows").not_()))):
+        if count := part["right"].count():
+            right = int(part["right"].sum())
+            yield f"Right in {right:,} of {count:,}, {right / count:.1%}, among {which}."

@@ -31,7 +31,7 @@ def require_classes(examples: Examples, learner: str) -> None:
     is_amount = isinstance(target.column.type, t.Date) and count > max(30, len(examples) // 20)
     if examples.is_quantity or is_amount or count > MOST_CLASSES:
         message = f"{learner} learns classes, but {target.name} has {count:,} different values"
-        hint = "group them into bands first" + ", or pass --no-quantity if they are codes" * examples.is_quantity
+        hint = "group them into bands first" + ", or pass --classes if they are codes" * examples.is_quantity
         raise LearnerError(Problem(message, hint=hint))
 
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+from pydantic import BeforeValidator, PlainSerializer
 
 from rulewright.critic.examples import Examples
 from rulewright.errors import KnowledgeError, LearnerError, Problem, SlipError, Source
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge.checker import check
-from rulewright.knowledge.program import Program
 from rulewright.language import syntax as s
 from rulewright.language.parser import parse_expression
 from rulewright.language.printer import render
@@ -18,9 +18,17 @@ from rulewright.learners.writing import Writer
 from rulewright.performer.columnar import RefusedRowError, run_columns
 from rulewright.tables.columns import Array
 
+Hunches = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda given: (given,) if isinstance(given, str) else given),
+    PlainSerializer(lambda texts: "; ".join(texts) or None),
+]
+"""The type of an option that takes conditions."""
+
 
 class Hunch(NamedTuple):
     name: str
+    """Such as `rule heavy`."""
     condition: s.Node
     truths: Array
     """For each row 1, 0, or NaN where the condition is unknown."""
@@ -51,12 +59,12 @@ def truths(examples: Examples, condition: s.Node, source: Source | None = None) 
 def stated_hunch(examples: Examples, text: str) -> Hunch:
     source = Source("the hunch", text)
     condition = parse_expression(source)
-    return Hunch(render(condition), condition, truths(examples, condition, source))
+    return Hunch(f"the hunch {render(condition)}", condition, truths(examples, condition, source))
 
 
 def background_hunches(examples: Examples) -> tuple[list[Hunch], list[str]]:
     """The rules for the target in the knowledge base being learned into, and a note for each that is of no use."""
-    program: Program | None = examples.background
+    program = examples.background
     goal = program.names.get(examples.target.name) if program else None
     hunches, notes = [], []
     for clause in goal.clauses if goal else ():
@@ -66,8 +74,9 @@ def background_hunches(examples: Examples) -> tuple[list[Hunch], list[str]]:
             if isinstance(clause.value, e.Constant):
                 value = examples.target.column.type.read(goal.type.show(clause.value.value), goal.name)
             condition = rule.syntax.condition
-            hunches.append(Hunch(rule.name, condition, truths(examples, condition, rule.source), value))
+            hunches.append(Hunch(f"rule {rule.name}", condition, truths(examples, condition, rule.source), value))
         except (KnowledgeError, SlipError) as error:
             cause = error.message if isinstance(error, SlipError) else error.problems[0].message
             notes.append(f"Rule {rule.name} cannot be tried on this table: {cause}.")
-    return hunches, notes
+    # A rule that comes first has already taken its rows out of the examples, and a catch-all says nothing.
+    return [hunch for hunch in hunches if 0 < np.nansum(hunch.truths) < len(examples)], notes

@@ -48,9 +48,12 @@ class Writer:
         """The name outside a selector, quoted if it could also be read as a value."""
         return s.Name(feature.name, self.name(feature).quoted or fold(feature.name) in self._all_values)
 
+    def is_free(self, word: str) -> bool:
+        return fold(word) not in self._taken
+
     def new_name(self, stem: str) -> s.Name:
         """For a `let` or a table: a name that no attribute and no value has."""
-        word = next(w for n in count(1) if fold(w := stem if n == 1 else f"{stem}_{n}") not in self._taken)
+        word = next(w for n in count(1) if self.is_free(w := stem if n == 1 else f"{stem}_{n}"))
         self._taken.add(fold(word))
         return s.Name(word, not is_bare(word))
 

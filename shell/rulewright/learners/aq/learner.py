@@ -19,7 +19,7 @@ from rulewright.learners.aq.matching import flexible_matching
 from rulewright.learners.aq.star import Bias, Complex, Criterion, star
 from rulewright.learners.aq.trimming import trimmed
 from rulewright.learners.coding import Coded, fewest_rows, require_classes, selectors, that_count
-from rulewright.learners.hunches import Hunch, background_hunches
+from rulewright.learners.hunches import Hunch, Hunches, background_hunches, stated_hunch
 from rulewright.learners.protocol import Options, Task, Theory
 from rulewright.learners.row_sets import RowSets, bits
 from rulewright.learners.writing import Writer
@@ -37,6 +37,7 @@ class AQOptions(Options):
     flexible: bool = Field(False, description="Give a case that no rule covers to the class that it matches best.")
     sample: Literal["all", "esel"] = Field("all", description="esel learns from rows that lie far apart.")
     sample_size: int | None = Field(None, ge=1, description="How many rows esel picks. By default half, up to 2,000.")
+    hunch: Hunches = Field((), description="A condition of your own to start from, for the class that it suggests.")
     blanks: bool = Field(True, description="Let rules test that a value is missing.")
 
 
@@ -56,6 +57,7 @@ class AQ:
         examples = examples.take(np.random.default_rng(seed).permutation(len(examples)))
         sets = RowSets(Coded(examples))
         hunches, unusable = background_hunches(examples)
+        hunches += (_with_class(sets, stated_hunch(examples, text)) for text in self.options.hunch)
         fewest = self.options.min_cover or fewest_rows(examples, self.options.noise > 0)
         covers = [
             list(self._cover(sets, answer, [hunch for hunch in hunches if hunch.value == value], fewest))
@@ -111,6 +113,10 @@ class AQ:
         return Theory((*rules, *nearest), default, lets=lets)
 
 
+def _with_class(sets: RowSets, hunch: Hunch) -> Hunch:
+    return hunch._replace(value=sets.coded.classes.item(sets.commonest(bits(hunch.truths == 1))[0]))
+
+
 def _needed(sets: RowSets, answer: int, cover: list[Complex]) -> list[Complex]:
     """Without the complexes whose examples the others all cover, unless they come from a person's rule."""
     kept = list(cover)
@@ -129,7 +135,7 @@ def _rule(sets: RowSets, writer: Writer, answer: int, found: Complex) -> s.Rule:
     parts = (*(given.parts if isinstance(given, s.Complex | s.And) else (given,)), *added)
     only_selectors = tuple(part for part in parts if isinstance(part, s.Selector))
     condition = given if not added else s.Complex(only_selectors) if only_selectors == parts else s.And(parts)
-    because = f"{'narrowed' if added else 'taken'} from rule {found.hunch.name}"
+    because = f"{'narrowed' if added else 'taken'} from {found.hunch.name}"
     return replace(sets.rule(writer, [], answer, found.rows), condition=condition, because=because)
 
 
@@ -140,4 +146,4 @@ def _review(sets: RowSets, hunch: Hunch, covers: list[list[Complex]]) -> str | N
     own = [each for cover in covers for each in cover if each.hunch is hunch]
     fate = "narrowed" if any(each.premises for each in own) else "kept" if own else "not used"
     right, rows = int((covered == hunch.value).sum()), counted(len(covered), "row")
-    return f"Rule {hunch.name} is right on {right:,} of the {rows} that it covers, and was {fate}."
+    return f"Tried {hunch.name}: right on {right:,} of {rows}, and {fate}."

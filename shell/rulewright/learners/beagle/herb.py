@@ -10,7 +10,7 @@ import numpy as np
 
 from rulewright.learners.beagle.stock import Stock
 from rulewright.learners.beagle.target import Target
-from rulewright.learners.beagle.trees import OPERATIONS, Tree, constant, join, negated
+from rulewright.learners.beagle.trees import OPERATIONS, Tree, constant, join, negated, operator_size
 from rulewright.learners.coding import Premise
 from rulewright.tables.columns import Array
 
@@ -121,7 +121,7 @@ class Herb:
         def litter(connective: str, count: int) -> _Litter:
             left, right = self._arrays.integers(len(sizes), size=(2, count))
             truths = OPERATIONS[connective](values[left], values[right])
-            bulk = sizes[left] + sizes[right] + 1
+            bulk = sizes[left] + sizes[right] + operator_size(connective)
             return _Litter(truths, bulk, lambda at: join(connective, part(left[at]), part(right[at])))
 
         yield litter("and", count - count // 8)
@@ -129,13 +129,16 @@ class Herb:
 
     def _numeric(self, trees: list[Tree], count: int) -> Iterator[_Litter]:
         """Two quantities are compared, or combined and compared with the result on a random row."""
-        if not count:
+        # A column on both sides of a sum only makes a clumsy multiple; in a product it makes a square.
+        unrelated = np.array([[a.columns.isdisjoint(b.columns) for b in trees] for a in trees], dtype=bool)
+        if not unrelated.any():
             return
+        apart, every = np.array(unrelated.nonzero()), np.indices(unrelated.shape).reshape(2, -1)
         values, sizes = np.array([tree.values for tree in trees]), np.array([tree.size for tree in trees])
 
         def litter(connective: str, count: int) -> _Litter:
-            left, step = self._arrays.integers([[0], [1]], len(trees), size=(2, count))
-            right = (left + step) % len(trees)
+            pairs = every if connective == "*" else apart
+            left, right = pairs[:, self._arrays.integers(pairs.shape[1], size=count)]
             a, b, bulk = values[left], values[right], sizes[left] + sizes[right] + 1
             if connective in (">=", "="):
                 truths = OPERATIONS[connective](a, b)

@@ -20,7 +20,7 @@ from rulewright.learners.beagle.target import Target
 from rulewright.learners.beagle.tidying import tidy
 from rulewright.learners.beagle.trees import negated, signed
 from rulewright.learners.coding import require_classes, that_count
-from rulewright.learners.hunches import Hunch, background_hunches, stated_hunch, truths
+from rulewright.learners.hunches import Hunch, Hunches, background_hunches, stated_hunch, truths
 from rulewright.learners.protocol import Options, Task, Theory
 from rulewright.learners.writing import Writer
 from rulewright.tables.columns import Array
@@ -39,7 +39,7 @@ class BeagleOptions(Options):
     max_size: int = Field(11, ge=3, le=31, description="Most operators and operands in a rule.")
     breeding_rows: int = Field(2000, ge=10, description="Breed on a sample of this many rows, if there are more.")
     drop: bool = Field(True, description="Drop a rule that the forecasts do as well without.")
-    hunch: tuple[str, ...] = Field((), description="A condition of your own, to be scored and bred from.")
+    hunch: Hunches = Field((), description="A condition of your own, to be scored and bred from.")
     blanks: bool = Field(True, description="Where a rule is unknown, average over the cells still possible.")
 
 
@@ -86,7 +86,8 @@ class Beagle:
             return Theory((), default, notes=tuple(notes))
         word = re.sub(r"[\W_]+", "_", writer.target.name.casefold()).strip("_")[:24].rstrip("_")
         prefix = f"{word}_" if word[:1].isalpha() else ""
-        lets = tuple(s.Let(writer.new_name(f"{prefix}sign_{at}"), rule) for at, rule in enumerate(rules, 1))
+        sign = "sign" if writer.is_free("sign_1") else f"{prefix}sign"
+        lets = tuple(s.Let(writer.new_name(f"{sign}_{at}"), rule) for at, rule in enumerate(rules, 1))
 
         def table(name: str, signatures: Iterable[stem.Signature]) -> s.Table:
             rows = tuple(stem.row(each, stem.cell(signs, each, target), target, writer) for each in signatures)
@@ -114,4 +115,4 @@ def _root(hunch: Hunch, target: Target) -> str:
             outcome = f"mean {means[0]:.4g}" if target.is_quantity else f"{means[place]:.0%} {target.names[place]}"
             sides[-1] += f" ({outcome})"
     score = max(0.0, target.chi_squared(signs[None])[0])
-    return f"The hunch {hunch.name} is {' and '.join(sides)}: chi-squared {score:.1f}."
+    return f"Tried {hunch.name}: {' and '.join(sides)}; chi-squared {score:.1f}."

@@ -62,9 +62,16 @@ def constant(value: float) -> Tree:
     return Tree(np.array(value), 1, frozenset(), leaf=float(value))
 
 
+def operator_size(operator: str) -> int:
+    """An equality of two truths is harder to read than its one sign suggests."""
+    return 3 if operator == "agrees" else 1
+
+
 def join(operator: str, left: Tree, right: Tree) -> Tree:
     values = OPERATIONS[operator](left.values, right.values)
-    return Tree(values, left.size + right.size + 1, left.columns | right.columns, operator, (left, right))
+    return Tree(
+        values, left.size + right.size + operator_size(operator), left.columns | right.columns, operator, (left, right)
+    )
 
 
 def negated(tree: Tree) -> Tree:

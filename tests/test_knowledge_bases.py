@@ -36,6 +36,6 @@ def test_the_learned_example_is_what_its_script_and_the_learner_give():
         [sys.executable, table.with_name("generate_pumps.py")], capture_output=True, text=True, check=True
     )
     assert generated.stdout == table.read_text()
-    learned, bundled = rulewright.learn(table, "action"), rulewright.load("pumps")
+    learned, bundled = rulewright.learn(table, "action", "id3"), rulewright.load("pumps")
     assert [rule.syntax for rule in learned.program.rules] == [rule.syntax for rule in bundled.program.rules]
     assert not bundled.is_stale

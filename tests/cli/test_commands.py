@@ -106,7 +106,7 @@ def test_markup_and_control_characters_stay_text(cli, here):
 
 
 def test_learn_then_edit_and_the_edit_is_never_lost(cli, here):
-    learn, rules = ["learn", PUMPS, "--target", "action", "-o", "p.kb"], here / "p.kb"
+    learn, rules = ["learn", PUMPS, "--target", "action", "--with", "id3", "-o", "p.kb"], here / "p.kb"
     assert "Held-out accuracy" in cli(*learn)[1]
     first = rules.read_text()
     assert cli(*learn)[0] == 0

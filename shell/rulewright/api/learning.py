@@ -32,7 +32,7 @@ from rulewright.performer.columnar import Verdicts
 from rulewright.tables.frames import as_table
 from rulewright.tables.reading import Reading
 
-DEFAULT_LEARNER = "id3"
+DEFAULT_LEARNER = "auto"
 DEFAULT_FOLDS = 5
 _NOTABLE_SHARE = 0.05
 

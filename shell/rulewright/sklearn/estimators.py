@@ -147,7 +147,9 @@ class RuleRegressor(RegressorMixin, _RuleEstimator):  # type: ignore[misc]
     `options` are further keywords for `rulewright.learn`.
     """
 
-    def __init__(self, learner: str = "auto", *, options: Mapping[str, Any] | None = None, random_state: Any = 0) -> None:
+    def __init__(
+        self, learner: str = "auto", *, options: Mapping[str, Any] | None = None, random_state: Any = 0
+    ) -> None:
         self.learner, self.options, self.random_state = learner, options, random_state
 
     def fit(self, X: Any, y: Any) -> Self:  # noqa: N803

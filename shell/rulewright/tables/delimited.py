@@ -5,17 +5,14 @@ from __future__ import annotations
 import csv
 import io
 import re
-import sys
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from rulewright.errors import Place, Problem, TableError, counted
-from rulewright.files import StrPath, decode, read_bytes
+from rulewright.errors import counted
+from rulewright.files import StrPath, decode
 from rulewright.tables.columns import Array
 from rulewright.tables.layout import SAMPLE_ROWS, Record, find_header, tidied, usual_width
 from rulewright.tables.reading import Reading
@@ -130,5 +127,3 @@ def _irregular(
     schema = {str(at): pl.String for at in range(width)}
     frame = pl.DataFrame([cells for _, cells in records], schema=schema, orient="row")
     return frame, np.array([line for line, _ in records], dtype=np.int64)
-
-

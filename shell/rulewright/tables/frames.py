@@ -11,13 +11,11 @@ import numpy as np
 import polars as pl
 
 from rulewright.errors import TableError
-from rulewright.knowledge import types as t
-from rulewright.knowledge.cases import is_blank, unboxed
 from rulewright.tables.columns import Array
 from rulewright.tables.formats import read_file
-from rulewright.tables.series import as_series
 from rulewright.tables.reading import Reading
 from rulewright.tables.results import Output, polars_frame
+from rulewright.tables.series import as_series
 from rulewright.tables.table import Table
 
 

@@ -44,7 +44,9 @@ def _rows(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
         try:
             row, at = decoder.raw_decode(text, gap.end())
         except json.JSONDecodeError as error:
-            raise TableError(Problem(f"this is not JSON: {error.msg}", Place(name, error.lineno, error.colno))) from None
+            raise TableError(
+                Problem(f"this is not JSON: {error.msg}", Place(name, error.lineno, error.colno))
+            ) from None
         except SlipError as slip:
             raise table_error(name, line, slip.message, slip.hint) from None
         except (ValueError, RecursionError):
@@ -57,7 +59,9 @@ def _rows(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
 def _flat(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     row: dict[str, Any] = {}
     for key, value in pairs:
-        cells = [(f"{key}.{inner}", cell) for inner, cell in value.items()] if isinstance(value, dict) else [(key, value)]
+        cells = (
+            [(f"{key}.{inner}", cell) for inner, cell in value.items()] if isinstance(value, dict) else [(key, value)]
+        )
         for heading, cell in cells:
             if heading in row:
                 raise SlipError(f"{heading} is given twice in this row", "remove one")

@@ -29,7 +29,9 @@ def usual_width(records: list[Record]) -> tuple[int, int]:
     return (width, count) if count > 1 or len(records) <= 2 or count >= widths[1] else (1, 0)
 
 
-def find_header(sample: list[Record], every: Iterable[Record], name: str, chosen: int | None, notes: list[str]) -> Record:
+def find_header(
+    sample: list[Record], every: Iterable[Record], name: str, chosen: int | None, notes: list[str]
+) -> Record:
     """The sample holds the first rows that are not empty. If line 0 is chosen, there are no headings."""
     if not sample:
         raise table_error(name, 0, "is empty", "a table needs a row of headings")

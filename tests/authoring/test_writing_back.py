@@ -185,6 +185,25 @@ def test_a_learned_definition_does_not_take_a_persons_name(taught):
     assert "if ratio_1 > 0" in text
 
 
+@pytest.mark.parametrize("strategy", ["first", "vote"])
+def test_the_learner_takes_the_form_that_the_goal_is_declared_with(strategy):
+    kb = learn(f"{DECLARED} by {strategy}", learner="auto")
+    assert (" weight " in kb.text) == (strategy == "vote")
+    assert kb.report.training_accuracy > 0.95
+
+
+def test_amounts_that_add_up_are_renewed_around_an_edit():
+    table = [row | {"decision": row["income"] * 2 + 50.5 * (row["job"] == "none")} for row in loans()]
+    first = learn(None, table, "auto").text
+    assert learn(first, table, "auto").text == first
+    edited = re.sub(r"(rule base\n.*\n.* = )[\d.]+", r"\g<1>7", first)
+    again = learn(edited, table, "auto").text
+    assert edited != first
+    assert again.partition("\nlearned")[0] == edited.partition("\nlearned")[0]
+    with pytest.raises(LearnerError, match="declare it by sum"):
+        learn("goal decision: number", table, "auto")
+
+
 def test_new_values_widen_only_the_learners_own_declarations():
     table = loans(jobs=("salaried", "casual", "none", "retired"))
     assert "input job: {casual, none, salaried, retired}" in learn(learn().text, table).text

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
 
@@ -118,6 +119,9 @@ def learn(
         step()
         undecided = manuscript.undecided(training)
         theory = method.learn(undecided, seed) if len(undecided) else manuscript.no_theory()
+        if manuscript.strategy not in (None, theory.by):
+            others = _other_theories(learner, settings, undecided, seed)
+            theory = next((other for other in others if other.by == manuscript.strategy), theory)
         return theory, Revision(manuscript, training, theory)
 
     theory, revision = fit(examples)
@@ -183,6 +187,16 @@ def make_learner(name: str, options: Mapping[str, Any]) -> tuple[Learner, Option
     if method.task is not Task.LABELLED_TABLE:
         raise LearnerError(f"{name} does not learn from a labelled table; its task is: {method.task}")
     return method, settings
+
+
+def _other_theories(learner: str, settings: Options, examples: Examples, seed: int) -> Iterator[Theory]:
+    """What the learner gives under each other choice of an option that the user left open."""
+    for name, option in type(settings).model_fields.items():
+        if name not in settings.model_fields_set and get_origin(option.annotation) is Literal:
+            for choice in get_args(option.annotation):
+                if choice != option.default:
+                    with suppress(LearnerError):
+                        yield find_learner(learner)(settings.model_copy(update={name: choice})).learn(examples, seed)
 
 
 def stepper(progress: Progress | None, total: int) -> Callable[[], None]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from rulewright.authoring.declared import goal_name, read_declared
 from rulewright.authoring.editing import Edits
-from rulewright.authoring.origins import is_catch_all, name_mark
+from rulewright.authoring.origins import is_catch_all, is_otherwise, name_mark
 from rulewright.authoring.ownership import Ownership, Ruling
 from rulewright.critic.evaluation import undeclared
 from rulewright.critic.examples import Aim, Examples, read_examples
@@ -32,8 +32,11 @@ class Manuscript:
             id(node): self._widened(node, table, aim) for node in file.own if isinstance(node, s.Input | s.Concluded)
         }
         """The learner's own declarations, with room for the values that are new in this table."""
-        self.slots = [node for node in file.rules if file.owns(node) and not is_catch_all(node)]
+        self.slots = [node for node in file.rules if file.owns(node) and not is_otherwise(node)]
         """The learned rules and tables that are to be replaced."""
+        is_free = any(isinstance(node, s.Concluded) for node in file.own) and not self._has_rules_by_hand()
+        self.strategy = None if file.goal is None or is_free else file.goal.strategy
+        """How the goal's rules are combined, if a person's declaration or rules depend on that."""
         if not file.statements:
             self.examples = read_examples(table, aim)
             return
@@ -47,6 +50,11 @@ class Manuscript:
 
     def load(self, text: str) -> Program:
         return load_program(replace(self.file.program.source, text=text), self.path)
+
+    def _has_rules_by_hand(self) -> bool:
+        file = self.file
+        included = file.goal and any(clause.rule.source is not file.program.source for clause in file.goal.clauses)
+        return bool(included) or any(not file.owns(node) and not node.override for node in file.rules)
 
     def _widened(self, node: s.Input | s.Concluded, table: Table, aim: Aim) -> s.Input | s.Concluded:
         heading = table.headings.get(node.name.text if isinstance(node, s.Input) else aim.target)

@@ -33,7 +33,7 @@ def _digest(text: str, size: int) -> str:
 
 
 OTHERWISE = _digest("otherwise", SHAPE)
-"""The shape of every rule without a condition."""
+"""The shape of the rule that holds a learner's default, where the goal's declaration cannot."""
 
 
 def name_mark(kind: type[s.Node], name: str) -> str:
@@ -49,7 +49,7 @@ def mark(node: Learnable, lets: Mapping[str, s.Node]) -> str:
         shape = _gist(rewritten(rules[0], _without_numbers))
         if isinstance(node, s.Table):
             shape = repr(sorted(render(lets.get(heading.text, heading)) for heading in node.headings))
-        elif is_catch_all(node):
+        elif is_otherwise(node):
             shape = "otherwise"
         return _digest(shape, SHAPE) + _digest("\n".join(map(_gist, rules)), GIST - SHAPE) + rest
     gist = render(node.default.value) if isinstance(node, s.Concluded) and node.default else ""
@@ -58,6 +58,10 @@ def mark(node: Learnable, lets: Mapping[str, s.Node]) -> str:
 
 def is_catch_all(node: s.Node) -> bool:
     return isinstance(node, s.Rule) and node.condition == s.Truth(True) and not node.override
+
+
+def is_otherwise(node: s.Rule | s.Table) -> bool:
+    return is_catch_all(node) and node.name is not None and node.name.text.startswith("otherwise")
 
 
 def _spelt_out(rule: s.Rule, lets: Mapping[str, s.Node]) -> s.Rule:

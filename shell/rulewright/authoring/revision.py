@@ -13,7 +13,7 @@ from typing import TypeVar, cast
 from rulewright.authoring import learned
 from rulewright.authoring.editing import rewritten
 from rulewright.authoring.manuscript import Manuscript
-from rulewright.authoring.origins import GIST, OTHERWISE, Learnable, is_catch_all, mark, seal
+from rulewright.authoring.origins import GIST, OTHERWISE, Learnable, is_catch_all, is_otherwise, mark, seal
 from rulewright.authoring.ownership import Ruling
 from rulewright.critic.examples import Examples
 from rulewright.errors import KnowledgeError, LearnerError, Problem, Source, counted
@@ -144,8 +144,7 @@ class Revision:
             self._put(None, self._last(Learnable | s.Include), new)
             return None
         old = next((node for node in file.own if isinstance(node, s.Concluded)), None)
-        has_rules = any(not file.owns(node) and not node.override for node in file.rules)
-        if new.by.text != goal.strategy and (old is None or has_rules):
+        if self._manuscript.strategy not in (None, new.by.text):
             self._check_strategy(goal, Strategy(new.by.text))
             new = replace(new, by=s.Name(goal.strategy))
         if old:
@@ -201,10 +200,10 @@ class Revision:
             None if gist in theirs else replace(node, name=names.pop(gist)) if gist in names else self._named(node)
             for gist, node in zip(new_gists, new, strict=True)
         ]
-        last = next((node for node in file.rules if is_catch_all(node)), None)
+        last = next(iter(self._catch_alls()), None)
         end = old[-1] if old else self._last(Learnable | s.Include, before=last) or self._last(s.Node, before=last)
         for _, i, j, a, b in SequenceMatcher(None, old_gists, new_gists, autojunk=False).get_opcodes():
-            places = [node for node in old[i:j] if file.owns(node) and not is_catch_all(node)]
+            places = [node for node in old[i:j] if file.owns(node) and not is_otherwise(node)]
             waiting = [node for node in named[a:b] if node]
             for place in places[:-1]:
                 self._put(place, None, *waiting[:1])
@@ -214,6 +213,11 @@ class Revision:
             else:
                 self._put(None, (self._last(s.Node, before=old[j]) or old[j]) if j < len(old) else end, *waiting)
 
+    def _catch_alls(self) -> list[Ruling]:
+        """The rules after which no other is reached."""
+        is_list = self._manuscript.strategy is Strategy.FIRST
+        return [node for node in self._file.rules if is_list and is_catch_all(node)]
+
     def _named(self, node: Ruling) -> Ruling:
         if node.name is None:
             return node
@@ -221,11 +225,8 @@ class Revision:
 
     def _write_otherwise(self, rule: s.Rule | None) -> None:
         file = self._file
-        catch_alls = [node for node in file.rules if is_catch_all(node)]
-        own = [node for node in catch_alls if file.owns(node)]
-        for node in own[1:]:
-            self._put(node, None)
-        new = [self._named(rule)] if rule and len(own) == len(catch_alls) else []
+        own = [node for node in file.rules if file.owns(node) and is_otherwise(node)]
+        new = [self._named(rule)] if rule and all(map(file.owns, self._catch_alls())) else []
         self._put(next(iter(own), None), self._last(Learnable | s.Include), *new)
         if new and not own and file.goal and file.goal.default is not None:
             self.notes.append(f"The last learned rule hides the default of {file.goal.name}. Delete it to undo that.")

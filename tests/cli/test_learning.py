@@ -33,6 +33,7 @@ def test_changes_to_a_file_are_shown_and_need_consent(cli, here):
     assert (status, (here / "k.kb").read_text()) == (2, mine)
     for expected in ("+  if [leak = steady]", "The outcome changes in 1", 'The test "dry" would fail', "--yes"):
         assert expected in errors
+    assert len(json.loads(cli(*learn, "--json")[1])["changes"]["cases"]) > 100
     assert cli(*learn, "--yes")[0] == 0
     assert set(mine.splitlines()) < set((here / "k.kb").read_text().splitlines())
     output = cli("evaluate", "k.kb", PUMPS, "--cost", "true=10")[1]

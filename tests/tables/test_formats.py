@@ -94,12 +94,12 @@ def test_parquet(here):
 
 def test_a_workbook_with_a_title_a_gap_totals_and_other_sheets(here):
     rows = [[], ["Jobs"], [], list(EXPECTED), ROWS[0], [], *ROWS[1:], ["Total", None, 1.234]]
-    workbook("t.xlsx", blank=[], jobs=rows, more=[["x", "class"], [1, "a"]])
-    with pytest.raises(TableError, match=r"t.xlsx:9: this row looks like totals"):
+    workbook("t.xlsx", cover=[["Read me"]], jobs=rows, more=[["x", "class"], [1, "a"]])
+    with pytest.raises(TableError, match=r"t.xlsx\[jobs\]:9: this row looks like totals"):
         read("t.xlsx")
     table, columns = read("t.xlsx", skip_footer=1, text=("class",), decimal="comma")
     assert (columns, table.lines.tolist()) == (EXPECTED, [5, 7, 8])
-    assert "Read the sheet jobs, and not blank, more (--sheet)." in table.notes
+    assert "Read the sheet jobs, and not cover, more (--sheet)." in table.notes
     assert read("t.xlsx", sheet="MORE")[1] == read("t.xlsx", sheet=3)[1] == {"x": [1], "class": ["a"]}
     with pytest.raises(TableError, match="did you mean jobs"):
         read("t.xlsx", sheet="job")
@@ -115,6 +115,16 @@ def test_words_and_errors_among_a_workbooks_numbers_are_never_passed_over(here):
             sheet.write_row(at, 0, row)
         sheet.write_formula(2, 0, "=1/0", None, "#DIV/0!")
     assert "#DIV/0!" in read("t.xlsx")[0].notes[0]
+
+
+def test_c45_files_in_capitals_and_by_their_names_file(here):
+    (here / "T.NAMES").write_text(NAMES)
+    (here / "T.DATA").write_text(DATA)
+    assert read("T.DATA")[1] == read("T.NAMES")[1] == EXPECTED
+
+
+def test_full_width_digits_are_digits():
+    assert read({"x": ["１２．５", "－３"], "class": ["a", "b"]})[1]["x"] == [12.5, -3]
 
 
 def test_a_missing_marker_applies_to_typed_numbers():

@@ -21,7 +21,7 @@ from rulewright.critic.examples import Aim, Examples
 from rulewright.critic.size import count_conditions
 from rulewright.critic.suspicions import suspicions
 from rulewright.critic.validation import HeldOut, cross_validate, predict, score_on
-from rulewright.errors import LearnerError, counted
+from rulewright.errors import LearnerError
 from rulewright.explain.steps import Step
 from rulewright.files import StrPath, write_atomically
 from rulewright.knowledge import expressions as e
@@ -136,8 +136,6 @@ def learn(
         {"rows": len(examples), **recorded, "folds": folds or None},
     )
     program = manuscript.load(revision.signed(signature))
-    if decided := len(examples) - len(manuscript.undecided(examples)):
-        source.note(f"Rules of yours come first and decide {counted(decided, 'row')}. The learner was given the rest.")
 
     knowledge = _Revised(program, original) if original else KnowledgeBase(program)
     verdicts = predict(program, examples)
@@ -150,7 +148,14 @@ def learn(
         count_conditions(program),
         folds,
         {feature.name: type(feature.column.type).__name__.lower() for feature in (*examples.features, examples.target)},
-        (*source.notes, *suspicions(examples), *theory.notes, *revision.notes, *_reliance_on_blanks(verdicts)),
+        (
+            *source.notes,
+            *suspicions(examples),
+            *theory.notes,
+            *revision.notes,
+            *manuscript.notes(verdicts.values),
+            *_reliance_on_blanks(verdicts),
+        ),
         None if examples.is_quantity else training.accuracy,
         training.error if examples.is_quantity else None,
         sketch=theory.sketch,

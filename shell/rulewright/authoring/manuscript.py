@@ -13,14 +13,16 @@ from rulewright.authoring.origins import is_catch_all, is_otherwise, name_mark
 from rulewright.authoring.ownership import Ownership, Ruling
 from rulewright.critic.evaluation import undeclared
 from rulewright.critic.examples import Aim, Examples, read_examples
+from rulewright.critic.scores import agreement
 from rulewright.critic.validation import predict
-from rulewright.errors import listing
+from rulewright.errors import counted, listing
 from rulewright.knowledge import types as t
 from rulewright.knowledge.loader import load_program
 from rulewright.knowledge.program import Clause, Program, Strategy
 from rulewright.language import syntax as s
 from rulewright.language.spelling import fold, is_bare
 from rulewright.learners.protocol import Theory
+from rulewright.tables.columns import Column
 from rulewright.tables.table import Table
 
 
@@ -90,6 +92,16 @@ class Manuscript:
         verdicts = predict(background, examples)
         decides = np.array([bool(clauses) and leading.issuperset(clauses) for clauses in verdicts.rule_sets])
         return examples.take(np.flatnonzero(~(decides[verdicts.reasons] & verdicts.values.known)))
+
+    def notes(self, answers: Column) -> list[str]:
+        """What became of the rows that the learner was not given, now that the file gives these answers."""
+        examples, rest = self.examples, self.undecided(self.examples)
+        if len(rest) == len(examples) or examples.rows is None or rest.rows is None:
+            return []
+        decided = ~np.isin(examples.rows, rest.rows)
+        wrong = int((decided & ~agreement(answers, examples.target.column)).sum())
+        rows = counted(int(decided.sum()), "row") + f", {wrong:,} of them otherwise than the table" * bool(wrong)
+        return [f"Rules of yours come first and decide {rows}. The learner was given the other {len(rest):,}."]
 
     def no_theory(self) -> Theory:
         """What is learned when a person's rules decide every row: no rule, and the same default."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from rulewright.api.knowledge_base import load
+from rulewright.api.knowledge_base import KnowledgeBase, load
 from rulewright.cli import learning as shared
 from rulewright.cli import options as o
 from rulewright.cli.console import confirm, note, print_json, print_steps, say
@@ -88,21 +88,17 @@ def command(table: str, output: Path | None, tree: bool, yes: bool, as_json: boo
     if tree and report.sketch is None:
         raise LearnerError(f"{report.learner} has nothing to draw")
     note(*report.notes)
-    if output and original and original.text == knowledge.text:
-        note(f"{output} is already up to date.")
-    elif output:
-        if original and original.text.strip():
-            _review(output, report, yes)
-        if original:
-            knowledge.save(output)
-        else:
-            write_atomically(output, knowledge.text.encode(), b"")
-        note(f"Wrote {output}.")
+    is_accepted = output is None or _write(output, knowledge, original, yes)
     if as_json:
         summary = asdict(replace(report, sketch=None))
         del summary["sketch"]
         drawing = {"tree": report.sketch.to_list()} if tree and report.sketch else {}
-        print_json(summary | drawing | ({"output": str(output)} if output else {"text": knowledge.text}))
+        print_json(
+            summary | drawing | ({"output": str(output)} if output and is_accepted else {"text": knowledge.text})
+        )
+    if not is_accepted:
+        raise FileError(Problem("was left as it is", Place(str(output)), "pass --yes to accept the changes"))
+    if as_json:
         return
     if tree and report.sketch:
         print_steps(report.sketch)
@@ -112,8 +108,24 @@ def command(table: str, output: Path | None, tree: bool, yes: bool, as_json: boo
         (say if output else note)(line)
 
 
-def _review(output: Path, report: "LearningReport", yes: bool) -> None:
-    """Shows what would change, and stops unless that is accepted."""
+def _write(output: Path, knowledge: KnowledgeBase, original: KnowledgeBase | None, yes: bool) -> bool:
+    """False if the changes to an existing file are not accepted."""
+    assert knowledge.report is not None
+    if original is None:
+        write_atomically(output, knowledge.text.encode(), b"")
+    elif original.text == knowledge.text:
+        note(f"{output} is already up to date.")
+        return True
+    elif not original.text.strip() or _review(output, knowledge.report, yes):
+        knowledge.save(output)
+    else:
+        return False
+    note(f"Wrote {output}.")
+    return True
+
+
+def _review(output: Path, report: "LearningReport", yes: bool) -> bool:
+    """Shows what would change, and says whether that is accepted."""
     assert report.changes is not None
     cases = report.changes.cases
     note(report.changes.diff, "", f"The outcome changes in {len(cases):,} of {counted(report.rows, 'row')}.")
@@ -125,8 +137,7 @@ def _review(output: Path, report: "LearningReport", yes: bool) -> None:
     note(*(f'The test "{title}" would fail.' for title in report.changes.broken_tests))
     if not yes:
         note(*_scores(report))
-        if not confirm(f"Make these changes to {output}?"):
-            raise FileError(Problem("was left as it is", Place(str(output)), "pass --yes to accept the changes"))
+    return yes or confirm(f"Make these changes to {output}?")
 
 
 def _summary(report: "LearningReport") -> Iterator[str]:

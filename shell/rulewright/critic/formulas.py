@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rulewright.errors import KnowledgeError, Place, Problem, Source, TableError
+from rulewright.errors import KnowledgeError, Place, Problem, Source, TableError, nearest
 from rulewright.knowledge import types as t
 from rulewright.knowledge.loader import load_program
 from rulewright.knowledge.program import Attribute, Program
@@ -41,11 +41,19 @@ def read_formula(table: Table, text: str) -> Formula | None:
     """None if the text is the name of a column, or an attempt at one."""
     if table.headings.get(text) is not None or not re.search(r"[-+*/<>=(\[`!&|]|\b(and|or|not)\b", text):
         return None
-    expression = parse_expression(Source("--target", text))
+    try:
+        expression = parse_expression(Source("--target", text))
+    except KnowledgeError:
+        if nearest(text, table.frame.columns, cutoff=0.8):
+            return None
+        raise
     words = (table.headings.get(node.text) for node in s.walk(expression) if isinstance(node, s.Name))
     types = {heading: found for heading in words if heading and (found := infer_type(table, heading))}
     if not types:
-        table.heading(text)  # With no column in it, this is a misspelt heading.
+        if re.search("[<>=]", text):
+            hint = "in an expression, write a heading with _ for each space or hyphen, or put it in backticks"
+            raise TableError(Problem(f"{text} names no column of the table", Place("--target"), hint))
+        return None
     inputs = [s.Input(s.Name(name, True), type_syntax(found.type), unit=found.unit) for name, found in types.items()]
     try:
         program = load_program(Source("--target", render_file([*inputs, s.Let(s.Name("the target"), expression)])))

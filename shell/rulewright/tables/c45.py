@@ -20,13 +20,16 @@ _ENTRY = re.compile(r"\s*+((?:\\.|[,:]\s*+|\n(?=\s*+,)|\.(?=\S)|[^.\n])++)\.?")
 
 def data_file(path: StrPath) -> StrPath:
     """A names file stands for the data beside it."""
-    return Path(path).with_suffix(".data") if Path(path).suffix == ".names" else path
+    is_names = Path(path).suffix.lower() == ".names"
+    return _beside(path, ".data") or Path(path).with_suffix(".data") if is_names else path
 
 
 def names_file(path: StrPath) -> Path | None:
-    file = Path(path)
-    is_data = file.suffix in (".names", ".data", ".test", ".cases")
-    return file.with_suffix(".names") if is_data and file.with_suffix(".names").is_file() else None
+    return _beside(path, ".names") if Path(path).suffix.lower() in (".names", ".data", ".test", ".cases") else None
+
+
+def _beside(path: StrPath, suffix: str) -> Path | None:
+    return next(filter(Path.is_file, map(Path(path).with_suffix, (suffix, suffix.upper()))), None)
 
 
 def parse_c45(names: Path, text: str, name: str, reading: Reading) -> Table:

@@ -41,7 +41,7 @@ def infer_type(table: Table, heading: str) -> Inferred | None:
         return _category(table, heading)
     if distinct.str.to_lowercase().is_in(["true", "false"]).all():
         return Inferred(t.BOOLEAN)
-    if not distinct.str.contains("[0-9]").any():
+    if not distinct.str.contains(r"\d").any():
         return _category(table, heading)
     numerals = Numerals.of(texts)
     numeric = numerals.are_numbers

@@ -11,6 +11,7 @@ from rulewright.tables.table import Table
 
 _UNIT = r"[$€£¥₹%]|\b(?:EUR|USD|GBP|CHF)\b"
 _PLAIN = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
+_FULL_WIDTH = {chr(ord(mark) + 0xFEE0): mark for mark in "0123456789+-.,"}
 _GROUPED_OR_NOT = r"^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}$"
 
 
@@ -33,7 +34,11 @@ class Numerals:
     def of(cls, texts: pl.Series) -> Numerals:
         if texts.str.contains(_PLAIN).all():
             return cls(texts, texts)
-        bare = texts.str.replace_all(rf"\s*({_UNIT})\s*", "").str.replace_all("[\u2212\u2013]", "-")
+        bare = (
+            texts.str.replace_many(_FULL_WIDTH)
+            .str.replace_all(rf"\s*({_UNIT})\s*", "")
+            .str.replace_all("[\u2212\u2013]", "-")
+        )
         bare = bare.str.replace(r"^\((.*)\)$|^([^-]+)-$", "-${1}${2}").str.strip_prefix("'")
         spaced = bare.str.contains(r"^[-+]?[0-9]{1,3}([\s'\u2019][0-9]{3})+([.,][0-9]+)?$")
         return cls(texts, bare.str.replace_all(r"[\s'\u2019]", "").zip_with(spaced.fill_null(False), bare))

@@ -13,7 +13,7 @@ class Reading:
     encoding: str | None = None
     delimiter: str | None = None
     sheet: str | int | None = None
-    """A workbook's sheet, by name or by number from 1. By default the first that holds anything."""
+    """A workbook's sheet, by name or by number from 1. By default the first of any size."""
     header_row: int | None = None
     """The line that holds the headings, counted from 1. With 0, there are none."""
     skip_footer: int | None = None

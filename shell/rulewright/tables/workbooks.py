@@ -39,7 +39,7 @@ def parse_workbook(data: bytes, name: str, reading: Reading) -> Table:
         notes = _hazards(data, name)
         book = fastexcel.read_excel(data)
         sheet = _sheet(book, name, reading.sheet, notes)
-        return _read(book, sheet, name, reading, notes)
+        return _read(book, sheet, f"{name}[{sheet}]" if len(book.sheet_names) > 1 else name, reading, notes)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError):
         hint = "if it has a password or is damaged, save a copy as .xlsx or CSV"
         raise table_error(name, 0, "cannot be read as a workbook", hint) from None
@@ -61,7 +61,9 @@ def _sheet(book: ExcelReader, name: str, chosen: str | int | None, notes: list[s
     names = book.sheet_names
     if chosen is None:
         sheets = (book.load_sheet(each, header_row=None, dtypes="string") for each in names)
-        first = next((sheet.name for sheet in sheets if sheet.height and sheet.visible == "visible"), names[0])
+        sizes = [sheet.height * sheet.width * (sheet.visible == "visible") for sheet in sheets]
+        # A sheet that is tiny beside another is a cover, or holds notes.
+        first = next(each for each, size in zip(names, sizes, strict=True) if 10 * size >= max(sizes))
         if len(names) > 1:
             notes.append(f"Read the sheet {first}, and not {listing(n for n in names if n != first)} (--sheet).")
         return first

@@ -7,6 +7,7 @@ for (folder in commandArgs(trailingOnly = TRUE)) {
   both <- rbind(train, read("test.csv"))
   learned <- seq_len(nrow(train))
   inputs <- both[, -ncol(both)]
+  inputs <- inputs[sapply(inputs, nlevels) != 1]  # C5.0 refuses a category with one value.
   answers <- both[, ncol(both)]
   x <- inputs[learned, ]
   y <- answers[learned]

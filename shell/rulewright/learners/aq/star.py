@@ -44,13 +44,12 @@ def star(sets: RowSets, start: Complex, seed: int, wanted: int, against: int, bi
     beam = [_Scored(start, weigh(start.rows & wanted), weigh(start.rows & against))]
     prior = beam[0].right / (beam[0].right + beam[0].wrong)
     best: _Scored | None = None
-    seen = {start.rows}
     while beam:
         finished = [each for each in beam if each.wrong <= bias.noise * (each.right + each.wrong)]
         best = max([best, *finished] if best else finished, key=lambda each: _preference(each, bias), default=None)
         # Specialising never covers more, so a complex that is already behind the best cannot overtake it.
         to_beat = _coverage(best) if best and bias.prefer == "coverage" else -math.inf
-        narrower = []
+        narrower, seen = [], set()
         for parent, right, wrong in beam:
             if wrong and right > to_beat:
                 for premise in _extension_against(sets, seed, (parent.rows & against).bit_length() - 1, bias.blanks):

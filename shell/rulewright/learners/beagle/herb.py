@@ -178,6 +178,8 @@ class Herb:
                     return parts[side]
                 changed = self._mutated(parts[side])
                 return join(tree.operator, parts[0], changed) if side else join(tree.operator, changed, parts[1])
+            case ">=", (Tree(parts=(_, _) as terms), Tree(leaf=float(value))) if chance < 0.2:
+                return stock.threshold(random.choice([term for term in terms if term.columns]), value)
             case ">=", (quantity, Tree(leaf=float(value))) if chance < 0.9:
                 return stock.threshold(quantity, value if chance < 0.75 else None)
             case ">=", (left, Tree(operator="*", parts=(Tree(leaf=float(factor)), right))) if chance < 0.9:

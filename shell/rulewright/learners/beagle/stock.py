@@ -67,7 +67,7 @@ class Stock:
     def threshold(self, quantity: Tree, near: float | None = None) -> Tree:
         """A comparison with a value that the quantity really takes: any, or the nearest of several to `near`."""
         values, draw = quantity.values, self._random.random
-        drawn = [values.item(int(draw() * len(values))) for _ in range(1 if near is None else 12)]
+        drawn = [values.item(int(draw() * len(values))) for _ in range(1 if near is None else 24)]
         usable = [value for value in drawn if value == value and value != near] or [0.0]
         return join(">=", quantity, constant(min(usable, key=lambda value: abs(value - (near or 0)))))
 

@@ -21,7 +21,7 @@ def tidy(node: s.Node) -> s.Node:
         case s.Not(operand):
             return _negation(_as_condition(tidy(operand)))
         case s.Comparison(left, operator, right):
-            left, right = tidy(left), tidy(right)
+            left, right = _side(left), _side(right)
             is_backwards = isinstance(left, s.Number) and not isinstance(right, s.Number)
             return (
                 s.Comparison(right, MIRRORED[operator], left) if is_backwards else s.Comparison(left, operator, right)
@@ -33,6 +33,12 @@ def _as_condition(node: s.Node) -> s.Node:
     if isinstance(node, s.Number):
         return s.Truth(Decimal(node.text) > 0)
     return node
+
+
+def _side(node: s.Node) -> s.Node:
+    """A side that comes down to a truth is written as 1 or 0, since a number cannot be compared with `true`."""
+    tidied = tidy(node)
+    return number(int(tidied.value)) if isinstance(tidied, s.Truth) and tidied is not node else tidied
 
 
 def _arithmetic(operands: list[s.Node], operators: list[str]) -> s.Node:

@@ -17,7 +17,7 @@ from rulewright.authoring.editing import encoded_like
 from rulewright.authoring.learned import origin
 from rulewright.authoring.manuscript import Manuscript
 from rulewright.authoring.revision import Revision
-from rulewright.critic.examples import Aim, Examples
+from rulewright.critic.examples import Aim, Examples, looks_like_quantity
 from rulewright.critic.size import count_conditions
 from rulewright.critic.suspicions import suspicions
 from rulewright.critic.validation import HeldOut, cross_validate, predict, score_on
@@ -224,10 +224,11 @@ def figures(held_out: HeldOut, examples: Examples) -> dict[str, float]:
 
 def _recorded(aim: Aim, examples: Examples) -> dict[str, object]:
     """What the `learned` statement must say for the learning to be repeated, and for `evaluate` to follow it."""
+    target = examples.target
     costs = ", ".join(f"{spell(value)}={spell(cost)}" for value, cost in (aim.costs or {}).items())
     return {
-        "target": None if fold(aim.target) == fold(examples.target.name) else aim.target,
-        "quantity": examples.is_quantity or None,
+        "target": None if fold(aim.target) == fold(target.name) else aim.target,
+        "quantity": examples.is_quantity if examples.is_quantity or looks_like_quantity(target.column) else None,
         "weight": aim.weight,
         "costs": costs or None,
     }

@@ -97,7 +97,10 @@ def evaluate(
     rows, weights = scored_rows(table, table.headings.get(source) or source, actual, weight)
     verdicts = next(verdict for verdict in run_table(program, table) if verdict.goal is goal)
     predicted, actual, reasons = verdicts.values.take(rows), actual.take(rows), verdicts.reasons[rows]
-    is_quantity = looks_like_quantity(actual) or _setting(program, goal, "quantity") == s.Truth(True)
+    learned_as = _setting(program, goal, "quantity")
+    is_quantity = isinstance(actual.type, t.Numeric) and (
+        learned_as.value if isinstance(learned_as, s.Truth) else looks_like_quantity(actual)
+    )
     scored = score(predicted, actual, weights, read_costs(costs, goal.name, actual, is_quantity))
     right = agreement(predicted, actual)
     wrong, gaps = np.flatnonzero(~right), None

@@ -92,6 +92,11 @@ def test_parquet(here):
     assert read("t.parquet", text=("class",))[1] == EXPECTED | {"home.town": ["Ely"] * 3}
 
 
+def test_a_list_in_parquet_is_several_values(here):
+    pl.DataFrame({"tags": [["b", "a"], [], None]}).write_parquet("t.parquet")
+    assert as_table("t.parquet", Reading()).frame["tags"].to_list() == ["a; b", "{}", None]
+
+
 def test_a_workbook_with_a_title_a_gap_totals_and_other_sheets(here):
     rows = [[], ["Jobs"], [], list(EXPECTED), ROWS[0], [], *ROWS[1:], ["Total", None, 1.234]]
     workbook("t.xlsx", cover=[["Read me"]], jobs=rows, more=[["x", "class"], [1, "a"]])
@@ -107,8 +112,9 @@ def test_a_workbook_with_a_title_a_gap_totals_and_other_sheets(here):
 
 def test_words_and_errors_among_a_workbooks_numbers_are_never_passed_over(here):
     numbers = [[at + 0.5, "a"] for at in range(20)]
-    with pytest.raises(TableError, match=r't.xlsx:22: column x holds numbers, but this cell is "ten"'):
-        read(workbook("t.xlsx", s=[["x", "class"], *numbers, ["ten", "b"]]))
+    for stray in ("ten", "None", True):
+        with pytest.raises(TableError, match=r"t.xlsx:22: column x holds numbers, but this cell is"):
+            read(workbook("t.xlsx", s=[["x", "class"], *numbers, [stray, "b"]]))
     with xlsxwriter.Workbook("t.xlsx") as book:
         sheet = book.add_worksheet()
         for at, row in enumerate([["x", "class"], [1, "a"], [None, "b"]]):

@@ -22,7 +22,7 @@ def as_series(heading: str, cells: Any) -> pl.Series:
     elif isinstance(cells, np.ndarray) and cells.ndim == 1 and cells.dtype.kind in "biuf":
         series = pl.Series(heading, cells)
     else:
-        values = list(unboxed(cells))
+        values = cells.to_list() if isinstance(cells, pl.Series) else list(unboxed(cells))
         kinds = set(map(type, values)) - {type(None)}
         if kinds == {int, float} and all(abs(value) < _EXACT for value in values if isinstance(value, int)):
             values, kinds = [None if value is None else float(value) for value in values], {float}

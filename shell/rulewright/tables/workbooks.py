@@ -99,9 +99,10 @@ def _read(book: ExcelReader, sheet: str, name: str, reading: Reading, notes: lis
         for at, column in enumerate(typed.to_polars().select(grid.columns)[table.lines - line - 1]):
             heading = " ".join(places[column.name].split()) or f"column {at + 1}"
             if heading in table.frame.columns and column.dtype in (pl.Float64, pl.Datetime):
-                if column.null_count() > table.frame[heading].null_count():
-                    table.texts(heading)  # To note the words that stood for missing values.
-                table.frame = table.frame.with_columns(_plainest(column).alias(heading))
+                # The library would also take None for a blank, and true for 1.
+                texts = table.texts(heading)
+                if column.null_count() == texts.null_count() and not texts.is_in(["true", "false"]).any():
+                    table.frame = table.frame.with_columns(_plainest(column).alias(heading))
     return table
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
+from itertools import count
 from typing import Any
 
 from rulewright.critic.examples import Examples, Feature
@@ -34,10 +35,27 @@ class Writer:
         self._values: dict[str, Counter[str]] = {}
         self._rule_names: Counter[str] = Counter()
         self.target = examples.target
+        types = (feature.column.type for feature in (*examples.features, examples.target))
+        self._all_values = {fold(value) for type_ in types if isinstance(type_, t.Choice) for value in type_.values}
+        declared = examples.background.names.exact if examples.background else ()
+        self._taken = {*self._names, *self._all_values, *map(fold, declared)}
 
     def name(self, feature: Feature, in_selector: bool = False) -> s.Name:
         fits = is_label if in_selector else is_bare
         return s.Name(feature.name, not fits(feature.name) or self._names[fold(feature.name)] > 1)
+
+    def operand(self, feature: Feature) -> s.Name:
+        """The name outside a selector, quoted if it could also be read as a value."""
+        return s.Name(feature.name, self.name(feature).quoted or fold(feature.name) in self._all_values)
+
+    def is_free(self, word: str) -> bool:
+        return fold(word) not in self._taken
+
+    def new_name(self, stem: str) -> s.Name:
+        """For a `let` or a table: a name that no attribute and no value has."""
+        word = next(w for n in count(1) if self.is_free(w := stem if n == 1 else f"{stem}_{n}"))
+        self._taken.add(fold(word))
+        return s.Name(word, not is_bare(word))
 
     def value(self, feature: Feature, held: Any, in_selector: bool = False) -> s.Literal:
         type_ = feature.column.type
@@ -61,9 +79,15 @@ class Writer:
     def type(self, feature: Feature) -> s.Type:
         type_ = feature.column.type
         if isinstance(type_, t.Choice):
-            words = (self.value(feature, code) for code in range(len(type_.values)))
-            return s.ChoiceType(tuple(s.Choice(w) for w in words if isinstance(w, s.Name | s.Text)), type_.ordered)
+            return s.ChoiceType(self._choices(feature, type_, None), type_.ordered)
         return s.PlainType(s.Name(next(name for name, plain in t.PLAIN_TYPES.items() if type(plain) is type(type_))))
+
+    def _choices(self, feature: Feature, type_: t.Choice, parent: int | None) -> tuple[s.Choice, ...]:
+        choices = []
+        for code, above in enumerate(type_.parents or (None,) * len(type_.values)):
+            if above == parent and isinstance(word := self.value(feature, code), s.Name | s.Text):
+                choices.append(s.Choice(word, self._choices(feature, type_, code) if code in type_.parents else ()))
+        return tuple(choices)
 
     def selector(self, feature: Feature, operator: str, *items: s.Literal | s.Range) -> s.Selector:
         return s.Selector(self.name(feature, in_selector=True), operator, items)
@@ -88,6 +112,6 @@ class Writer:
         return s.Name(f"{stem}_{self._rule_names[fold(stem)]}")
 
 
-def certainty(right: int, covered: int) -> s.Number | None:
+def certainty(right: float, covered: float) -> s.Number | None:
     """Three places, and never 1 unless every answer was right."""
     return None if right == covered else number(min(round(right / covered, 3), 0.999))

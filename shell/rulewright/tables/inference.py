@@ -41,7 +41,7 @@ def infer_type(table: Table, heading: str) -> Inferred | None:
         return _category(table, heading)
     if distinct.str.to_lowercase().is_in(["true", "false"]).all():
         return Inferred(t.BOOLEAN)
-    if not distinct.str.contains("[0-9]").any():
+    if not distinct.str.contains(r"\d").any():
         return _category(table, heading)
     numerals = Numerals.of(texts)
     numeric = numerals.are_numbers
@@ -78,8 +78,6 @@ def _category(table: Table, heading: str) -> Inferred | None:
     kept = {"na"} if sum(bool(re.fullmatch("[A-Z]{2,5}", word)) for word in words) * 2 > len(words) else set()
     kept |= {"-", "--"} if any(word.strip("+") == "" for word in words) else set()
     texts = table.texts(heading, tuple(blank for blank in USUAL_BLANKS if blank not in kept))
-    if table.frame[heading].dtype.is_float():
-        texts = texts.str.strip_suffix(".0")
     counts = texts.drop_nulls().rename("text").value_counts().sort(["count", "text"], descending=[True, False])
     spellings: defaultdict[str, list[str]] = defaultdict(list)
     for word in counts["text"]:

@@ -191,3 +191,8 @@ def test_real_files(path):
 )
 def test_precedence(written, grouped):
     assert parse_expression(Source("", written)) == parse_expression(Source("", grouped))
+
+
+@pytest.mark.parametrize("text", ["let x = a and (b or (c) # )\n )", "rule if a then b = 2 * (c + 1)", "let x = (a)"])
+def test_a_statement_spans_its_closing_parentheses(text):
+    assert parse(Source("", text + " # (no)\nlet y = 1"))[0].span == (0, len(text))

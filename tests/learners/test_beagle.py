@@ -187,6 +187,13 @@ def test_a_faulty_hunch_is_refused(hunch, message):
         rulewright.learn(readings(0, lambda a, **_: a > 50, 20), "y", "beagle", hunch=hunch)
 
 
+def test_learning_again_into_the_same_file_replaces_the_signs_and_the_tables():
+    first = rulewright.learn(readings(0, lambda a, b, c, **_: a > 30 and (b > 70 or c > 70)), "y", "beagle", folds=0)
+    again = rulewright.learn(readings(0, lambda d, e, **_: d > e), "y", "beagle", folds=0, into=first)
+    assert signs_of(again) in (["d >= e"], ["e < d"])
+    assert again.report.training_accuracy > 0.99
+
+
 def test_bupa_is_judged_by_balanced_accuracy(tables):
     report = rulewright.learn(tables / "bupa.csv", "drinks < 7", "beagle", ignore="selector").report
     assert report.baseline == pytest.approx(0.86, abs=0.005)

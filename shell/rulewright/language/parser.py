@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -19,6 +20,7 @@ _NEXT_STATEMENT = re.compile(
     r"^[ \t]*(title|include|input|derived|goal|topic|let|require|relation|fact|rule|table|test|learned)\b(?!\s*[=<>])",
     re.IGNORECASE | re.MULTILINE,
 )
+_CLOSING = re.compile(r"(?:(?:[\s\ufeff]|#[^\n]*\n)*+\))+")
 
 
 @cache
@@ -50,9 +52,16 @@ def parse(source: Source) -> tuple[s.Statement, ...]:
             start = resume.start()
         else:
             if not problems:
-                return statements
+                return tuple(_closed(statement, source.text) for statement in statements)
             break
     raise KnowledgeError(*problems)
+
+
+def _closed(statement: s.Statement, text: str) -> s.Statement:
+    """Parentheses leave no node, so a statement that ends in one has its span stretched over it here."""
+    start, end = statement.span
+    closing = _CLOSING.match(text, end)
+    return replace(statement, span=(start, closing.end())) if closing else statement
 
 
 def parse_expression(source: Source) -> s.Node:

@@ -78,7 +78,9 @@ class AQ:
                 failures += 1
                 if found := star(sets, start, seed, uncovered, sets.outside_class[answer], self._bias):
                     best = trimmed(sets, found, start, answer, self.options.trim)
-                    if sets.weigh(best.rows & uncovered) >= fewest:
+                    # With enough selectors, any few rows can be fenced off by chance.
+                    length = max(1, len(best.premises) / 2) if self.options.noise else 1
+                    if sets.weigh(best.rows & uncovered) >= fewest * length:
                         yield best
                         uncovered, failures = uncovered & ~best.rows, 0
                     seeds &= ~best.rows

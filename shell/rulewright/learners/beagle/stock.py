@@ -13,7 +13,7 @@ from rulewright.critic.examples import Examples, Feature
 from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
 from rulewright.language.spelling import fold
-from rulewright.learners.beagle.trees import Tree, constant, join, signed
+from rulewright.learners.beagle.trees import Tree, constant, join, negated, signed
 from rulewright.learners.coding import Coded, Premise, selectors
 from rulewright.learners.hunches import truths
 from rulewright.learners.writing import Writer, number, round_between
@@ -126,6 +126,12 @@ class Stock:
                 return number(value)
             case Premise() as premise, _, _:
                 return selectors(self._coded, [premise], self._writer)[0]
+            case _, "not", (Tree(leaf=Premise(feature, codes)),) if 0 < len(codes) < len(self._coded.levels[feature]):
+                # Naming the other values often reads better than denying these.
+                others = frozenset(range(len(self._coded.levels[feature]))) - codes
+                return selectors(self._coded, [Premise(feature, others)], self._writer)[0]
+            case _, "not", (Tree(operator="and" | "or" as operator, parts=(left, right)),):
+                return self.written(join("or" if operator == "and" else "and", negated(left), negated(right)))
             case _, ">=", (quantity, Tree(leaf=float(value))):
                 return s.Comparison(self.written(quantity), ">=", number(_round_threshold(quantity, value)))
         parts = tuple(map(self.written, tree.parts))

@@ -138,9 +138,7 @@ def change(seed: int) -> Iterator[Row]:
         memory, (_, environment) = filled(rulewright.loads(JOIN.format(kind)), facts), clips_run(CLIPS_JOIN, facts, 1)
         rows = [(name(10**7 + at), *row[1:]) for at, row in enumerate(facts["purchase"][:5000])]
         slots = (" ".join(f"(f{at} {value})" for at, value in enumerate(row)) for row in rows)
-        calls = [
-            f"(progn (bind ?*f* (assert (purchase {own}))) (run) (retract ?*f*))" for own in slots
-        ]
+        calls = [f"(progn (bind ?*f* (assert (purchase {own}))) (run) (retract ?*f*))" for own in slots]
         environment.build("(defglobal ?*f* = nil)")
 
         def cycle(row: tuple[Any, ...], memory: rulewright.Memory = memory) -> None:

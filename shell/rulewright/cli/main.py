@@ -10,7 +10,19 @@ import click
 
 from rulewright.errors import RulewrightError, suggest
 
-COMMANDS = ("consult", "run", "explain", "query", "test", "learn", "evaluate", "learners")
+COMMANDS = (
+    "consult",
+    "run",
+    "explain",
+    "query",
+    "test",
+    "learn",
+    "evaluate",
+    "compare",
+    "prepare",
+    "forecast",
+    "learners",
+)
 
 
 class _LazyGroup(click.Group):

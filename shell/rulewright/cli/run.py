@@ -17,7 +17,7 @@ from rulewright.files import write_atomically
 @o.kb
 @o.settings
 @o.case
-@click.option("--cases", metavar="TABLE", help="A CSV file with a case in each row, or - for standard input.")
+@click.option("--cases", metavar="TABLE", help="A table file with a case in each row, or - for standard input.")
 @click.option("--output", "-o", type=Path, metavar="FILE", help="Where to write the table of results.")
 @click.option("--yes", is_flag=True, help="Overwrite an output file that holds something else.")
 @o.facts

@@ -7,7 +7,6 @@ import pytest
 import rulewright
 from rulewright import CaseError, TableError
 from rulewright.api.forecasting import forecast, shifted, split
-from rulewright.cli import main
 
 RULES = """\
 input wet: boolean
@@ -20,12 +19,6 @@ table signatures [wet | dull] then rain
   [false | _    ] then false cf 0.8558 evidence 38/44
 """
 DAYS = {"wet": [False, True, True], "dull": [True, False, True], "rain": [False, False, True]}
-
-
-@pytest.fixture
-def stages(cli, monkeypatch):
-    monkeypatch.setattr(main, "COMMANDS", (*main.COMMANDS, "prepare", "forecast"))
-    return cli
 
 
 def test_lag_and_lead():
@@ -76,28 +69,28 @@ def test_amounts_are_ranked_by_size_and_unknowns_come_last():
         forecast(kb, {"x": [1]}, goal="x")
 
 
-def test_from_a_series_to_forecasts_on_the_command_line(stages, here):
+def test_from_a_series_to_forecasts_on_the_command_line(cli, here):
     chance, levels = random.Random(0), [0.0]
     for _ in range(299):
         levels.append(round(0.9 * levels[-1] + chance.gauss(0, 1), 2))
     (here / "river.csv").write_text("level\n" + "\n".join(map(str, levels)))
     prepare = ("prepare", "river.csv", "--lag", "level", "--lead", "level", "-o", "a.csv", "--test", "b.csv", "--last")
-    assert stages(*prepare)[0] == 0
-    assert stages("learn", "a.csv", "--target", "next_level > 0", "--with", "beagle", "-o", "river.kb")[0] == 0
-    status, output, _ = stages("forecast", "river.kb", "b.csv")
+    assert cli(*prepare)[0] == 0
+    assert cli("learn", "a.csv", "--target", "next_level > 0", "--with", "beagle", "-o", "river.kb")[0] == 0
+    status, output, _ = cli("forecast", "river.kb", "b.csv")
     lines = output.splitlines()
     assert (status, len(lines)) == (0, 91)
     assert lines[0] == "rank,row,next_level_over_0,estimate,rows,few_rows,level,last_level,next_level"
     assert float(lines[1].split(",")[3]) > 0.8 > 0.2 > float(lines[-1].split(",")[3])
 
-    status, _, messages = stages(*prepare)
+    status, _, messages = cli(*prepare)
     assert status == 2
     assert "pass --yes to overwrite it" in messages
 
 
-def test_the_success_rate_is_given_apart_for_forecasts_not_flagged(stages, here):
+def test_the_success_rate_is_given_apart_for_forecasts_not_flagged(cli, here):
     (here / "rain.kb").write_text(RULES)
     (here / "days.csv").write_text("wet,dull,rain\nno,yes,no\nyes,no,no\nyes,yes,yes\n")
-    messages = stages("forecast", "rain.kb", "days.csv")[2]
+    messages = cli("forecast", "rain.kb", "days.csv")[2]
     assert "Right in 2 of 3, 66.7%, among all forecasts." in messages
     assert "Right in 2 of 2, 100.0%, among those not flagged." in messages

@@ -127,13 +127,23 @@ class KnowledgeBase:
 
         return run_tests(self.program)
 
-    def evaluate(self, table: Any, target: str | None = None, **reading: Any) -> Evaluation:
-        """Score the rules on a table that has a column of right answers, named after a goal."""
+    def evaluate(
+        self,
+        table: Any,
+        target: str | None = None,
+        weight: str | None = None,
+        costs: Mapping[Any, float] | None = None,
+        **reading: Any,
+    ) -> Evaluation:
+        """Score the rules on a table that has a column of right answers, named after a goal.
+
+        `weight` names a column that says how much each row counts, and `costs` gives the cost of missing each answer.
+        """
         from rulewright.critic.evaluation import evaluate
         from rulewright.tables.frames import as_table
         from rulewright.tables.reading import Reading
 
-        return evaluate(self.program, as_table(table, Reading(**reading)), target)
+        return evaluate(self.program, as_table(table, Reading(**reading)), target, weight, costs)
 
 
 def load(path: StrPath, functions: Functions | None = None) -> KnowledgeBase:

@@ -9,7 +9,7 @@ moved. The gist adds the numbers, but not the name, the certainty or the evidenc
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from hashlib import sha256
 from string import ascii_letters, digits
@@ -88,7 +88,8 @@ def _gist(rule: s.Rule) -> str:
 def seal(program: Program, goal: Attribute) -> str:
     """Covers whatever can change the goal's answers, and so not the wording of questions and reasons."""
     parts: list[s.Statement] = []
-    for attribute in sorted((program.attributes[at] for at in program.upstream([goal.index])), key=lambda a: a.name):
+    upstream = program.upstream([goal.index])
+    for attribute in sorted((program.attributes[at] for at in upstream if at >= 0), key=lambda a: a.name):
         declared = attribute.syntax
         if isinstance(declared, s.Input):
             parts.append(replace(declared, ask=None, help=None, unit=None))
@@ -98,7 +99,24 @@ def seal(program: Program, goal: Attribute) -> str:
             parts.append(declared)
         rules = (clause.rule.syntax for clause in attribute.overrides + attribute.clauses)
         parts += (replace(rule, name=None, because=None) for rule in rules)
-    return _digest("\n".join(map(render_statement, parts)), 8)
+    return _digest("\n".join([*map(render_statement, parts), *_memory_behind(program, upstream)]), 8)
+
+
+def _memory_behind(program: Program, upstream: set[int]) -> Iterator[str]:
+    """The relations among these, with their rules and facts, and the productions if they change any of these."""
+    relations = [program.relations[~at] for at in upstream if at < 0]
+    rules = (way.rule for each in relations for way in program.derivations.get(each.index, ()))
+    statements: list[s.Statement] = [replace(rule.syntax, name=None, because=None) for rule in rules if rule]
+    named = {each.index: each.syntax for each in relations if isinstance(each.syntax, s.Relation) and not each.hidden}
+    for declared in named.values():
+        statements.append(s.Relation(declared.name, tuple(s.Field(f.name, f.type) for f in declared.fields)))
+    yield from sorted(set(map(render_statement, statements)))
+    facts = [relation.spell(fact) for relation, fact in program.facts if relation.index in named]
+    if upstream.isdisjoint(program.acted_on):
+        yield from sorted(facts)
+    else:  # The order of facts and of productions decides the order of firing.
+        yield from facts
+        yield from (render_statement(replace(each.syntax, name=None, because=None)) for each in program.productions)
 
 
 def is_stale(program: Program) -> bool:

@@ -62,7 +62,7 @@ def read_formula(table: Table, text: str) -> Formula | None:
     target = program.attributes[-1]
     if not isinstance(target.type, t.Boolean | t.Numeric):
         raise TableError(Problem("a target that is worked out must be true or false, or a number", Place("--target")))
-    headings = tuple(program.attributes[index].name for index in target.reads)
+    headings = tuple(program.attributes[index].name for index in program.reads[target.index])
     return Formula(_in_words(expression, table), computed(program, None, table, [target])[0], headings)
 
 

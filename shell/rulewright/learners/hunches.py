@@ -47,7 +47,7 @@ def truths(examples: Examples, condition: s.Node, source: Source | None = None) 
         s.Concluded(goal, s.PlainType(s.Name("boolean"))),
         s.Rule(None, condition, (s.Conclusion(goal),)),
     ]
-    program = check(source, [(source, statement) for statement in statements])
+    program = check(source, [(source, statement) for statement in statements], {})
     columns = {at: feature.column for at, feature in enumerate(features)}
     try:
         found = run_columns(program, columns, len(examples))[0].values

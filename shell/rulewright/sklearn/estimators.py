@@ -12,9 +12,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
-from rulewright.api.knowledge_base import KnowledgeBase, TableWarning
+from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.api.learning import learn, take_reading
-from rulewright.errors import TableError
+from rulewright.errors import TableError, TableWarning
 from rulewright.knowledge import types as t
 from rulewright.language.spelling import fold
 from rulewright.performer.columnar import Verdicts

@@ -55,3 +55,15 @@ def test_cases_may_come_in_any_format(cli, here):
     results = [cli("run", "pumps", "--cases", *way, typed=frame.write_ndjson())[1] for way in ways]
     expected = pl.read_csv(cli("run", "pumps", "--cases", "-", typed=FIRST_ROWS)[1].encode())
     assert [pl.read_csv(result.encode()).equals(expected) for result in results] == [True] * 3
+
+
+def test_an_option_of_another_learner_names_that_learner(cli):
+    status, _, errors = cli("learn", PUMPS, "--target", "action", "--criterion", "entropy")
+    assert (status, "pass --with id3" in errors) == (2, True)
+
+
+def test_prepare_says_what_it_assumed_and_writes_only_csv(cli):
+    typed = "Rain log\nday;rain\n1;0,5\n2;1.500\n"
+    _, output, errors = cli("prepare", "-", "--lag", "rain", typed=typed)
+    assert (output.splitlines()[-1], "for a title" in errors) == ("2;1.500;0,5", True)
+    assert "written as CSV" in cli("prepare", "-", "-o", "out.xlsx", typed=typed)[2]

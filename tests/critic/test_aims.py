@@ -105,3 +105,15 @@ def test_a_quantity_is_evaluated_by_error_with_the_worst_rows_first():
     score = kb.evaluate({"x": [0.5, 1.5, 2.5, 3.5, 4.5, 5.5], "y": [0.5, 1.5, 2.5, 3.5, 7.5, 9.5]})
     assert (score.error, score.absolute_error) == pytest.approx(((25 / 6) ** 0.5, 7 / 6))
     assert ([miss.row for miss in score.missed], score.classes) == ([6, 5], ())
+
+
+def test_one_word_for_missing_is_not_taken_for_its_letters():
+    kb = rulewright.loads("input x: number goal y: number rule if true then y = x")
+    with pytest.warns(rulewright.TableWarning, match="Read -999 as missing"):
+        assert [row["y"] for row in kb.run_table([{"x": "9"}, {"x": "-999"}], missing="-999")] == [9, None]
+
+
+@pytest.mark.parametrize("choice", [{"dates": "ymd"}, {"decimal": "."}, {"skip_footer": -1}, {"seed": None}])
+def test_a_wrong_choice_from_python_is_refused(choice):
+    with pytest.raises(RulewrightError, match=next(iter(choice))):
+        rulewright.learn(SMALL, "y", **choice)

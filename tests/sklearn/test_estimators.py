@@ -56,3 +56,9 @@ def test_without_the_extra_the_message_says_how_to_install_it():
     code = "import sys; sys.modules['sklearn'] = None; import rulewright.sklearn"
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert 'pip install "rulewright[sklearn]"' in ran.stderr
+
+
+def test_predictions_are_of_the_learned_goal_in_a_file_with_others():
+    options = {"into": rulewright.loads("goal other: boolean"), "seed": 3}
+    cases, labels = [[at] for at in range(20)], ["low"] * 10 + ["high"] * 10
+    assert RuleClassifier(options=options).fit(cases, labels).predict(cases).tolist() == labels

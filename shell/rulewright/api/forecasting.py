@@ -9,17 +9,17 @@ import numpy as np
 import polars as pl
 
 from rulewright.api.knowledge_base import KnowledgeBase
+from rulewright.critic.running import run_goal
 from rulewright.critic.scores import agreement
 from rulewright.errors import CaseError, Place, Problem, SlipError, TableError, counted, listing
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Attribute, Clause, Program
 from rulewright.learners.beagle.stem import SMALL_CELL
 from rulewright.performer.columnar import Verdicts
-from rulewright.performer.tabular import run_table
 from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Array
 from rulewright.tables.frames import as_table
-from rulewright.tables.reading import Reading
+from rulewright.tables.reading import Reading, several
 from rulewright.tables.results import Output, make_room, polars_frame
 
 
@@ -36,7 +36,7 @@ def shifted(
         raise TableError(Problem(message, Place(source.name)))
     added: list[pl.Series] = []
     for word, direction, names in (("last", 1, lag), ("next", -1, lead)):
-        for heading in dict.fromkeys(map(source.heading, [names] if isinstance(names, str) else names)):
+        for heading in dict.fromkeys(map(source.heading, several(names))):
             for step in range(1, steps + 1):
                 name = f"{word}_{heading}" + f"_{step}" * (step > 1)
                 if source.headings.get(name) or name in (column.name for column in added):
@@ -67,7 +67,7 @@ def forecast(
     """
     program, source = knowledge.program, as_table(table, Reading(**reading))
     attribute = _goal(program, goal)
-    verdicts = next(each for each in run_table(program, source) if each.goal is attribute)
+    verdicts = run_goal(program, attribute, source)
     estimates, known = _estimates(verdicts, value)
     rows = np.array([_rows_behind(clauses) for clauses in verdicts.rule_sets])[verdicts.reasons]
     results = [

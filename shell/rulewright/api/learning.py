@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
@@ -25,13 +26,14 @@ from rulewright.errors import LearnerError
 from rulewright.explain.steps import Step
 from rulewright.files import StrPath, write_atomically
 from rulewright.knowledge import expressions as e
-from rulewright.knowledge.program import Program
+from rulewright.knowledge.loader import load_program
+from rulewright.knowledge.program import Program, Strategy
 from rulewright.knowledge.types import spell
 from rulewright.language.spelling import fold
 from rulewright.learners.protocol import Learner, Options, Task, Theory, find_learner, read_options
 from rulewright.performer.columnar import Verdicts
 from rulewright.tables.frames import as_table
-from rulewright.tables.reading import Reading
+from rulewright.tables.reading import Reading, is_count, several
 
 DEFAULT_LEARNER = "auto"
 DEFAULT_FOLDS = 5
@@ -75,7 +77,7 @@ class _Revised(KnowledgeBase):
     """Saves in the encoding and line ends of its file, and not over that file if it has changed meanwhile."""
 
     def __init__(self, program: Program, original: KnowledgeBase) -> None:
-        super().__init__(program, original.path, original._saved)
+        super().__init__(program, original.path, original._saved, original._functions)
         self._data = encoded_like(original._saved or original.text.encode(), original.text, self.text)
 
     def save(self, path: StrPath) -> None:
@@ -110,7 +112,8 @@ def learn(
     original = into if into is None or isinstance(into, KnowledgeBase) else load(into)
     base = original or loads("", f"rules for {aim.goal or target}")
     source = as_table(table, reading)
-    manuscript = Manuscript(base.program, base.path, source, aim, _several(keep))
+    reload = partial(load_program, path=base.path, functions=base._functions)
+    manuscript = Manuscript(base.program, reload, source, aim, several(keep))
     examples = manuscript.examples
     folds = min(folds, len(examples)) if len(examples) > 1 else 0
     step = stepper(progress, folds + 1)
@@ -119,9 +122,11 @@ def learn(
         step()
         undecided = manuscript.undecided(training)
         theory = method.learn(undecided, seed) if len(undecided) else manuscript.no_theory()
-        if manuscript.strategy not in (None, theory.by):
-            others = _other_theories(learner, settings, undecided, seed)
-            theory = next((other for other in others if other.by == manuscript.strategy), theory)
+        if manuscript.strategy is not None and manuscript.strategy != theory.by:
+            forms = {each.by: each for each in (*_other_theories(learner, settings, undecided, seed), theory)}
+            # A list of rules can stand under any strategy that weighs certainties, and points cannot.
+            usable = forms.get(Strategy.FIRST, theory) if manuscript.strategy.weighs else theory
+            theory = forms.get(manuscript.strategy, usable)
         return theory, Revision(manuscript, training, theory)
 
     theory, revision = fit(examples)
@@ -169,8 +174,10 @@ _UNRECORDED = ("balanced_accuracy", "absolute_error")
 
 
 def check_folds(folds: int, seed: int) -> None:
-    if folds < 0 or folds == 1 or seed < 0:
-        raise LearnerError("the seed cannot be negative" if seed < 0 else "folds must be 2 or more, or 0 for none")
+    if not is_count(seed):
+        raise LearnerError("the seed must be a whole number, and cannot be negative")
+    if not is_count(folds) or folds == 1:
+        raise LearnerError("folds must be 2 or more, or 0 for none")
 
 
 def take_reading(options: dict[str, Any]) -> Reading:
@@ -178,12 +185,8 @@ def take_reading(options: dict[str, Any]) -> Reading:
 
 
 def take_aim(target: str, options: dict[str, Any]) -> Aim:
-    ignore = _several(options.pop("ignore", ()))
+    ignore = several(options.pop("ignore", ()))
     return Aim(str(target), ignore, **{f.name: options.pop(f.name) for f in fields(Aim) if f.name in options})
-
-
-def _several(names: str | Sequence[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(map(str, names))
 
 
 def make_learner(name: str, options: Mapping[str, Any]) -> tuple[Learner, Options]:

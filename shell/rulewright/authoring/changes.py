@@ -9,7 +9,7 @@ import numpy as np
 
 from rulewright.analysis.testing import run_tests
 from rulewright.critic.examples import Examples
-from rulewright.critic.formulas import run_for
+from rulewright.critic.running import run_for
 from rulewright.critic.scores import agreement, shown
 from rulewright.knowledge.program import Program
 from rulewright.tables.columns import Column

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from pathlib import Path
 
 from rulewright.critic.evaluation import undeclared
 from rulewright.critic.examples import Aim, Examples, Feature, labelled, read_features, read_target, unspent
-from rulewright.critic.formulas import computed, placed_refusals, read_formula
+from rulewright.critic.formulas import Loader, computed, placed_refusals, read_formula
+from rulewright.critic.running import lacking_facts, require_facts
 from rulewright.critic.validation import run_examples
 from rulewright.errors import LearnerError, Place, Problem, TableError, listing, nearest
 from rulewright.knowledge import types as t
@@ -24,10 +24,12 @@ def goal_name(table: Table, aim: Aim) -> str:
     return formula.name if (formula := read_formula(table, aim.target)) else table.heading(aim.target)
 
 
-def read_declared(table: Table, aim: Aim, program: Program, path: Path | None) -> Examples:
+def read_declared(table: Table, aim: Aim, program: Program, load: Loader) -> Examples:
     """A column that the file declares has that type, and what the file works out from them is a feature too."""
     goal = program.names.get(goal_name(table, aim))
     target, spent = _target(table, aim, goal)
+    if goal:
+        require_facts(program, goal)
     free = unspent(table, aim, spent)
     needed = program.upstream([goal.index]) if goal else set()
     excused = {program.input(name).index for name in table.reading.unknown}
@@ -50,7 +52,7 @@ def read_declared(table: Table, aim: Aim, program: Program, path: Path | None) -
     features = [
         *(feature for index, feature in given.items() if index in usable),
         *read_features(table, (heading for heading in free if program.names.get(heading) is None)),
-        *_definitions(table, program, path, goal, allowed),
+        *_definitions(table, program, load, goal, allowed),
     ]
     context = (feature for index, feature in given.items() if index not in usable)
     examples = replace(labelled(table, aim, target, features, context), background=program)
@@ -87,7 +89,7 @@ def _target(table: Table, aim: Aim, goal: Attribute | None) -> tuple[Feature, tu
 
 
 def _definitions(
-    table: Table, program: Program, path: Path | None, goal: Attribute | None, allowed: set[int]
+    table: Table, program: Program, load: Loader, goal: Attribute | None, allowed: set[int]
 ) -> list[Feature]:
     """The `let` and `derived` attributes that rest on allowed inputs alone, and not on the goal."""
     inputs = {attribute.index for attribute in program.inputs}
@@ -96,9 +98,11 @@ def _definitions(
         kinds = {Kind.LET: t.Boolean | t.Numeric | t.Date, Kind.DERIVED: _LEARNABLE}
         if attribute.kind not in kinds or not isinstance(attribute.type, kinds[attribute.kind]):
             return False
+        if lacking_facts(program, attribute):
+            return False
         sources = program.upstream([attribute.index])
         return set() < sources & inputs <= allowed and not (goal and goal.index in sources)
 
     chosen = list(filter(fits, program.attributes))
-    columns = computed(program, path, table, chosen) if chosen else []
+    columns = computed(program, load, table, chosen) if chosen else []
     return [Feature(each.name, column, each.unit) for each, column in zip(chosen, columns, strict=True)]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -13,11 +12,11 @@ from rulewright.authoring.origins import is_catch_all, is_otherwise, name_mark
 from rulewright.authoring.ownership import Ownership, Ruling
 from rulewright.critic.evaluation import undeclared
 from rulewright.critic.examples import Aim, Examples, read_examples
+from rulewright.critic.formulas import Loader
 from rulewright.critic.scores import agreement
 from rulewright.critic.validation import predict
 from rulewright.errors import counted, listing
 from rulewright.knowledge import types as t
-from rulewright.knowledge.loader import load_program
 from rulewright.knowledge.program import Clause, Program, Strategy
 from rulewright.language import syntax as s
 from rulewright.language.spelling import fold, is_bare
@@ -27,8 +26,8 @@ from rulewright.tables.table import Table
 
 
 class Manuscript:
-    def __init__(self, program: Program, path: Path | None, table: Table, aim: Aim, keep: tuple[str, ...]) -> None:
-        self.path = path
+    def __init__(self, program: Program, load: Loader, table: Table, aim: Aim, keep: tuple[str, ...]) -> None:
+        self._load = load
         self.file = file = Ownership(program, goal_name(table, aim), keep)
         self.widened = {
             id(node): self._widened(node, table, aim) for node in file.own if isinstance(node, s.Input | s.Concluded)
@@ -45,13 +44,13 @@ class Manuscript:
         undeclared_columns = (heading for heading in table.frame.columns if program.names.get(heading) is None)
         if dropped := tuple(heading for heading in undeclared_columns if name_mark(s.Input, heading) in file.rejected):
             table.note(f"Left out what was taken out of the inputs: {listing(dropped)}. Declare it to use it again.")
-        self.examples = read_declared(table, replace(aim, ignore=aim.ignore + dropped), self._background(), path)
+        self.examples = read_declared(table, replace(aim, ignore=aim.ignore + dropped), self._background(), load)
 
     def edits(self) -> Edits:
         return Edits(self.file.program.source.text, self.file.statements)
 
     def load(self, text: str) -> Program:
-        return load_program(replace(self.file.program.source, text=text), self.path)
+        return self._load(replace(self.file.program.source, text=text))
 
     def _has_rules_by_hand(self) -> bool:
         file = self.file

@@ -50,6 +50,8 @@ class Revision:
         otherwise = self._write_goal(learned.goal(examples, theory))
         self._write_rules(rules)
         self._write_otherwise(otherwise)
+        if rules:
+            self._note_open_rows()
 
     def program(self) -> Program:
         """The file as it will be, but for its `learned` statement."""
@@ -105,7 +107,11 @@ class Revision:
         renamed = {name: _fresh(name, names) for name in clashing}
 
         def rename(node: s.Node) -> s.Node:
-            if isinstance(node, s.Conclusion) and isinstance(node.value, s.Name) and fold(node.value.text) in taken:
+            if (
+                isinstance(node, s.Conclusion | s.Outcome)
+                and isinstance(node.value, s.Name)
+                and fold(node.value.text) in taken
+            ):
                 is_value = isinstance(examples.target.column.type, t.Choice)
                 return replace(node, value=s.Text(node.value.text)) if is_value else node
             return replace(node, text=renamed[node.text]) if isinstance(node, s.Name) and node.text in renamed else node
@@ -217,6 +223,17 @@ class Revision:
         """The rules after which no other is reached."""
         is_list = self._manuscript.strategy is Strategy.FIRST
         return [node for node in self._file.rules if is_list and is_catch_all(node)]
+
+    def _note_open_rows(self) -> None:
+        """A person's table cannot be split, so learned rules may have to follow a row that always holds."""
+        file, slots = self._file, self._manuscript.slots
+        for node in file.rules if self._manuscript.strategy is Strategy.FIRST else ():
+            is_ahead = isinstance(node, s.Table) and not file.owns(node) and (not slots or node.span < slots[0].span)
+            if is_ahead and node.name and any(map(is_catch_all, without_tables([node]))):
+                self.notes.append(
+                    f"A row of the table {node.name.text} always holds, so the learned rules after it are never "
+                    "reached. Make that row the goal's default, or move the learned rules above the table."
+                )
 
     def _named(self, node: Ruling) -> Ruling:
         if node.name is None:

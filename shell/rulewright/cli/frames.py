@@ -11,16 +11,20 @@ from rulewright.files import write_atomically
 from rulewright.tables.results import csv_bytes
 from rulewright.tables.table import Table
 
+NOT_CSV = (".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".kb")
+
 
 def refuse_to_overwrite(path: Path | None, yes: bool) -> None:
+    if path and path.suffix.lower() in NOT_CSV:
+        raise FileError(Problem("tables are written as CSV", Place(str(path)), "end the name in .csv or .tsv"))
     if path and path.is_file() and not yes and not confirm(f"{path} already exists. Overwrite it?"):
         raise FileError(
             Problem("already exists", Place(str(path)), "choose another name, or pass --yes to overwrite it")
         )
 
 
-def emit(frame: pl.DataFrame, path: Path | None) -> None:
-    data = csv_bytes(Table("", frame), [], {}, "\t" if path and path.suffix.lower() == ".tsv" else ",")
+def emit(frame: pl.DataFrame, path: Path | None, delimiter: str = ",") -> None:
+    data = csv_bytes(Table("", frame), [], {}, "\t" if path and path.suffix.lower() == ".tsv" else delimiter)
     if path is None:
         sys.stdout.buffer.write(data)
     else:

@@ -29,16 +29,32 @@ class _LearnCommand(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         from rulewright.api.learning import DEFAULT_LEARNER
-        from rulewright.learners.protocol import find_learner
+        from rulewright.learners.protocol import learner_names
 
         words = [part for argument in args for part in argument.split("=", 1)]
         name = next((after for before, after in pairwise(words) if before == "--with"), DEFAULT_LEARNER)
-        schema = find_learner(name).options_model.model_json_schema()
-        self._learner_flags = [_flag(name, *option) for option in schema["properties"].items()]
-        return super().parse_args(ctx, args)
+        self._learner_flags = _flags(name)
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            if owners := [other for other in learner_names() if _has_flag(other, error.option_name)]:
+                message = f"{error.option_name} is not an option of {name}"
+                raise LearnerError(Problem(message, hint=f"pass --with {' or --with '.join(owners)}")) from None
+            raise
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         return [*super().get_params(ctx), *self._learner_flags]
+
+
+def _flags(learner: str) -> list[click.Option]:
+    from rulewright.learners.protocol import find_learner
+
+    schema = find_learner(learner).options_model.model_json_schema()
+    return [_flag(learner, *option) for option in schema["properties"].items()]
+
+
+def _has_flag(learner: str, word: str) -> bool:
+    return any(word in (*flag.opts, *flag.secondary_opts) for flag in _flags(learner))
 
 
 def _flag(learner: str, option: str, schema: dict[str, Any]) -> click.Option:
@@ -80,13 +96,17 @@ def command(table: str, output: Path | None, tree: bool, yes: bool, as_json: boo
 
     if output and not output.parent.is_dir():
         raise FileError(Problem(f"there is no folder {output.parent}", Place(str(output))))
+    if output and output.is_dir():
+        raise FileError(Problem("is a folder", Place(str(output)), f"name a file in it, like {output / 'rules.kb'}"))
     original = load(output) if output and output.is_file() else None
     with shared.progress_bar("Learning") as progress:
         knowledge = learn(table, into=original, progress=progress, **o.stated(flags))
     report = knowledge.report
     assert report is not None
     if tree and report.sketch is None:
-        raise LearnerError(f"{report.learner} has nothing to draw")
+        raise LearnerError(
+            Problem(f"{report.learner} has nothing to draw", hint="leave out --tree, or pass --with id3")
+        )
     note(*report.notes)
     is_accepted = output is None or _write(output, knowledge, original, yes)
     if as_json:

@@ -7,8 +7,11 @@ import click
 
 from rulewright.api.forecasting import shifted, split
 from rulewright.cli import options as o
+from rulewright.cli.console import note
 from rulewright.cli.frames import emit, refuse_to_overwrite
 from rulewright.errors import Problem, TableError
+from rulewright.tables.frames import as_table
+from rulewright.tables.reading import Reading
 
 
 @click.command("prepare")
@@ -44,8 +47,12 @@ def command(
         raise TableError(Problem("--output and --test name the same file", hint="give each its own"))
     for path in (output, test):
         refuse_to_overwrite(path, yes)
-    frame = shifted(table, lag, lead, steps, **o.stated(flags))
+    source = as_table(table, Reading(**o.stated(flags)))
+    note(*source.notes)
+    frame = shifted(source, lag, lead, steps)
+    # Cells are copied as they stand, and semicolons are a sign that a point in them may mark thousands.
+    delimiter = ";" if source.delimiter == ";" else ","
     if test:
         frame, held_out = split(frame, share, None if last else seed)
-        emit(held_out, test)
-    emit(frame, output)
+        emit(held_out, test, delimiter)
+    emit(frame, output, delimiter)

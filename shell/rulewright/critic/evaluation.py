@@ -10,6 +10,7 @@ import numpy as np
 
 from rulewright.critic.examples import looks_like_quantity, scored_rows
 from rulewright.critic.formulas import read_formula
+from rulewright.critic.running import run_goal
 from rulewright.critic.scores import agreement, best_guess, classes_of, score, shown
 from rulewright.critic.size import count_conditions
 from rulewright.critic.weights import read_costs
@@ -18,7 +19,6 @@ from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.language import syntax as s
 from rulewright.performer.columnar import Verdicts
-from rulewright.performer.tabular import run_table
 from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Array, Column
 from rulewright.tables.inference import infer_type
@@ -95,7 +95,7 @@ def evaluate(
     goal, source = _goal(program, table, target)
     actual = _answers(table, source, goal)
     rows, weights = scored_rows(table, table.headings.get(source) or source, actual, weight)
-    verdicts = next(verdict for verdict in run_table(program, table) if verdict.goal is goal)
+    verdicts = run_goal(program, goal, table)
     predicted, actual, reasons = verdicts.values.take(rows), actual.take(rows), verdicts.reasons[rows]
     learned_as = _setting(program, goal, "quantity")
     is_quantity = isinstance(actual.type, t.Numeric) and (
@@ -174,8 +174,11 @@ def _goal(program: Program, table: Table, target: str | None) -> tuple[Attribute
     """The goal to score, and the column or expression that has its right answers."""
 
     def source(goal: Attribute) -> str | None:
-        learned = _setting(program, goal, "target")
-        return table.headings.get(goal.name) or (learned.text if isinstance(learned, s.Name | s.Text) else None)
+        learned, own = _setting(program, goal, "target"), table.headings.get(goal.name)
+        if not isinstance(learned, s.Name | s.Text):
+            return own
+        # A column may bear the goal's name and yet not be what the goal was learned from.
+        return learned.text if own is None or _can_give(table, learned.text) else own
 
     named = program.names.get(target) if target else None
     goals = [goal for goal in program.goals if (goal is named if target else source(goal))]
@@ -183,6 +186,12 @@ def _goal(program: Program, table: Table, target: str | None) -> tuple[Attribute
         return goals[0], source(goals[0]) or goals[0].name
     if target and len(program.goals) == 1 and (table.headings.get(target) or read_formula(table, target)):
         return program.goals[0], target
+    if (
+        target
+        and table.headings.get(target)
+        and (own := program.names.get(target.removesuffix("_given"))) in program.goals
+    ):
+        return own, target
     names = listing(goal.name for goal in goals or program.goals)
     if target:
         problem = Problem(f"{target} is not a goal", Place(program.source.name), f"choose from {names}")
@@ -195,6 +204,13 @@ def _goal(program: Program, table: Table, target: str | None) -> tuple[Attribute
     raise TableError(problem)
 
 
+def _can_give(table: Table, target: str) -> bool:
+    try:
+        return bool(table.headings.get(target) or read_formula(table, target))
+    except TableError:
+        return False
+
+
 def _answers(table: Table, source: str, goal: Attribute) -> Column:
     """The right answers. One that the rules can never give still counts, as a miss."""
     type_ = goal.type
@@ -204,6 +220,10 @@ def _answers(table: Table, source: str, goal: Attribute) -> Column:
             raise TableError(Problem(message, Place(table.name)))
         return formula.column
     heading = table.heading(source)
+    if table.headings.get(f"{heading}_rules") and table.headings.get(f"{heading}_certainty"):
+        given = table.headings.get(f"{heading}_given")
+        advice = f' For the table\'s own, pass --target "{given}".' if given else ""
+        table.note(f"The column {heading} seems to hold the answers of an earlier run.{advice}")
     if isinstance(type_, t.Numeric):
         type_ = type(type_)()
     elif isinstance(type_, t.Choice) and (others := undeclared(table, heading, type_)):

@@ -136,8 +136,9 @@ def labelled(
 ) -> Examples:
     """The rows that have an answer and a weight."""
     features, answers = tuple(features), target.column
-    if any(feature.name == target.name for feature in features):
-        raise TableError(Problem(f"there is already a column {target.name}", Place(table.name), "change --goal"))
+    for feature in features:
+        if feature.name == target.name or (aim.goal and fold(feature.name) == fold(aim.goal)):
+            raise TableError(Problem(f"there is already a column {feature.name}", Place(table.name), "change --goal"))
     is_quantity = looks_like_quantity(answers) if aim.quantity is None else aim.quantity
     if is_quantity and not isinstance(answers.type, t.Numeric):
         raise TableError(Problem(f"{target.name} does not hold numbers, so it is not a quantity", Place(table.name)))

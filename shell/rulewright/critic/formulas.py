@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 
+from rulewright.critic.running import run_for
 from rulewright.errors import KnowledgeError, Place, Problem, Source, TableError, nearest
 from rulewright.knowledge import types as t
 from rulewright.knowledge.loader import load_program
@@ -16,8 +16,7 @@ from rulewright.language import syntax as s
 from rulewright.language.parser import parse_expression
 from rulewright.language.printer import render, render_file
 from rulewright.language.spelling import is_bare
-from rulewright.performer.columnar import RefusedRowError, Verdicts
-from rulewright.performer.tabular import run_table
+from rulewright.performer.columnar import RefusedRowError
 from rulewright.tables.columns import Array, Column
 from rulewright.tables.inference import infer_type
 from rulewright.tables.table import Table
@@ -27,6 +26,9 @@ _OPERATORS: Mapping[str, str] = {
     "+": "plus", " - ": "minus", "*": "times", "/": "per", "..": "to",
 }  # fmt: skip
 _LONGEST_NAME = 40
+
+Loader = Callable[[Source], Program]
+"""Loads another text as a knowledge base was loaded: beside the same files, and with the same functions."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ def read_formula(table: Table, text: str) -> Formula | None:
     if not isinstance(target.type, t.Boolean | t.Numeric):
         raise TableError(Problem("a target that is worked out must be true or false, or a number", Place("--target")))
     headings = tuple(program.attributes[index].name for index in program.reads[target.index])
-    return Formula(_in_words(expression, table), computed(program, None, table, [target])[0], headings)
+    return Formula(_in_words(expression, table), computed(program, load_program, table, [target])[0], headings)
 
 
 def _in_words(expression: s.Node, table: Table) -> str:
@@ -79,7 +81,7 @@ def type_syntax(type_: t.Type) -> s.Type:
     return s.PlainType(s.Name(next(name for name, plain in t.PLAIN_TYPES.items() if type(plain) is type(type_))))
 
 
-def computed(program: Program, path: Path | None, table: Table, attributes: Sequence[Attribute]) -> list[Column]:
+def computed(program: Program, load: Loader, table: Table, attributes: Sequence[Attribute]) -> list[Column]:
     """The attributes' values in each row. The performer reports only goals, so each is copied to one."""
     copies: list[s.Statement] = []
     for attribute in attributes:
@@ -87,16 +89,8 @@ def computed(program: Program, path: Path | None, table: Table, attributes: Sequ
         declared = attribute.syntax.type if isinstance(attribute.syntax, s.Concluded) else type_syntax(attribute.type)
         conclusion = s.Conclusion(copy, s.Name(attribute.name, True))
         copies += [s.Concluded(copy, declared), s.Rule(None, s.Truth(True), (conclusion,))]
-    extended = load_program(replace(program.source, text=f"{program.source.text}\n{render_file(copies)}"), path)
+    extended = load(replace(program.source, text=f"{program.source.text}\n{render_file(copies)}"))
     return [verdicts.values for verdicts in run_for(extended, extended.goals[len(program.goals) :], table)]
-
-
-def run_for(program: Program, goals: Sequence[Attribute], table: Table) -> list[Verdicts]:
-    """These goals alone, from whatever the table has for them. Nothing is noted."""
-    needed = program.upstream([goal.index for goal in goals])
-    unread = (a.name for a in program.inputs if a.index not in needed or table.headings.get(a.name) is None)
-    reading = replace(table.reading, unknown=(*table.reading.unknown, *unread), unseen="unknown")
-    return [each for each in run_table(program, replace(table, reading=reading, notes=[])) if each.goal in goals]
 
 
 @contextmanager

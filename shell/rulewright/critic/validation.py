@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulewright.critic.examples import Examples
+from rulewright.critic.running import run_inputs
 from rulewright.critic.scores import Score, best_guess, score
 from rulewright.critic.size import count_conditions
 from rulewright.knowledge.program import Program
-from rulewright.performer.columnar import Verdicts, run_columns
+from rulewright.performer.columnar import Verdicts
 from rulewright.tables.columns import Array, Column
 
 
@@ -47,7 +48,7 @@ def run_examples(program: Program, examples: Examples) -> list[Verdicts]:
     names = program.names.exact
     columns = (*examples.features, *examples.context)
     inputs = {names[feature.name].index: feature.column for feature in columns if feature.name in names}
-    return run_columns(program, inputs, len(examples))
+    return run_inputs(program, inputs, len(examples))
 
 
 def predict(program: Program, examples: Examples) -> Verdicts:

@@ -25,6 +25,9 @@ class _Option(NamedTuple):
     span: Span
 
 
+_DATE_LIKE = re.compile(r"\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2\d{4}")
+
+
 def _span(part: Any) -> Span:
     if type(part) is Token:
         return part.start_pos or 0, part.end_pos or 0
@@ -184,9 +187,19 @@ class Builder:
         return s.Comparison(parts[0], _operator(parts[1]), parts[2], span=_whole(parts))
 
     def sum(self, parts: Parts) -> s.Arithmetic:
+        self._refuse_date(parts)
         return s.Arithmetic(tuple(parts[::2]), tuple(t.value for t in parts[1::2]), span=_whole(parts))
 
     product = sum
+
+    @staticmethod
+    def _refuse_date(parts: Parts) -> None:
+        if len(parts) != 5 or not all(isinstance(part, s.Number) for part in parts[::2]):
+            return
+        text, span = "".join(part.text if isinstance(part, s.Number) else part.value for part in parts), _whole(parts)
+        if len(text) == span[1] - span[0] and _DATE_LIKE.fullmatch(text):
+            hint = "write a date like 2026-04-06, or put spaces around the signs"
+            raise SlipError(f"{text} could be a date or a calculation", hint, span)
 
     def negative(self, parts: Parts) -> s.Node:
         operand = parts[1]
@@ -201,6 +214,10 @@ class Builder:
         return s.Conditional(*parts[1:], span=_whole(parts))
 
     def call(self, parts: Parts) -> s.Call:
+        for first, second in pairwise(parts[1:-1]):
+            # The fields of a fact are counted, so there a thousands mark is found out. `min` takes any number.
+            if parts[0].text.lower() in ("min", "max"):
+                self._refuse_thousands(first, second)
         return s.Call(parts[0], tuple(parts[1:-1]), span=_whole(parts))
 
     def named(self, parts: Parts) -> s.Named:

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, PlainSerializer
 from rulewright.critic.examples import Examples
 from rulewright.errors import KnowledgeError, LearnerError, Problem, SlipError, Source
 from rulewright.knowledge import expressions as e
+from rulewright.knowledge import types as t
 from rulewright.knowledge.checker import check
 from rulewright.language import syntax as s
 from rulewright.language.parser import parse_expression
@@ -39,7 +40,7 @@ class Hunch(NamedTuple):
 def truths(examples: Examples, condition: s.Node, source: Source | None = None) -> Array:
     """For each row 1, 0, or NaN where the condition is unknown."""
     writer, source = Writer(examples), source or Source("the condition", "")
-    features = (*examples.features, *examples.context)
+    features = (*examples.features, *(each for each in examples.context if not isinstance(each.column.type, t.Many)))
     inputs = [s.Input(writer.name(feature), writer.type(feature)) for feature in features]
     goal = writer.new_name("holds")
     statements: list[s.Statement] = [

@@ -14,15 +14,15 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.api.learning import learn, take_reading
-from rulewright.errors import TableError, TableWarning
+from rulewright.critic.running import run_goal
+from rulewright.errors import Problem, TableError, TableWarning
 from rulewright.knowledge import types as t
 from rulewright.language.spelling import fold
 from rulewright.performer.columnar import Verdicts
-from rulewright.performer.tabular import run_table
 from rulewright.tables.columns import Array
 from rulewright.tables.frames import as_table
 from rulewright.tables.inference import infer_type
-from rulewright.tables.reading import Reading
+from rulewright.tables.reading import Reading, several
 from rulewright.tables.table import Table
 
 
@@ -62,16 +62,17 @@ class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
         table = cases.frame.to_dict() | {goal: answers}
         seed = self.random_state
         seed = int(seed.randint(2**31)) if isinstance(seed, np.random.RandomState) else int(seed or 0)
-        options = {"folds": 0, **aim, **(self.options or {})}
+        options = {"folds": 0, "seed": seed, **aim, **(self.options or {})}
         if isinstance(answers[0], str):
-            options["text"] = (*options.get("text", ()), goal)
-        self.knowledge_base_ = learn(table, goal, self.learner, seed=seed, **options)
+            options["text"] = (*several(options.get("text")), goal)
+        self.knowledge_base_ = learn(table, goal, self.learner, **options)
 
     def _verdicts(self, data: Any) -> Verdicts:
         check_is_fitted(self)
         cases = self._cases(data, reset=False)
         cases.reading = take_reading(dict(self.options or {}))
-        verdicts = run_table(self.knowledge_base_.program, cases)[0]
+        program, report = self.knowledge_base_.program, self.knowledge_base_.report
+        verdicts = run_goal(program, program.attribute(report.target) if report else program.goals[0], cases)
         for note in cases.notes:
             warnings.warn(note, TableWarning, stacklevel=3)
         return verdicts
@@ -109,6 +110,10 @@ class RuleClassifier(ClassifierMixin, _RuleEstimator):  # type: ignore[misc]
     def _answers(self, data: Any) -> tuple[Array, Array]:
         """Each row's place in `classes_`, and its certainty."""
         verdicts = self._verdicts(data)
+        if not verdicts.values.known.all():
+            row = int(verdicts.values.known.argmin()) + 1
+            message = f"row {row}: the rules leave {verdicts.goal.name} unknown"
+            raise TableError(Problem(message, hint="declare the goal with skip unknown and a default"))
         type_, held = verdicts.goal.type, verdicts.values.held
         codes = np.array([type_.read(word, verdicts.goal.name) for word in self._words])
         order = np.argsort(codes)

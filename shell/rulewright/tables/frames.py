@@ -10,7 +10,7 @@ import narwhals as nw
 import numpy as np
 import polars as pl
 
-from rulewright.errors import TableError
+from rulewright.errors import Problem, TableError
 from rulewright.tables.columns import Array
 from rulewright.tables.formats import read_file
 from rulewright.tables.reading import Reading
@@ -40,6 +40,8 @@ def _columns(data: Any) -> Mapping[Any, Any]:
         return {heading: [row.get(heading) for row in data] for heading in {key: 0 for row in data for key in row}}
     if isinstance(data, pl.DataFrame):
         return data.to_dict()
+    if isinstance(data, pl.LazyFrame):
+        raise TableError(Problem("a LazyFrame cannot be read as a table", hint="call its collect() first"))
     try:
         frame = nw.from_native(data, eager_only=True)
     except (TypeError, ValueError) as error:

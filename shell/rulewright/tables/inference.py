@@ -45,7 +45,7 @@ def infer_type(table: Table, heading: str) -> Inferred | None:
         return _category(table, heading)
     numerals = Numerals.of(texts)
     numeric = numerals.are_numbers
-    if numerals.bare.filter(numeric).str.contains(r"^0[0-9]+$|^[0-9]{19,}$").any():
+    if numerals.bare.filter(numeric).str.contains(r"^0[0-9]+$|^[0-9]{17,}$").any():
         table.note(f"Read {heading} as codes, since a number would lose some of their digits.")
     elif _mostly(table, heading, texts, numeric, "numbers"):
         return Inferred(t.NUMBER, numerals.unit(table, heading))

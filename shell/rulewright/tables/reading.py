@@ -2,8 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Literal
+
+from rulewright.errors import Problem, TableError
+
+_CHOICES = {
+    "decimal": ("point", "comma"),
+    "dates": ("dmy", "mdy"),
+    "letter_case": ("merge", "keep"),
+    "unseen": ("error", "unknown"),
+}
 
 
 @dataclass(frozen=True)
@@ -30,3 +41,25 @@ class Reading:
     """Inputs that the table is known not to have."""
     unseen: Literal["error", "unknown"] | None = None
     """What a value that the knowledge base does not declare is. By default unknown only for learned rules."""
+
+    def __post_init__(self) -> None:
+        """From Python, a wrong choice must not pass for the other one, nor a word for its letters."""
+        for name, choices in _CHOICES.items():
+            if (given := getattr(self, name)) not in (None, *choices):
+                raise TableError(Problem(f"{name} cannot be {given!r}", hint=f"choose {' or '.join(choices)}"))
+        for name in ("header_row", "skip_footer"):
+            if (given := getattr(self, name)) is not None and not is_count(given):
+                raise TableError(Problem(f"{name} cannot be {given!r}", hint="give a whole number from 0 up"))
+        for name in ("missing", "text", "unknown"):
+            object.__setattr__(self, name, several(getattr(self, name)))
+
+
+def is_count(given: object) -> bool:
+    return isinstance(given, Integral) and int(given) >= 0
+
+
+def several(given: object) -> tuple[str, ...]:
+    """One word, any number of them, or None for none."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return tuple(map(str, given))
+    return () if given is None else (str(given),)

@@ -39,14 +39,15 @@ rule if customer(?c, ?region) and ?region < 5 and purchase(?id, ?c, ?p, ?quantit
     and product(?p, ?price) and ?price > 30
   then large(?id, ?region)
 """
+# Without `logical`, CLIPS is spared the truth maintenance that we always have.
 CLIPS_JOIN = """
 (deftemplate customer (slot f0) (slot f1))
 (deftemplate product (slot f0) (slot f1))
 (deftemplate purchase (slot f0) (slot f1) (slot f2) (slot f3))
 (deftemplate large (slot f0) (slot f1))
-(defrule join (logical (customer (f0 ?c) (f1 ?region&:(< ?region 5)))
+(defrule join (customer (f0 ?c) (f1 ?region&:(< ?region 5)))
     (purchase (f0 ?id) (f1 ?c) (f2 ?p) (f3 ?quantity&:(> ?quantity 2)))
-    (product (f0 ?p) (f1 ?price&:(> ?price 30))))
+    (product (f0 ?p) (f1 ?price&:(> ?price 30)))
   => (assert (large (f0 ?id) (f1 ?region))))
 """
 PROLOG_JOIN = """
@@ -114,6 +115,13 @@ def _beside_peers(
     theirs, environment = clips_run(rules[1], facts)
     agree(sorted(tuple(map(str, row)) for row in memory.facts(relation)), clips_rows(environment, relation), title)
     yield Row(f"{title}: {memory.count(relation):,} facts", ours, "CLIPS", theirs, targets[0])
+    if relation == "path":
+        yield Row(
+            "  with every fact then listed as a tuple",
+            best(lambda: filled(kb, facts).facts(relation), 3)[0],
+            "CLIPS",
+            theirs,
+        )
     if timed := prolog_time(rules[2], facts):
         agree(memory.count(relation), timed[1], title)
         yield Row("", ours, "Prolog", timed[0], targets[1])
@@ -127,8 +135,7 @@ def closure(seed: int) -> Iterator[Row]:
 
 def join(seed: int) -> Iterator[Row]:
     for kind in ("integer", "symbol"):
-        # Without `logical` CLIPS is spared the truth maintenance that we always have.
-        rules = JOIN.format(kind), CLIPS_JOIN.replace("(logical ", "(and "), PROLOG_JOIN
+        rules = JOIN.format(kind), CLIPS_JOIN, PROLOG_JOIN
         yield from _beside_peers(f"Join of 100,000, {kind}s", rules, shop(seed, kind), "large", (4, None))
 
 
@@ -148,6 +155,7 @@ def change(seed: int) -> Iterator[Row]:
 
         ours, _ = best(lambda rows=rows, cycle=cycle: list(map(cycle, rows)))  # type: ignore[misc]
         theirs, _ = best(lambda own=environment, calls=calls: list(map(own.eval, calls)))  # type: ignore[misc]
+        memory.add_many("purchase", rows)
         agree(memory.count("large"), len(clips_rows(environment, "large")), "one change")
         yield Row(
             f"Add, run, remove among {scale * 100_000:,}, {kind}s", ours / len(rows), "CLIPS", theirs / len(rows), 0.5

@@ -13,11 +13,11 @@ from rulewright.api.supplies import Supplies, is_table
 from rulewright.errors import CaseError, Problem, TableWarning
 from rulewright.files import StrPath
 from rulewright.knowledge.cases import read_case
-from rulewright.knowledge.facts import read_fact, read_facts
 from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Program
 from rulewright.knowledge.relations import Fact, Production, Relation
 from rulewright.knowledge.typed import read_pattern
+from rulewright.performer.readers import Readers
 from rulewright.performer.relational.agenda import Agenda
 from rulewright.performer.relational.engine import Engine
 from rulewright.performer.relational.runs import MemoryTrace, Situation, find
@@ -64,6 +64,7 @@ class Memory:
         self._engine = Engine(program, {}, limit)
         self._agenda = Agenda(self._engine)
         self._relations = program.relation_names.exact
+        self._readers = self._engine.remembered(Readers, program)
         if saved is None:
             self._engine.add_stated_facts()
         else:
@@ -76,14 +77,14 @@ class Memory:
     def add(self, relation: str, row: Any) -> bool:
         """A row is a sequence of values, or a mapping of fields to values. False if it was there already."""
         own = self._relations.get(relation) or self.program.relation(relation)
-        return self._engine.add(own.given, read_fact(own, row))
+        return self._engine.add(own.given, self._readers[own](row))
 
     def add_many(self, relation: str, rows: Any, distinct: bool = False, **reading: Any) -> int:
         """Add rows, a frame or a table file, all or nothing, and tell how many were new."""
         own = self.program.relation(relation)
         with uncollected():
             if not is_table(rows):
-                return self._engine.add_all(own.given, *read_facts(own, rows))
+                return self._engine.add_all(own.given, *self._readers.many(own, rows))
             supplies = Supplies(self.program, Reading(**reading), distinct)
             facts = supplies.facts(own, rows)
             for note in supplies.notes:
@@ -93,7 +94,7 @@ class Memory:
     def remove(self, relation: str, row: Any) -> bool:
         """Withdraw a given fact, and with it whatever rested on it alone. False if it was not there."""
         own = self._relations.get(relation) or self.program.relation(relation)
-        fact = read_fact(own, row)
+        fact = self._readers[own](row)
         if self._engine.remove(own.given, fact):
             return True
         if own.given != own.index and fact in self._settled(own):
@@ -120,7 +121,7 @@ class Memory:
         engine, agenda, fired = self._engine, self._agenda, 0
         if self.program.productions:
             fired = agenda.run(engine.limit if limit is None else limit, partial(self._fire, watch) if watch else None)
-        engine.settle()
+        engine.settle(unpack=False)
         for requirement in self.program.requirements:
             engine.attributes.require(requirement)
         return fired
@@ -189,7 +190,7 @@ class Memory:
         """How many facts a relation has, or a pattern matches."""
         if relation not in self._relations and "(" in relation:
             return self.query(relation, 0).total
-        return len(self._settled(self._relations.get(relation) or self.program.relation(relation)))
+        return self._engine.size((self._relations.get(relation) or self.program.relation(relation)).index)
 
     def facts(self, relation: str) -> list[tuple[Any, ...]]:
         """Every fact of a relation, in order."""

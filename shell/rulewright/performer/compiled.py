@@ -6,7 +6,6 @@ graded answers, each when first met. Certainties and rule names come from a seco
 
 from __future__ import annotations
 
-import datetime
 from collections.abc import Callable, Mapping
 from enum import Enum
 from functools import cached_property
@@ -18,6 +17,7 @@ from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Attribute, Clause, Program
 from rulewright.performer.forward import Forward
 from rulewright.performer.primitives import Term
+from rulewright.performer.readers import reading_writer, readings
 from rulewright.performer.scalar import SourceWriter
 from rulewright.performer.strategies import credit, credited
 from rulewright.performer.terms import Value, given
@@ -140,44 +140,16 @@ class Performer:
     @cached_property
     def _reader(self) -> Callable[[Mapping[str, Any]], tuple[Specialised, Row] | None]:
         """Reads a dict whose names and values are exactly as declared. It gives None for anything else."""
-        writer, inputs = SourceWriter(), self.program.inputs
+        writer, inputs = reading_writer(), self.program.inputs
         slot = writer.constant
-        writer.globals.update(type=type, len=len, int=int, float=float, str=str, bool=bool, dict=dict)
         lines = ["if type(case) is not dict: return None", "get = case.get; absent = blank = 0"]
         for attribute in inputs:
             x, key = f"x{attribute.index}", slot(attribute.name)
             lines.append(f"{x} = get({key})")
-            branches = [f"if {test}: {action}" for test, action in _readings(x, attribute.type, slot)]
+            branches = [f"if {test}: {action}" for test, action in readings(x, attribute.type, slot)]
             lines += [branches[0], *(f"el{branch}" for branch in branches[1:])]
             lines += [f"elif {x} is None: blank = 1; absent += {key} not in case", "else: return None"]
         row = "".join(f"x{attribute.index}, " for attribute in inputs)
         lines.append(f"if len(case) + absent != {len(inputs)}: return None")
         lines.append(f"return ({slot(self._partial)} if blank else {slot(self._complete)}), ({row})")
         return writer.function("case", lines)
-
-
-def _readings(x: str, type_: t.Type, slot: Callable[[Any], str]) -> list[tuple[str, str]]:
-    """Tests for the usual ways to give a value of this type, and what turns each into its held form."""
-    match type_:
-        case t.Integer():
-            low, high = type_.limits
-            # Python compares small integers much faster than large ones.
-            small = f"{slot(max(low, -(10**9)))} <= {x} <= {slot(min(high, 10**9))}"
-            return [(f"type({x}) is int and ({small} or {slot(low)} <= {x} <= {slot(high)})", "pass")]
-        case t.Number(low, high, open_top):
-            low, high = -t.LARGEST_NUMBER if low is None else low, t.LARGEST_NUMBER if high is None else high
-            within = f"{slot(low)} <= {x} {'<' if open_top else '<='} {slot(high)}"
-            return [
-                (f"type({x}) is float and {within}", "pass"),
-                (f"type({x}) is int and {within}", f"{x} = float({x})"),
-            ]
-        case t.Boolean():
-            return [(f"type({x}) is bool", "pass")]
-        case t.Date():
-            return [(f"type({x}) is {slot(datetime.date)}", f"{x} = {x}.toordinal()")]
-        case t.Choice():
-            codes = slot(type_.lexicon.exact)
-            return [(f"type({x}) is str and {x} in {codes}", f"{x} = {codes}[{x}]")]
-        case t.Text():
-            return [(f"type({x}) is str and {x}.strip()", "pass")]
-    return [("False", "pass")]

@@ -8,118 +8,22 @@ an eager network would build are never looked at, because something newer change
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator
-from heapq import heapify, heappop, heappush
+from collections.abc import Callable, Collection
+from heapq import heappop, heappush, heapreplace
 from itertools import count
-from typing import Any
 
 from rulewright.errors import CaseError, Problem, listing
-from rulewright.knowledge.cases import Graded
 from rulewright.knowledge.loader import uncollected
-from rulewright.knowledge.relations import Atom, Fact, Gate, Production
-from rulewright.knowledge.types import spell
-from rulewright.performer.relational import matching
+from rulewright.knowledge.relations import Fact, Gate, Production
 from rulewright.performer.relational.engine import Engine
-from rulewright.performer.relational.plans import Plan
+from rulewright.performer.relational.matchers import Entry, Facts, GateWatcher, Level, Matcher, Site, Stamps
 from rulewright.performer.relational.store import Changes, Store
 
-Stamps = tuple[int, ...]
-Facts = tuple[Fact, ...]
-Entry = tuple[int, int, Stamps, int, Facts, "Matcher", Any, float, int]
-"""A match in a heap, first to fire first: its newest stamp negated, its production's place, its stamps negated,
-a tie-breaker, its facts, its matcher, the cursor and seed that gave it, when it returned, and when it was checked."""
+Fired = tuple[Production, Facts]
 
 _LAST_FIRINGS = 500
-_SLACK = 1000
-
-
-class Matcher:
-    """One production in one memory."""
-
-    def __init__(self, engine: Engine, production: Production, place: int, level: Level) -> None:
-        self.production, self.place, self.level = production, place, level
-        self.times_fired = 0
-        self.fired: dict[Stamps, tuple[int, Facts]] | None = {} if production.gates else None
-        """When each match last fired. Without gates none is ever found twice, so none need be remembered."""
-        self._engine, self._sweep_at = engine, _SLACK
-        self._plans: dict[Atom | Gate | None, Plan] = {}
-        for compile_ in (matching.validity, matching.effects):
-            if (production, compile_) not in engine.shared:
-                engine.shared[production, compile_] = compile_(engine, production)
-        self.is_valid = engine.bind(engine.shared[production, matching.validity])
-        self.effects = engine.bind(engine.shared[production, matching.effects])
-
-    def plan(self, seed: Atom | Gate | None) -> Plan:
-        if seed not in self._plans:
-            self._plans[seed] = matching.matches(self._engine, self.production, seed)
-        return self._plans[seed]
-
-    def remember(self, stamps: Stamps, facts: Facts, time: int) -> None:
-        assert self.fired is not None
-        self.fired[stamps] = time, facts
-        if len(self.fired) > self._sweep_at:
-            self.fired = {own: record for own, record in self.fired.items() if self.is_alive(own, record[1])}
-            self._sweep_at = 2 * len(self.fired) + _SLACK
-
-    def is_alive(self, stamps: Stamps, facts: Facts) -> bool:
-        tables = (self._engine.views[atom.relation].facts for atom in self.production.body.atoms)
-        return all(table.get(fact) == -stamp for table, fact, stamp in zip(tables, facts, stamps, strict=True))
-
-
-class Level:
-    """The productions of one priority: their matches so far, and the facts that have yet to seed any."""
-
-    def __init__(self) -> None:
-        self.heap: list[Entry] = []
-        self.seeds: list[tuple[int, Fact, Store]] = []
-        self.sites: dict[Store, list[tuple[Matcher, Atom]]] = {}
-        self._sweep_at = _SLACK
-
-    def added(self, store: Store, facts: Collection[Fact]) -> None:
-        seeds, stamps = self.seeds, store.facts
-        for fact in facts:
-            seeds.append((stamps[fact], fact, store))
-        if len(seeds) + len(self.heap) > self._sweep_at:
-            self.sweep()
-
-    def removing(self, store: Store, facts: Collection[Fact] = ()) -> None:
-        """What is gone is noticed when its turn comes."""
-
-    resetting = removing
-
-    def sweep(self) -> None:
-        if len(self.seeds) + len(self.heap) > self._sweep_at:
-            self.seeds[:] = [seed for seed in self.seeds if seed[2].facts.get(seed[1]) == seed[0]]
-            self.heap[:] = [entry for entry in self.heap if entry[6] or entry[5].is_valid(entry[2], entry[4])]
-            heapify(self.heap)
-            self._sweep_at = 2 * (len(self.seeds) + len(self.heap)) + _SLACK
-
-
-class GateWatcher:
-    """Notes the keys for which a gate may have opened since the last cycle."""
-
-    def __init__(self, agenda: Agenda, matcher: Matcher, gate: Gate) -> None:
-        self._agenda, self._matcher, self._gate = agenda, matcher, gate
-
-    def _note(self, key: Fact | None) -> None:
-        self._agenda.reopened[
-            self._matcher, None if key is None or (None in key and not self._gate.present) else self._gate, key or ()
-        ] = None
-
-    def added(self, store: Store, facts: Collection[Fact]) -> None:
-        for fact in facts if self._gate.present else ():
-            self._note(fact)
-
-    def removing(self, store: Store, facts: Collection[Fact]) -> None:
-        for fact in () if self._gate.present else facts:
-            # A fact that came and went between two cycles never made a match lapse.
-            if store.facts[fact] <= self._agenda.last_stamp:
-                self._note(tuple([fact[at] for at in self._gate.lookup.columns]))
-
-    def resetting(self, store: Store) -> None:
-        if not self._gate.present:
-            self._note(None)
+_FIRINGS_BETWEEN_SWEEPS = 4096
+_NEVER = -math.inf
 
 
 class Agenda:
@@ -145,7 +49,7 @@ class Agenda:
         """Take in the facts so far. Productions that have `already` seen them are told only of later ones."""
         engine = self._engine
         engine.settle(self._read)
-        self.has_started = True
+        self.has_started, engine.sweep = True, self._sweep
         for index, view in enumerate(engine.views):
             if view is not engine.stores[index]:
                 changes = Changes(engine.stores[index], lambda own: self._changed.setdefault(own))
@@ -156,14 +60,14 @@ class Agenda:
         for matcher in self.matchers:
             level, atoms = matcher.level, matcher.production.body.atoms
             for atom in atoms:
-                level.sites.setdefault(engine.views[atom.relation], []).append((matcher, atom))
+                level.sites.setdefault(engine.views[atom.relation], []).append(Site(matcher, atom))
             for gate in matcher.production.gates:
-                engine.views[gate.lookup.relation].watchers.append(GateWatcher(self, matcher, gate))
+                GateWatcher(self, matcher, gate, engine.views[gate.lookup.relation])
             if not atoms if already is None else matcher not in already:
                 self.reopened[matcher, None, ()] = None
         for level in self._levels:
             for store in level.sites:
-                store.watchers.append(level)
+                store.stacks.append(level.seeds)
                 level.seeds += (
                     [] if already is not None else [(stamp, fact, store) for fact, stamp in store.facts.items()]
                 )
@@ -192,11 +96,10 @@ class Agenda:
             self._engine.settle(self._read)
         if self._changed:
             self._mirror()
-        self._epoch += 1
         while self.reopened:
             (matcher, gate, key), _ = self.reopened.popitem()
             for stamps, facts in matcher.plan(gate)(key, 0):
-                self.offer(matcher, stamps, facts, self._time if gate else -math.inf)
+                self.offer(matcher, stamps, facts, self._time if gate else _NEVER)
             matcher.level.sweep()
         self.last_stamp = self._engine.clock
 
@@ -214,59 +117,55 @@ class Agenda:
         )
         heappush(matcher.level.heap, entry)
 
-    def _advance(self, matcher: Matcher, cursor: tuple[Iterator[tuple[Stamps, Facts]], int, Fact, Store]) -> None:
-        found, stamp, fact, store = cursor
-        if store.facts.get(fact) == stamp and (match := next(found, None)):
-            # A cursor works from copies, so a match that it gives after a pause may hold a fact that is gone.
-            heappush(
-                matcher.level.heap,
-                (-stamp, matcher.place, match[0], next(self._ties), match[1], matcher, cursor, -math.inf, -1),
-            )
-
-    def _sow(self, level: Level) -> None:
-        stamp, fact, store = level.seeds.pop()
-        if store.facts.get(fact) == stamp:
-            for matcher, atom in level.sites[store]:
-                found = matcher.plan(atom)(fact, stamp)
-                if match := next(found, None):
-                    cursor = found, stamp, fact, store
-                    heappush(
-                        level.heap,
-                        (
-                            -stamp,
-                            matcher.place,
-                            match[0],
-                            next(self._ties),
-                            match[1],
-                            matcher,
-                            cursor,
-                            -math.inf,
-                            self._epoch,
-                        ),
-                    )
-
-    def _stands(self, entry: Entry) -> bool:
-        _, _, stamps, _, facts, matcher, _, since, epoch = entry
-        if matcher.fired and stamps in matcher.fired and matcher.fired[stamps][0] >= since:
-            return False
-        return epoch == self._epoch or bool(matcher.is_valid(stamps, facts))
+    def _sweep(self) -> None:
+        for each in (*self._levels, *self.matchers):
+            each.sweep()
 
     def _select(self) -> Entry | None:
         """The next match to fire, which is left at the top of its heap."""
+        epoch, ties = self._epoch, self._ties
         for level in self._levels:
             heap, seeds = level.heap, level.seeds
             while seeds or heap:
                 if seeds and (not heap or seeds[-1][0] >= -heap[0][0]):
-                    self._sow(level)
-                elif self._stands(heap[0]):
-                    return heap[0]
-                elif (entry := heappop(heap))[6]:
-                    self._advance(entry[5], entry[6])
+                    stamp, fact, store = seed = seeds.pop()
+                    for site in level.sites[store] if store.facts.get(fact) == stamp else ():
+                        if (found := site.plan(fact, stamp)) and (match := next(found, None)):
+                            matcher, cursor = site.matcher, (found, seed)
+                            entry = (
+                                -stamp,
+                                matcher.place,
+                                match[0],
+                                next(ties),
+                                match[1],
+                                matcher,
+                                cursor,
+                                _NEVER,
+                                epoch,
+                            )
+                            heappush(heap, entry)
+                    continue
+                _, _, stamps, _, facts, matcher, _, since, checked = top = heap[0]
+                fired = matcher.fired
+                is_spent = fired and stamps in fired and fired[stamps][0] >= since
+                if not is_spent and (checked == epoch or matcher.is_valid(stamps, facts)):
+                    return top
+                self._advance(heap)
         return None
+
+    def _advance(self, heap: list[Entry]) -> None:
+        """Put the top match's successor in its place, if its cursor has one."""
+        newest, place, _, tie, _, matcher, cursor, _, _ = heap[0]
+        if cursor and cursor[1][2].facts.get(cursor[1][1]) == -newest and (match := next(cursor[0], None)):
+            # A cursor works from copies, so a match that it gives after a pause must be checked again.
+            heapreplace(heap, (newest, place, match[0], tie, match[1], matcher, cursor, _NEVER, -1))
+        else:
+            heappop(heap)
 
     def _prepare(self) -> None:
         if not self.has_started:
             self.start()
+        self._epoch += 1
         self._catch_up()
 
     def pending(self) -> list[tuple[Matcher, Facts]]:
@@ -274,68 +173,62 @@ class Agenda:
         self._prepare()
         found: dict[tuple[Matcher, Stamps], Entry] = {}
         while entry := self._select():
-            heappop(entry[5].level.heap)
             found.setdefault((entry[5], entry[2]), entry)
-            if entry[6]:
-                self._advance(entry[5], entry[6])
+            self._advance(entry[5].level.heap)
         for entry in found.values():
             self.offer(entry[5], entry[2], entry[4], entry[7])
         return [(entry[5], entry[4]) for entry in found.values()]
 
     # ---- Firing
 
-    def step(self) -> tuple[Production, Facts] | None:
+    def step(self) -> Fired | None:
         self._prepare()
         self.is_halted = False
-        return self._fire()
+        return self._cycle(1)
 
-    def _fire(self) -> tuple[Production, Facts] | None:
-        entry = self._select()
-        if entry is None:
-            return None
-        _, _, stamps, _, facts, matcher, cursor, _, _ = entry
-        engine, production, effects = self._engine, matcher.production, matcher.effects(facts)
-        heappop(matcher.level.heap)
-        if matcher.fired is not None:
-            matcher.remember(stamps, facts, self._time)
-        matcher.times_fired += 1
-        self._time += 1
-        for action, values in zip(production.actions, effects, strict=False):
-            verb, target = action.verb, action.target
-            if verb == "assert" or (verb == "modify" and engine.remove(target, facts[action.atom or 0])):
-                if engine.add(target, values):
-                    engine.makers[target, values] = production, facts
-            elif verb == "retract":
-                engine.remove(target, values if action.atom is None else facts[action.atom])
-            elif verb == "set":
-                engine.assign(target, Graded(values[0]), production)
-            elif verb == "say":
-                shown = (
-                    held if held is None or not part else part.type.show(held)
-                    for part, held in zip(action.values, values, strict=True)
-                )
-                self.said.append("".join(map(spell, shown)))
-            elif verb == "halt":
-                self.is_halted = True
-        try:
-            self._catch_up()
-        finally:
-            if cursor:
-                self._advance(matcher, cursor)
-        return production, facts
+    def _cycle(self, most: int) -> Fired | None:
+        """Fire up to that many times. Gives the last firing, or None if the agenda ran out."""
+        engine, select, advance = self._engine, self._select, self._advance
+        for _ in range(most):
+            entry = select()
+            if entry is None:
+                return None
+            matcher, facts = entry[5], entry[4]
+            matcher.act(facts, self)
+            matcher.has_fired = True
+            if matcher.fired is not None:
+                matcher.fired[entry[2]] = self._time, facts
+            self._time += 1
+            self._epoch += 1
+            # The cursor must go on from the facts as productions will next see them.
+            try:
+                if engine.dirty:
+                    engine.settle(self._read)
+                if self._changed:
+                    self._mirror()
+            finally:
+                advance(matcher.level.heap)
+            if self.reopened:
+                self._catch_up()
+            self.last_stamp = engine.clock
+            if self.is_halted:
+                break
+        return matcher.production, facts
 
-    def run(self, limit: int, step: Callable[[], tuple[Production, Facts] | None] | None = None) -> int:
-        """Fire until nothing is left or a production halts, and tell how many fired."""
+    def run(self, limit: int, step: Callable[[], Fired | None] | None = None) -> int:
+        """Fire until nothing is left or a production halts, and tell how many fired. `step` fires in our place."""
         self._prepare()
-        self.is_halted, start, fire = False, self._time, step or self._fire
-        last: Counter[Production] = Counter()
+        self.is_halted, start = False, self._time
+        watched = min(_LAST_FIRINGS, limit // 2 + 1)
+        last: dict[Production, None] = {}
         with uncollected():
-            for left in range(limit, 0, -1):
-                fired = fire()
+            while (left := limit - (self._time - start)) > 0:
+                fired = step() if step else self._cycle(max(1, min(left - watched, _FIRINGS_BETWEEN_SWEEPS)))
                 if fired is None or self.is_halted:
                     return self._time - start
-                if left <= min(_LAST_FIRINGS, limit // 2 + 1):
-                    last[fired[0]] += 1
+                self._sweep()
+                if left <= watched:
+                    last[fired[0]] = None
         if self._select() is None:
             return limit
         raise runaway(list(last), limit)

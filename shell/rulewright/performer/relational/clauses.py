@@ -93,6 +93,17 @@ class Clauses(Lowering):
         taken, self.clauses = " ".join(self.clauses), ["for _ in (0,)"]
         return taken
 
+    def statements(self) -> list[str]:
+        """As `take`, but as statements that return None when a test fails. No clause may be a true loop."""
+        lines = []
+        for clause in self.clauses[1:]:
+            target, _, source = clause.removeprefix("for ").partition(" in ")
+            lines.append(
+                f"if not ({clause[3:]}): return None" if clause.startswith("if ") else f"{target} = {source[1:-2]}"
+            )
+        self.take()
+        return lines
+
     def compiled(self, parameters: str, *lines: str) -> Compiled:
         hoisting = (
             [f"{tupled(self._hoisted.values())} = {self.resource('values', *self._hoisted)}()"] if self._hoisted else []
@@ -221,11 +232,10 @@ class Clauses(Lowering):
             return f"{{{fact}: {table}[{fact}]}}"
         return f"{table}.get({tupled(key) if key[1:] else key[0]}, nothing)"
 
-    def stamped(self, atom: Atom, kind: str = "table", order: str = "{}.items()") -> tuple[str, str]:
-        """Match a pattern, and give the names of the fact and its stamp."""
+    def stamped(self, atom: Atom, items: str) -> tuple[str, str]:
+        """Match a pattern against the items of its bucket, and give the names of the fact and its stamp."""
         columns, fact, stamp = bound_columns(atom, set(self.names)), self.fresh("f"), self.fresh("s")
-        bucket = self.bucket(atom, columns, kind)
-        self.clauses.append(f"for {fact}, {stamp} in {order.format(bucket)}")
+        self.clauses.append(f"for {fact}, {stamp} in {items}")
         self.unpack(atom.terms, f"({fact},)", columns)
         return fact, stamp
 

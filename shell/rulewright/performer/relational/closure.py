@@ -6,6 +6,7 @@ reach one ?y can stand in that column, and pass through the rule's ordinary plan
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import repeat
 from typing import Any
@@ -31,32 +32,40 @@ def _carries(derivation: Derivation, column: int) -> bool:
     return not others and isinstance(variable, e.Variable) and own.terms[column] is variable and len(uses) == 2
 
 
-def close(
-    start: list[Fact], column: int, steps: Sequence[Callable[[list[Fact]], list[Fact]]], stamp: int
-) -> tuple[Bucket, int]:
-    """Every fact that the steps lead to, stamped by round, and the last stamp used."""
-    facts: Bucket = {}
-    known: dict[Fact, set[Any]] = {}
-    arriving: dict[Fact, list[Any]] = {}
-    for fact in start:
-        arriving.setdefault(fact[:column] + fact[column + 1 :], []).append(fact[column : column + 1])
-    while arriving:
-        stamp += 1
-        rows = []
-        for rest, sets in arriving.items():
-            fresh = set().union(*sets)
-            if rest in known:
-                fresh -= known[rest]
-                known[rest] |= fresh
-            else:
-                known[rest] = fresh.copy()
-            if fresh:
-                row = (*rest[:column], fresh, *rest[column:])
-                rows.append(row)
-                spread = zip(*[fresh if at == column else repeat(held) for at, held in enumerate(row)], strict=False)
-                facts.update(zip(spread, repeat(stamp)))
-        arriving = {}
-        for step in steps:
-            for row in step(rows):
-                arriving.setdefault(row[:column] + row[column + 1 :], []).append(row[column])
-    return facts, stamp
+class Closure:
+    """Every fact that the steps lead to, held as sets, which take far less time and memory than a tuple each."""
+
+    def __init__(
+        self, start: list[Fact], column: int, steps: Sequence[Callable[[list[Fact]], list[Fact]]], stamp: int
+    ) -> None:
+        self._column, self._first_stamp = column, stamp + 1
+        self._rounds: list[list[Fact]] = []
+        known: dict[Fact, set[Any]] = {}
+        rows = [(*fact[:column], fact[column : column + 1], *fact[column + 1 :]) for fact in start]
+        while rows:
+            arriving: defaultdict[Fact, list[Any]] = defaultdict(list)
+            for row in rows:
+                arriving[row[:column] + row[column + 1 :]].append(row[column])
+            fresh = []
+            for rest, groups in arriving.items():
+                values = set().union(*groups)
+                if rest in known:
+                    values -= known[rest]
+                    known[rest] |= values
+                else:
+                    known[rest] = values
+                if values:
+                    fresh.append((*rest[:column], tuple(values), *rest[column:]))
+            self._rounds.append(fresh)
+            rows = [row for step in steps for row in step(fresh)]
+        self.size = sum(map(len, known.values()))
+        self.last_stamp = stamp + len(self._rounds)
+
+    def facts(self) -> Bucket:
+        """Each stamped with the round that first gave it."""
+        facts: Bucket = {}
+        for stamp, rows in enumerate(self._rounds, self._first_stamp):
+            for row in rows:
+                columns = [held if at == self._column else repeat(held) for at, held in enumerate(row)]
+                facts.update(zip(zip(*columns, strict=False), repeat(stamp)))
+        return facts

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from itertools import count, filterfalse
 from typing import Any, TypeVar
 
@@ -11,11 +11,13 @@ from rulewright.errors import Source
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Case, Graded
+from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.knowledge.relations import Fact, Field, Production, Relation, Stratum
 from rulewright.performer import numbers
 from rulewright.performer.direct import Direct
 from rulewright.performer.relational.clauses import Compiled
+from rulewright.performer.relational.closure import Closure
 from rulewright.performer.relational.probes import Probe
 from rulewright.performer.relational.store import Store
 from rulewright.performer.relational.strata import Deriver
@@ -69,8 +71,10 @@ class Engine:
         """The stores as productions see them."""
         self.clock = 0
         self.assigned: dict[int, Production] = {}
-        self.makers: dict[tuple[int, Fact], tuple[Production, tuple[Fact, ...]]] = {}
-        """For each fact that a production asserted, that production and its match."""
+        self.sweep: Callable[[], None] | None = None
+        """Lets the agenda drop what it holds of facts that are gone, even if it is never run."""
+        self.packed: dict[int, Closure] = {}
+        """Relations that are worked out, but whose facts nothing has yet needed one by one."""
         self.unlisted: set[int] = set()
         """The relations whose facts a consultation has yet to be told in full."""
         self.attributes = Direct(program, self.case, self)
@@ -144,11 +148,13 @@ class Engine:
             return False
         self.clock += 1
         store.add(fact, self.clock)
+        if self.sweep and not self.clock & 0xFF:
+            self.sweep()
         return True
 
-    def add_all(self, relation: int, facts: Iterable[Fact], may_be_blank: bool = True) -> int:
+    def add_all(self, relation: int, facts: list[Fact], may_be_blank: bool = True) -> int:
         store = self.stores[relation]
-        listed = list(filterfalse(store.facts.__contains__, facts) if store.facts else facts)
+        listed = list(filterfalse(store.facts.__contains__, facts)) if store.facts else facts
         fresh = dict(zip(listed, count(self.clock + 1)))
         if len(fresh) < len(listed):
             # A repeated row keeps the stamp of its first appearance.
@@ -156,6 +162,8 @@ class Engine:
         self.clock += len(fresh)
         if fresh:
             store.add_all(fresh, may_be_blank)
+        if self.sweep:
+            self.sweep()
         return len(fresh)
 
     def remove(self, relation: int, fact: Fact) -> bool:
@@ -163,8 +171,6 @@ class Engine:
         if fact not in store.facts:
             return False
         store.remove_all((fact,))
-        if self.makers:
-            self.makers.pop((relation, fact), None)
         return True
 
     def add_stated_facts(self) -> None:
@@ -198,7 +204,16 @@ class Engine:
         unit = self._unit_of.get(~relation)
         return not (isinstance(unit, Deriver) and unit.is_stale)
 
-    def settle(self, nodes: tuple[int, ...] | None = None) -> None:
+    def size(self, relation: int) -> int:
+        self.settle((~relation,), unpack=False)
+        return self.packed[relation].size if relation in self.packed else len(self.stores[relation].facts)
+
+    def unpack(self, relation: int) -> None:
+        if closure := self.packed.pop(relation, None):
+            with uncollected():
+                self.stores[relation].fill(closure.facts())
+
+    def settle(self, nodes: tuple[int, ...] | None = None, unpack: bool = True) -> None:
         """Bring these attributes and relations up to date, or all of them."""
         dirty, deferred = self.dirty, []
         wanted = None if nodes is None or not dirty else self._places(nodes)
@@ -218,6 +233,9 @@ class Engine:
         finally:
             for place in deferred:
                 heapq.heappush(dirty, place)
+        for relation in list(self.packed) if unpack and self.packed else ():
+            if nodes is None or ~relation in nodes:
+                self.unpack(relation)
 
     def _places(self, nodes: tuple[int, ...]) -> set[int]:
         if nodes not in self.shared:

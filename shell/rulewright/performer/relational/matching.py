@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
 
 from rulewright.knowledge import expressions as e
+from rulewright.knowledge.cases import Graded
 from rulewright.knowledge.relations import Action, Atom, Body, Fact, Field, Gate, Production
+from rulewright.knowledge.types import spell
 from rulewright.performer.relational.clauses import Clauses, Compiled, Mode, tupled
 from rulewright.performer.relational.engine import Engine
 from rulewright.performer.relational.planner import Progress, Step, bound_columns
@@ -15,9 +18,8 @@ from rulewright.performer.relational.plans import Plan, ordering, seed_terms
 _AT_ONCE = 12
 
 
-def newest(bucket: Mapping[Fact, int]) -> Iterable[tuple[Fact, int]]:
-    """A bucket's facts, newest first. It may change while they are being looked at."""
-    return list(bucket.items())[::-1] if len(bucket) <= _AT_ONCE else _in_batches(bucket)
+_NEWEST_FIRST = f"([*{{0}}.items()][::-1] if len({{0}}) <= {_AT_ONCE} else in_batches({{0}}))"
+"""Source for a bucket's facts, newest first. It may change while they are being looked at."""
 
 
 def _in_batches(bucket: Mapping[Fact, int]) -> Iterator[tuple[Fact, int]]:
@@ -36,7 +38,7 @@ def _in_batches(bucket: Mapping[Fact, int]) -> Iterator[tuple[Fact, int]]:
 
 def _clauses(engine: Engine, production: Production) -> Clauses:
     clauses = Clauses(Mode.MATCHING, production.source, [store.width for store in engine.stores])
-    clauses.writer.globals["newest"] = newest
+    clauses.writer.globals.update(in_batches=_in_batches, len=len)
     return clauses
 
 
@@ -107,12 +109,17 @@ def matches(engine: Engine, production: Production, seed: Atom | Gate | None) ->
     if isinstance(seed, Atom):
         named[seed] = "fact", "stamp"
     clauses.unpack(terms, "(fact,)")
-    progress, written, outer = Progress(body, clauses.names), 0, ""
+    progress, written, outer, opening = Progress(body, clauses.names), 0, "", []
     for atom in [*lazy, *rest]:
         _write(clauses, engine, production, progress.steps[written:])
-        if rest and atom is rest[0] and isinstance(seed, Atom):
+        if rest and atom is rest[0] and isinstance(seed, Atom) and lazy:
             outer = clauses.take()
-        named[atom] = clauses.stamped(atom, "view", "newest({})" if atom in lazy else "{}.items()")
+        bucket = clauses.let(clauses.bucket(atom, bound_columns(atom, set(clauses.names)), "view"))
+        if isinstance(seed, Atom) and not opening:
+            # Most seeds lead nowhere, and are turned away before a generator has to be made.
+            opening = [*clauses.statements(), f"if not {bucket}: return None"]
+            outer = "" if lazy else clauses.take()
+        named[atom] = clauses.stamped(atom, (_NEWEST_FIRST if atom in lazy else "{0}.items()").format(bucket))
         if isinstance(seed, Atom):
             # A fact that fits two patterns seeds the match only at the first of them.
             clauses.clauses.append(
@@ -123,7 +130,7 @@ def matches(engine: Engine, production: Production, seed: Atom | Gate | None) ->
     _write(clauses, engine, production, progress.steps[written:])
     match = f"({tupled('-' + named[atom][1] for atom in atoms)}, {tupled(named[atom][0] for atom in atoms)})"
     found = f"match {outer} for match in sorted([{match} {clauses.take()}])" if outer else f"{match} {clauses.take()}"
-    engine.shared[key] = clauses.compiled("fact, stamp", f"return ({found})")
+    engine.shared[key] = clauses.compiled("fact, stamp", *opening, f"return ({found})")
     return engine.bind(engine.shared[key])
 
 
@@ -143,27 +150,46 @@ def validity(engine: Engine, production: Production) -> Compiled:
         clauses.clauses.append(f"if {clauses.resource('view', atom.relation, ())}.get(facts[{at}]) == -stamps[{at}]")
     for gate in production.gates:
         _gate(clauses, engine, gate)
-    return clauses.compiled("stamps, facts", f"return [True {clauses.take()}]")
+    return clauses.compiled("stamps, facts", *clauses.statements(), "return True")
 
 
-def effects(engine: Engine, production: Production) -> Compiled:
-    """`plan(facts)` gives the values of each action. All are worked out before any action is taken."""
-    clauses = _unpacked(engine, production)
+def actions(engine: Engine, production: Production) -> Compiled:
+    """`plan(facts, agenda)` takes the actions. Every value is worked out first, so a mistake changes nothing."""
+    clauses, program = _unpacked(engine, production), engine.program
     for binding in production.late:
         clauses.bind(binding, required=False)
-
-    def values(action: Action) -> str:
+    constant, memory = clauses.writer.constant, clauses.resource("engine")
+    values, lines = [], []
+    for number, action in enumerate(production.actions):
+        new, old = f"new{number}", f"new{number}" if action.atom is None else f"facts[{action.atom}]"
+        fields: Sequence[Field | None] = [None] * len(action.values)
         if action.verb == "say":
-            fields: list[Field | None] = [None] * len(action.values)
+            lines.append(f"agenda.said.append({constant(partial(_message, action))}({new}))")
+        elif action.verb == "halt":
+            lines.append("agenda.is_halted = True")
         elif action.verb == "set":
-            attribute = engine.program.attributes[action.target]
-            fields = [Field(attribute.name, attribute.type)]
+            fields = [Field(program.attributes[action.target].name, program.attributes[action.target].type)]
+            lines.append(f"{memory}.assign({action.target}, {constant(Graded)}(*{new}), {constant(production)})")
         else:
-            fields = list(engine.program.relations[action.target].fields) if action.values else []
-        return tupled(
-            clauses.output(value, field, required=False) if value else f"facts[{action.atom}][{at}]"
+            fields = program.relations[action.target].fields[: len(action.values)]
+            store, table = clauses.resource("store", action.target), clauses.resource("table", action.target, ())
+            removal = [f"if {old} in {table}:", f" {store}.remove_all(({old},))"]
+            addition = [
+                f"if {new} not in {table}:",
+                f" {memory}.clock = stamp = {memory}.clock + 1",
+                f" {store}.add({new}, stamp)",
+                f" {store}.makers[{new}] = {constant(production)}, facts",
+            ]
+            modification = removal + [f" {line}" for line in addition]
+            lines += {"assert": addition, "retract": removal, "modify": modification}[action.verb]
+        own = (
+            clauses.output(value, field, required=False) if value else f"{old}[{at}]"
             for at, (value, field) in enumerate(zip(action.values, fields, strict=True))
         )
+        values.append(f"{new} = {tupled(own)}")
+    return clauses.compiled("facts, agenda", *clauses.statements(), *values, *lines)
 
-    found = tupled(map(values, production.actions))
-    return clauses.compiled("facts", f"return [{found} {clauses.take()}][0]")
+
+def _message(action: Action, values: Fact) -> str:
+    pieces = zip(action.values, values, strict=True)
+    return "".join(spell(held if held is None or piece is None else piece.type.show(held)) for piece, held in pieces)

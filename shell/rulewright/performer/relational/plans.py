@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import replace
-from enum import Enum
+from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from rulewright.knowledge import expressions as e
@@ -23,7 +23,7 @@ Seed = Atom | e.Lookup | None
 _FEW_FACTS = 50
 
 
-class Aim(Enum):
+class Aim(StrEnum):
     GAIN = "plan(rows) gives the facts concluded with the help of those rows"
     SUSPECT = "plan(rows) gives the stable columns of the facts that may rest on those rows"
     SUPPORT = "plan(fact, limit) tells whether the fact follows from premises stamped below the limit"
@@ -124,7 +124,9 @@ def _compile(
         if not isinstance(step, Atom):
             clauses.step(step)
         elif aim is Aim.PROOF or (aim is Aim.SUPPORT and step.relation in ranked):
-            premises[step], stamp = clauses.stamped(step)
+            premises[step], stamp = clauses.stamped(
+                step, f"{clauses.bucket(step, bound_columns(step, set(clauses.names)))}.items()"
+            )
             clauses.clauses += [f"if {stamp} < limit"] * (aim is Aim.SUPPORT)
         else:
             clauses.match(step, scan and step is atoms[0])

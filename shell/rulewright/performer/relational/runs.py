@@ -49,7 +49,7 @@ class MemoryTrace(Trace):
         derivations = (d for own in self.program.derivations.values() for d in own if d.rule and d.rule.name == rule)
         return (
             super().has_fired(rule)
-            or any(matcher.times_fired for matcher in self.agenda.matchers if matcher.production.name == rule)
+            or any(matcher.has_fired for matcher in self.agenda.matchers if matcher.production.name == rule)
             or any(sure for d in derivations for _, sure in plan(self.engine, d, Aim.DOUBT)(None))
         )
 

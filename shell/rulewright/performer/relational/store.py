@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from itertools import repeat
 from operator import itemgetter
 from typing import Any, Protocol
 
-from rulewright.knowledge.relations import Fact
+from rulewright.knowledge.relations import Fact, Production
 
 Columns = tuple[int, ...]
 Bucket = dict[Fact, int]
 """Facts in the order added, each with its stamp."""
+
+Seed = tuple[int, Fact, "Store"]
 
 NOTHING: Mapping[Fact, int] = {}
 _LONG = 64
@@ -29,7 +32,19 @@ class Watcher(Protocol):
 class Store:
     """A given fact's stamp is its recency. A concluded fact's is above those of the facts that support it."""
 
-    __slots__ = ("_indexes", "_keyed", "blanks", "doubtful", "facts", "is_regular", "watchers", "width")
+    __slots__ = (
+        "_indexes",
+        "_keyed",
+        "blanks",
+        "doubtful",
+        "facts",
+        "is_regular",
+        "makers",
+        "mourners",
+        "stacks",
+        "watchers",
+        "width",
+    )
 
     def __init__(self, width: int) -> None:
         self.width = width
@@ -41,6 +56,12 @@ class Store:
         self.is_regular = True
         """Whether every absent fact is simply false: nothing is blank, and nothing is doubtful."""
         self.watchers: list[Watcher] = []
+        self.mourners: list[Watcher] = []
+        """Watchers that need not hear of additions."""
+        self.stacks: list[list[Seed]] = []
+        """Where productions want new facts put, to be matched in their turn."""
+        self.makers: dict[Fact, tuple[Production, tuple[Fact, ...]]] = {}
+        """For each fact that a production asserted, that production and its match."""
         self._indexes: dict[Columns, dict[Any, Bucket]] = {}
         self._keyed: list[tuple[Callable[[Fact], Any], dict[Any, Bucket]]] = []
 
@@ -86,25 +107,37 @@ class Store:
                 index[key] = {fact: stamp}
         if None in fact:
             self._note_blanks([fact])
+        for stack in self.stacks:
+            stack.append((stamp, fact, self))
         for watcher in self.watchers:
             watcher.added(self, (fact,))
 
     def add_all(self, fresh: Bucket, may_be_blank: bool = False) -> None:
         """The facts must all be new."""
+        self.fill(fresh)
+        if may_be_blank:
+            self._note_blanks([fact for fact in fresh if None in fact])
+        for stack in self.stacks:
+            stack += zip(fresh.values(), fresh, repeat(self))
+        for watcher in self.watchers:
+            watcher.added(self, fresh)
+
+    def fill(self, fresh: Bucket) -> None:
+        """Add facts without telling anyone."""
         self.facts.update(fresh)
         for key_of, index in self._keyed:
             _enter(key_of, index, fresh)
-        if may_be_blank:
-            self._note_blanks([fact for fact in fresh if None in fact])
-        for watcher in self.watchers:
-            watcher.added(self, fresh)
 
     def remove_all(self, facts: Collection[Fact]) -> None:
         """The facts must all be there."""
         for watcher in self.watchers:
             watcher.removing(self, facts)
+        for watcher in self.mourners:
+            watcher.removing(self, facts)
         for fact in facts:
             _delete(self.facts, fact)
+            if self.makers:
+                self.makers.pop(fact, None)
             for key_of, index in self._keyed:
                 key = key_of(fact)
                 bucket = index[key]
@@ -128,7 +161,7 @@ class Store:
 
     def doubt(self, doubtful: Store | None) -> None:
         if doubtful is not self.doubtful:
-            for watcher in self.watchers:
+            for watcher in self.watchers + self.mourners:
                 watcher.resetting(self)
             self.doubtful = doubtful if doubtful and doubtful.facts else None
             self.is_regular = not (self.blanks or self.doubtful)

@@ -17,7 +17,7 @@ from rulewright.knowledge import expressions as e
 from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.relations import Atom, Derivation, Fact, Stratum
 from rulewright.performer.relational.clauses import UndecidedError
-from rulewright.performer.relational.closure import carried_column, close
+from rulewright.performer.relational.closure import Closure, carried_column
 from rulewright.performer.relational.plans import Aim, Plan, Seed, plan, without_lookups
 from rulewright.performer.relational.store import Columns, Store
 
@@ -93,6 +93,7 @@ class Deriver:
     def spoil(self) -> None:
         """Have the stratum worked out afresh."""
         self.is_stale = True
+        self._engine.packed.pop(self._stratum.relations[0], None)
         self._waiting.clear()
         self._suspects.clear()
         self._engine.disturb(self)
@@ -107,6 +108,8 @@ class Deriver:
             self.spoil()
         elif not self.is_dirty:
             self._engine.disturb(self)
+        if self._engine.packed:
+            self._engine.unpack(self._stratum.relations[0])
         return not self.is_stale
 
     def added(self, store: Store, facts: Collection[Fact]) -> None:
@@ -208,8 +211,12 @@ class Deriver:
             return
         start = [fact for derivation in bases for fact in self._plan(derivation, Aim.GAIN)(None)]
         steps = [self._plan(site.derivation, Aim.GAIN, site.seed) for site in self._sites[self._own[0]]]
-        facts, self._stamp = close(start, column, steps, self._stamp)
-        self._own[0].add_all(facts)
+        closure, relation = Closure(start, column, steps, self._stamp), self._stratum.relations[0]
+        self._stamp = closure.last_stamp
+        if self._own[0].watchers == [self] and relation < len(engine.program.relations):
+            engine.packed[relation] = closure
+        else:
+            self._own[0].add_all(closure.facts())
         self.is_stale = False
 
     def _add(self, relation: int, facts: Iterable[Fact]) -> None:

@@ -24,9 +24,8 @@ def _question(relation: Relation, number: int, field: int | None = None) -> Attr
     asked = Attribute(-1, f"{relation.name} {number}", Kind.INPUT, t.BOOLEAN, relation.source, relation.syntax)
     if field is None:
         opening = f"{relation.question} " if relation.question and number == 1 else ""
-        return replace(
-            asked, question=f"{opening}Is there {'a first' if number == 1 else 'another'} {noun}?", help=relation.help
-        )
+        text = f"{opening}Is there {'any' if number == 1 else 'another'} {noun} to list?"
+        return replace(asked, question=text, help=relation.help if number == 1 else None)
     name, type_, question, unit = relation.fields[field]
     text = f"{noun[0].upper()}{noun[1:]} {number}: {question or name.replace('_', ' ') + '?'}"
     return replace(asked, name=f"{asked.name} {name}", type=type_, question=text, unit=unit)

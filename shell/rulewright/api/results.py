@@ -165,6 +165,9 @@ class Conclusion:
     @property
     def rules(self) -> list[str]:
         """The rules that gave the value. There are none for a default."""
+        trace = self._result._trace
+        if trace is not None and (production := trace.assigned.get(self._attribute.index)):
+            return [production.name]
         return _names(self._result._credited(self._attribute))
 
     @property

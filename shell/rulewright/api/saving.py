@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError
 
 from rulewright.errors import CaseError, FileError, Place, Problem, SlipError
 from rulewright.files import StrPath, decode, read_bytes, write_atomically
 from rulewright.knowledge.cases import Graded, read_answer
-from rulewright.knowledge.facts import read_facts
+from rulewright.knowledge.facts import read_fact, read_facts
 from rulewright.knowledge.loader import uncollected
-from rulewright.knowledge.relations import Production, Relation
+from rulewright.knowledge.program import Program
+from rulewright.knowledge.relations import Fact, Production, Relation
 from rulewright.language.printer import render_statement
 from rulewright.performer.relational.agenda import Agenda
 from rulewright.performer.relational.engine import Engine
+from rulewright.performer.relational.store import Store
 
 
 class _Strict(BaseModel):
@@ -27,7 +30,7 @@ class SavedFacts(_Strict):
 
     fields: list[str]
     rows: list[list[Any]]
-    stamps: list[int]
+    stamps: list[PositiveInt]
 
 
 class SavedAttribute(_Strict):
@@ -43,6 +46,14 @@ class SavedProduction(_Strict):
     waiting: list[list[int]]
 
 
+class SavedFiring(_Strict):
+    """What made a fact, for explanations: a place in the list of productions, and the facts that it matched."""
+
+    stamp: int
+    production: int
+    match: list[list[Any]]
+
+
 class SavedMemory(_Strict):
     format: Literal["rulewright memory"]
     version: Literal[1]
@@ -51,11 +62,17 @@ class SavedMemory(_Strict):
     concluded: dict[str, SavedFacts]
     """Only what productions match, for its recency. Conclusions are always worked out afresh."""
     productions: list[SavedProduction]
+    firings: list[SavedFiring] = []
     said: list[str]
 
 
 def _text(production: Production) -> str:
     return " ".join(render_statement(production.syntax).split())
+
+
+def _rows(program: Program, production: Production, match: tuple[Fact, ...]) -> list[list[Any]]:
+    pairs = zip(production.body.atoms, match, strict=True)
+    return [list(program.relations[atom.relation].show(fact)) for atom, fact in pairs]
 
 
 def save_memory(engine: Engine, agenda: Agenda, path: StrPath) -> None:
@@ -83,8 +100,14 @@ def save_memory(engine: Engine, agenda: Agenda, path: StrPath) -> None:
         attributes[attribute.name] = SavedAttribute(
             value=value, certainty=certainty, set_by=setter.name if setter else None
         )
-    relations = program.relation_names.exact.values()
+    relations, places = program.relation_names.exact.values(), {own: at for at, own in enumerate(waiting)}
     with uncollected():
+        firings = [
+            SavedFiring(stamp=store.facts[fact], production=places[production], match=_rows(program, production, match))
+            for store in engine.stores
+            for fact, (production, match) in store.makers.items()
+            if production in places
+        ]
         memory = SavedMemory(
             format="rulewright memory",
             version=1,
@@ -96,6 +119,7 @@ def save_memory(engine: Engine, agenda: Agenda, path: StrPath) -> None:
                 if engine.views[r.index] is not engine.stores[r.index]
             },
             productions=[SavedProduction(text=_text(production), waiting=own) for production, own in waiting.items()],
+            firings=firings,
             said=agenda.said,
         )
         write_atomically(path, memory.model_dump_json().encode() + b"\n")
@@ -129,7 +153,8 @@ def _restore(engine: Engine, agenda: Agenda, saved: SavedMemory) -> None:
         answer = read_answer(attribute if is_set else program.input(name), Graded(own.value, own.certainty))
         setter = setters.get(own.set_by or "") or next(iter(setters.values()), None)
         engine.assign(attribute.index, answer, setter if is_set else None)
-    by_stamp = {}
+    by_stamp: dict[int, Fact] = {}
+    homes: dict[int, Store] = {}
     for tables, is_given in ((saved.given, True), (saved.concluded, False)):
         for name, table in tables.items():
             relation = program.relation(name) if table.rows and is_given else program.relation_names.get(name)
@@ -142,6 +167,9 @@ def _restore(engine: Engine, agenda: Agenda, saved: SavedMemory) -> None:
                 relation, table.rows if is_same else [dict(zip(table.fields, row, strict=True)) for row in table.rows]
             )
             store = engine.stores[relation.given] if is_given else engine.views[relation.index]
+            if len(set(facts)) < len(facts) or len(set(table.stamps) - by_stamp.keys()) < len(facts):
+                raise CaseError(f"the rows of {name} are repeated, or their stamps are")
+            homes.update(dict.fromkeys(table.stamps if saved.firings else (), store))
             store.add_all(
                 dict(sorted(zip(facts, table.stamps, strict=True), key=lambda pair: pair[1])), may_be_blank=True
             )
@@ -151,13 +179,21 @@ def _restore(engine: Engine, agenda: Agenda, saved: SavedMemory) -> None:
     if not saved.productions:
         return
     # A production that has been edited, or is new, has fired for nothing yet.
-    waiting: dict[str, list[list[list[int]]]] = {}
-    for production in saved.productions:
-        waiting.setdefault(production.text, []).append(production.waiting)
-    known = {m: waiting[_text(m.production)].pop(0) for m in agenda.matchers if waiting.get(_text(m.production))}
+    places: dict[str, list[int]] = {}
+    for at, production in enumerate(saved.productions):
+        places.setdefault(production.text, []).append(at)
+    known = {m: places[_text(m.production)].pop(0) for m in agenda.matchers if places.get(_text(m.production))}
+    unchanged = {at: matcher.production for matcher, at in known.items()}
+    for firing in saved.firings:
+        if firing.stamp in homes and (maker := unchanged.get(firing.production)):
+            # Only an explanation is lost if the relations that it matched have changed since.
+            with suppress(CaseError, ValueError):
+                pairs = zip(maker.body.atoms, firing.match, strict=True)
+                match = tuple(read_fact(program.relations[atom.relation], row) for atom, row in pairs)
+                homes[firing.stamp].makers[by_stamp[firing.stamp]] = maker, match
     agenda.start(already=known)
-    for matcher, matches in known.items():
-        for stamps in matches:
+    for matcher, at in known.items():
+        for stamps in saved.productions[at].waiting:
             if len(stamps) == len(matcher.production.body.atoms) and all(stamp in by_stamp for stamp in stamps):
                 negated, facts_ = tuple(-stamp for stamp in stamps), tuple(by_stamp[stamp] for stamp in stamps)
                 if matcher.is_alive(negated, facts_):

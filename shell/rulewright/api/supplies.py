@@ -63,6 +63,7 @@ class Supplies:
             return run_table(program, cases)
         parts: Sequence[Facts] = [{} for _ in range(len(cases))]
         joined = []
+        key = key and cases.heading(key)
         for name, own in data.items():
             relation = program.relation(name)
             table = self._table(own) if is_table(own) else None

@@ -9,7 +9,6 @@ from rulewright.api.consultation import Consultation
 from rulewright.api.knowledge_base import load
 from rulewright.cli import options as o
 from rulewright.cli.console import print_conclusions
-from rulewright.errors import KnowledgeError, Place, Problem
 
 
 @click.command("consult")
@@ -25,8 +24,8 @@ def command(kb: str, goals: tuple[str, ...], plain: bool, **flags: Any) -> None:
     Example: rulewright consult loan
     """
     knowledge = load(kb)
-    if not (goals or knowledge.goals):
-        raise KnowledgeError(Problem("there is no goal to consult about", Place(kb), "declare one with goal"))
+    if not goals:
+        o.refuse_goalless(knowledge, kb, "consult about")
     program = knowledge.program
     facts = o.read_situation(program, flags).facts if flags["facts"] or flags["empty"] else {}
     consultation = Consultation(program, o.read_given(program, flags["settings"]), goals, facts)

@@ -30,6 +30,8 @@ def command(
       rulewright explain loan --set job=none --set history=poor --why-not 'decision = approve'
     """
     knowledge = load(kb)
+    if not (how or why_not or what_if):
+        o.refuse_goalless(knowledge, kb, "explain")
     result = o.run_case(knowledge, flags)
     steps = {
         "how": {name: result.how(name) for name in how or ([] if why_not or what_if else knowledge.goals)},

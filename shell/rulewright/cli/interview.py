@@ -60,6 +60,8 @@ class Interview:
         say()
         if question is None:
             say(f"After {counted(len(self._consultation.answers), 'answer')}:")
+            for words in self._consultation.result.said:
+                say(words)
             self._explain("")
             if self._is_typed:
                 say("\nPress Enter to finish, or type help to ask more or change an answer.")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from rulewright.cli.console import note
-from rulewright.errors import CaseError, Place, Problem
+from rulewright.errors import CaseError, KnowledgeError, Place, Problem
 from rulewright.files import decode, read_bytes
 from rulewright.knowledge.program import Program
 from rulewright.knowledge.typed import read_typed, split_setting
@@ -81,8 +81,9 @@ def fact_sources(program: Program, flags: dict[str, Any]) -> list[tuple[str, Any
     sources: list[tuple[str, Any]] = [(name, []) for name in flags["empty"]]
     for text in flags["facts"]:
         name, mark, path = text.partition("=")
-        if not mark:
-            raise CaseError(Problem(f"--facts {text} does not name a relation", hint="write RELATION=TABLE"))
+        if not (mark and path):
+            lacking = "a table" if mark else "a relation"
+            raise CaseError(Problem(f"--facts {text} does not name {lacking}", hint="write RELATION=TABLE"))
         sources.append((name, path))
     return [(program.relation(name).name, source) for name, source in sources]
 
@@ -104,7 +105,13 @@ def read_situation(program: Program, flags: dict[str, Any]) -> Situation:
     )
     for name, source in fact_sources(program, flags):
         relation = program.relation(name)
-        situation.facts[relation] = situation.facts.get(relation, []) + reader.facts(relation, source)
+        earlier, facts = situation.facts.get(relation, []), reader.facts(relation, source)
+        is_counted = earlier and relation.index in program.counted and not flags["distinct"]
+        if is_counted and (repeats := set(earlier).intersection(facts)):
+            repeat = next(fact for fact in facts if fact in repeats)
+            message = f"{relation.spell(repeat)} was given already, but would be counted once"
+            raise CaseError(Problem(message, Place(source), "remove one, or pass --distinct"))
+        situation.facts[relation] = earlier + facts
     situation.limit = flags["limit"] or situation.limit
     note(*dict.fromkeys(reader.notes))
     return situation
@@ -114,6 +121,12 @@ def run_case(knowledge: KnowledgeBase, flags: dict[str, Any]) -> Result:
     if knowledge.program.has_memory or flags["facts"] or flags["empty"]:
         return knowledge.run_situation(read_situation(knowledge.program, flags))
     return knowledge.run(read_given(knowledge.program, flags["settings"], flags["case"]))
+
+
+def refuse_goalless(knowledge: KnowledgeBase, name: str, purpose: str) -> None:
+    if not knowledge.goals:
+        hint = "declare one with goal" + ", or use rulewright query" * knowledge.program.has_memory
+        raise KnowledgeError(Problem(f"there is no goal to {purpose}", Place(name), hint))
 
 
 def stated(flags: dict[str, Any]) -> dict[str, Any]:
@@ -126,6 +139,8 @@ def read_given(program: Program, settings: Sequence[str], case_file: str | None 
     given: dict[str, Any] = {}
     for setting in settings:
         name, value = split_setting(program, setting)
+        if relation := program.relation_names.get(name):
+            raise CaseError(Problem(f"{relation.name} is a relation", hint=f"pass --facts {relation.name}=FILE"))
         attribute = program.input(name)
         if attribute.name in given:
             raise CaseError(f"{attribute.name} is set twice")

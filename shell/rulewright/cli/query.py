@@ -12,9 +12,11 @@ from rulewright.api.knowledge_base import load
 from rulewright.api.memory import Firing
 from rulewright.cli import options as o
 from rulewright.cli.console import note, print_json, print_steps, say
-from rulewright.errors import FileError, Place, Problem
+from rulewright.errors import FileError, KnowledgeError, Place, Problem
+from rulewright.knowledge.facts import Pattern
 from rulewright.knowledge.relations import spell_field
 from rulewright.knowledge.typed import read_pattern
+from rulewright.language.syntax import Name
 from rulewright.performer.relational.runs import refuse_unfed
 
 
@@ -47,7 +49,10 @@ def command(
     Example: rulewright query family 'ancestor(?who, cleo)'
     """
     knowledge = load(kb)
-    program, wanted = knowledge.program, read_pattern(knowledge.program, pattern)
+    program = knowledge.program
+    if not program.relations:
+        raise KnowledgeError(Problem("there is no relation to query", Place(kb), "use rulewright run for its goals"))
+    wanted = read_pattern(program, pattern)
     if (
         save
         and save.is_file()
@@ -61,6 +66,8 @@ def command(
     memory = knowledge.memory(restore, given.limit)
     if not restore:
         refuse_unfed(program, given.facts, [~wanted.relation.index, *program.read_by_productions])
+    # What was said before the memory was saved has been shown already.
+    memory.said.clear()
     memory.take(given)
     firings: list[dict[str, Any]] = []
     if program.productions or program.requirements:
@@ -96,8 +103,16 @@ def command(
         )
     else:
         note("Nothing matches.")
-    if is_open:
-        note("There may be more: a rule is undecided, for an unknown attribute or a blank field.")
+    if is_open and not (explanation and not answers.total):
+        note("There may be more: a rule is undecided, for want of an input or a field.")
+    for word in [] if answers.total else _capitals(wanted):
+        note(f"{word} was read as a value. For a variable, write ?{word}.")
+
+
+def _capitals(pattern: Pattern) -> list[str]:
+    """Those who know Prolog write a variable as a capital letter."""
+    words = (node.text for node in pattern.syntax.arguments if isinstance(node, Name))
+    return [word for word in words if len(word) == 1 and word.isupper()]
 
 
 def _watch(firing: Firing, firings: list[dict[str, Any]]) -> None:
@@ -105,4 +120,4 @@ def _watch(firing: Firing, firings: list[dict[str, Any]]) -> None:
     note(f"{len(firings)}. {firing.rule}: {', '.join(firing.facts)}")
     note(*(f"   - {fact}" for fact in firing.removed), *(f"   + {fact}" for fact in firing.added))
     note(*(f"   {name} = {spell_field(value)}" for name, value in firing.assigned.items()))
-    note(*(f"   says: {words}" for words in firing.said))
+    note(*(f"   says: {words}" for words in firing.said), *["   halts"] * firing.halted)

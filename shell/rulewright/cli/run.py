@@ -9,7 +9,7 @@ import click
 from rulewright.api.knowledge_base import KnowledgeBase, load
 from rulewright.cli import options as o
 from rulewright.cli.console import confirm, note, print_conclusions, print_json, say
-from rulewright.errors import CaseError, FileError, KnowledgeError, Place, Problem, counted
+from rulewright.errors import CaseError, FileError, Place, Problem, counted
 from rulewright.files import write_atomically
 
 
@@ -35,9 +35,8 @@ def command(
       rulewright run loan --cases applicants.csv -o decisions.csv
     """
     knowledge = load(kb)
-    if not knowledge.goals and (cases or not knowledge.program.productions):
-        hint = "declare one with goal" + ", or use rulewright query" * knowledge.program.has_memory
-        raise KnowledgeError(Problem("there is no goal to decide", Place(kb), hint))
+    if cases or not knowledge.program.productions:
+        o.refuse_goalless(knowledge, kb, "decide")
     if cases is not None:
         if flags["settings"] or flags["case"]:
             raise CaseError(Problem("--cases cannot go with --set or --case", hint="add a column to the table"))

@@ -1,292 +1,258 @@
-"""How a fact came to hold, by a shortest proof, and why one does not."""
+"""How a fact came to hold, and what a pattern or an aggregate in a rule found."""
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any
 
 from rulewright.errors import counted
-from rulewright.explain.phrases import rule_words, value_words
+from rulewright.explain.attempts import Attempts
+from rulewright.explain.phrases import fact_words, rule_words, value_words
 from rulewright.explain.proofs import Proofs
+from rulewright.explain.shortest import Proof, ShortestProofs, Variables
 from rulewright.explain.steps import Status, Step
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge.facts import Pattern
-from rulewright.knowledge.relations import Atom, Binding, Derivation, Fact, Relation, spell_field
+from rulewright.knowledge.program import Attribute
+from rulewright.knowledge.relations import Fact, Relation, spell_field
 from rulewright.language import syntax as s
 from rulewright.language.printer import render
 from rulewright.language.spelling import fold
-from rulewright.performer.relational import planner
-from rulewright.performer.relational.plans import Aim, Plan, plan, seed_terms
 from rulewright.performer.relational.runs import MemoryTrace, find
-from rulewright.performer.relational.store import ordered
+from rulewright.performer.relational.store import Columns, ordered
+from rulewright.performer.strategies import Firing
 
 _FACTS_SHOWN = 8
-_MATCHES_TRIED = 5000
-_DEEPEST_WHY_NOT = 3
-
-Claim = tuple[int, Fact]
-Variables = dict[e.Variable, object]
-
-
-class Proof(NamedTuple):
-    derivation: Derivation
-    premises: tuple[Claim, ...]
-    variables: Variables
+_BLANKS_SHOWN = 3
 
 
 class FactProofs(Proofs):
     def __init__(self, trace: MemoryTrace) -> None:
         super().__init__(trace)
-        self._engine, self._program = trace.engine, trace.program
-        self._shortest: dict[Claim, tuple[int, Proof | None]] = {}
-        self._plans: dict[Derivation, Plan] = {}
+        self.engine, self._program = trace.engine, trace.program
+        self._shortest, self._attempts = ShortestProofs(trace.engine), Attempts(self)
         self._stated = {(relation.given, fact) for relation, fact in trace.program.facts}
 
     @contextmanager
-    def _bound(self, variables: Variables) -> Iterator[None]:
+    def bound(self, variables: Variables) -> Iterator[None]:
         outer, self.trace.variables = self.trace.variables, variables
         try:
             yield
         finally:
             self.trace.variables = outer
 
-    def _filled(self, node: s.Node) -> str:
-        """The author's words, with the variables' values put in."""
+    def words(self, node: s.Node) -> str:
+        """The author's words, with values in place of the variables, and of the attributes that fill fields."""
         values = {
-            fold(v.syntax.name): (v, held)
-            for v, held in self.trace.variables.items()
-            if isinstance(v.syntax, s.Variable)
+            fold(variable.syntax.name): None if held is None else variable.type.show(held)
+            for variable, held in self.trace.variables.items()
+            if isinstance(variable.syntax, s.Variable)
+        }
+        fields = {
+            id(argument.value if isinstance(argument, s.Named) else argument)
+            for call in s.walk(node)
+            if isinstance(call, s.Call) and self._program.relation_names.get(call.name.text)
+            for argument in call.arguments
         }
 
         def replacer(part: s.Node) -> str | None:
-            variable, held = values.get(fold(part.name), (None, None)) if isinstance(part, s.Variable) else (None, None)
-            return variable and spell_field(None if held is None else variable.type.show(held))  # type: ignore[return-value]
+            if isinstance(part, s.Variable) and fold(part.name) in values:
+                return spell_field(values[fold(part.name)])
+            attribute = self._program.names.get(part.text) if isinstance(part, s.Name) and id(part) in fields else None
+            if attribute and attribute.index in self.trace.values and self.trace.values[attribute.index].known:
+                return spell_field(self.trace.plain(attribute))
+            return None
 
         return render(node, replacer)
 
-    # ---- How
+    # ---- Facts
 
-    def _proofs(self, claim: Claim) -> Iterator[Proof]:
-        for derivation in self._program.derivations.get(claim[0], ()):
-            if derivation not in self._plans:
-                self._plans[derivation] = plan(self._engine, derivation, Aim.PROOF)
-            for facts, variables in self._plans[derivation](claim[1]):
-                relations = (atom.relation for atom in derivation.body.atoms)
-                yield Proof(derivation, tuple(zip(relations, facts, strict=True)), variables)
-
-    def _search(self, root: Claim) -> None:
-        """Find every proof that could bear on the claim, then take them in order of height from the given facts up."""
-        users: defaultdict[Claim, list[tuple[Claim, Proof]]] = defaultdict(list)
-        ready: deque[tuple[Claim, Proof | None, int]] = deque()
-        claims = [root]
-        for claim in claims:
-            if claim[0] not in self._program.derivations:
-                ready.append((claim, None, 0))
-            for proof in sorted(self._proofs(claim), key=lambda own: repr(own.premises)):
-                if not proof.premises:
-                    ready.append((claim, proof, 0))
-                for premise in dict.fromkeys(proof.premises):
-                    claims += [premise] * (premise not in users and premise != root)
-                    users[premise].append((claim, proof))
-        found: dict[Claim, tuple[int, Proof | None]] = {}
-        while ready:
-            claim, chosen, height = ready.popleft()
-            if claim not in found:
-                found[claim] = height, chosen
-                for user, proof in users[claim]:
-                    if all(premise in found for premise in proof.premises):
-                        # A given fact of a concluded relation is no higher than any other given fact.
-                        if proof.derivation.rule is None and not self._program.relations[user[0]].hidden:
-                            ready.appendleft((user, proof, height))
-                        else:
-                            ready.append((user, proof, height + 1))
-        self._shortest |= found
-        self._shortest.setdefault(root, (0, None))
-
-    def _proof(self, claim: Claim) -> Proof | None:
-        if claim not in self._shortest:
-            self._search(claim)
-        return self._shortest[claim][1]
+    def pattern(self, pattern: Pattern) -> Step:
+        """How the facts that match hold or, if there are none, why not."""
+        found, is_open = find(self.engine, pattern)
+        facts, relation, words = ordered(found), pattern.relation, render(pattern.syntax)
+        columns, key = tuple(pattern.key), tuple(pattern.key.values())
+        if len(facts) == 1:
+            return self.fact(relation, facts[0])
+        if facts:
+            return Step(f"{counted(len(facts), 'fact')} match {words}", children=self._some(relation, facts))
+        if is_open:
+            return Step(f"{words} is undecided", "", Status.UNKNOWN, None, self._unknowns(relation, columns, key))
+        if self.engine.stores[relation.index].bucket(columns, key):
+            return Step(f"there is no {words}", status=Status.FAILS)
+        step = self._attempts.missing(relation, columns, key, words)
+        is_only_given = (
+            relation.index not in self._program.derivations and ~relation.index not in self._program.acted_on
+        )
+        return replace(step, note="it was not given, and no rule concludes it" * is_only_given)
 
     def fact(self, relation: Relation, fact: Fact) -> Step:
-        claim, words = (relation.index, fact), relation.spell(fact)
+        claim, words = (relation.index, fact), fact_words(relation, fact)
         if claim in self._steps:
             return self._steps[claim]
-        proof = self._proof(claim) if relation.index in self._program.derivations else None
+        proof = self._shortest.of(claim)
         if proof and proof.derivation.rule:
             rule = proof.derivation.rule
             step = Step(f"{words}, by {rule_words(rule)}", rule.syntax.because or "", rule=rule)
             return self._later(claim, step, lambda: self._premises(proof))
-        if maker := self._engine.stores[relation.given].makers.get(fact):
+        if maker := self.engine.stores[relation.given].makers.get(fact):
             production, facts = maker
             step = Step(f"{words}, made by {rule_words(production)}", production.syntax.because or "", rule=production)
             for atom, premise in zip(production.body.atoms, facts, strict=True):
-                step.children.append(Step(self._program.relations[atom.relation].spell(premise), "as it then was"))
-            return step
-        is_given = fact in self._engine.stores[relation.given].facts
-        return Step(words, "stated in the file" if (relation.given, fact) in self._stated else "given" * is_given)
+                step.children.append(Step(fact_words(self._program.relations[atom.relation], premise), "at the time"))
+            return self._steps.setdefault(claim, step)
+        if (relation.given, fact) in self._stated:
+            return Step(words, "stated in the file")
+        return Step(words, "you said" if self.trace.asking and relation in self._program.asked else "given")
 
     def _premises(self, proof: Proof) -> list[Step]:
         relations, body = self._program.relations, proof.derivation.body
         steps = [self.fact(relations[index], fact) for index, fact in proof.premises if not relations[index].hidden]
-        with self._bound(proof.variables):
+        with self.bound(proof.variables):
             for variable, value in body.bindings:
-                claim = f"{render(variable.syntax)} is {value_words(self._value(variable))}"
-                steps.append(Step(claim, self.working(value), children=self.sources(value)))
-            return steps + [step for test in body.filters for step in self.reasons(test)]
+                steps.append(self._calculation(render(variable.syntax), value))
+            for test in body.filters:
+                steps += self._field_test(test) if _is_about_field(test) else self.reasons(test)
+            for value in proof.derivation.head:
+                if not isinstance(value, e.Constant | e.Variable | e.Conversion) or e.dependencies(value):
+                    steps.append(self._calculation(render(value.syntax), value))
+        return list({step.claim: step for step in steps}.values())
 
-    def lookup(self, node: e.Lookup, status: Status) -> Step:
-        relation, value, words = self._program.relations[node.relation], self._value(node), self._filled(node.syntax)
-        possible = list(self._engine.stores[node.relation].possible(node.columns, self.trace.key(node)))
-        facts = ordered([fact for fact, sure in possible if sure])
-        if value is None and (possible or node.kind in ("exists", "count", "sum")):
-            return Step(
-                f"{words} is undecided",
-                "a rule or a field that it rests on is unknown",
-                status,
-                None,
-                self._unknowns(relation),
-            )
-        if node.kind == "exists" and not value:
-            if status is Status.FAILS and relation.hidden:
-                return Step(
-                    f"nothing matches {words}",
-                    "",
-                    status,
-                    None,
-                    self._attempts(relation, node.columns, self.trace.key(node), 0),
-                )
-            return Step(f"nothing matches {words}", "", status)
-        shown = facts[: 1 if node.kind == "exists" else _FACTS_SHOWN]
-        children = []
-        for fact in shown:
-            proof = self._proof((node.relation, fact)) if relation.hidden else None
-            children += self._premises(proof) if proof else [] if relation.hidden else [self.fact(relation, fact)]
-        if node.kind == "exists":
-            is_plain = len(children) == 1 and status is Status.HOLDS
-            return children[0] if is_plain else Step(f"there is a match for {words}", "", status, None, children)
-        children += [Step(f"and {len(facts) - len(shown):,} more", status=Status.REMARK)] * (len(facts) > len(shown))
-        claim = f"{words if node.kind != 'only' and isinstance(node.syntax, s.Call) else f'the {node.kind} of {words}'} is {value_words(value)}"
-        return Step(claim.replace("the only of ", ""), f"over {counted(len(facts), 'fact')}", status, None, children)
+    def _calculation(self, name: str, value: e.Expression) -> Step:
+        if isinstance(value, e.Lookup):
+            step = self.lookup(value, Status.HOLDS)
+            if name == render(value.syntax):
+                return step
+            note = self.words(value.syntax) if value.kind != "exists" else ""
+            return Step(f"{name} is {value_words(self._value(value))}", note, children=step.children)
+        if name == render(value.syntax) and (attribute := self._attribute(value)):
+            return self.how(attribute)
+        return Step(f"{name} is {value_words(self._value(value))}", self.working(value), children=self.sources(value))
 
-    def _unknowns(self, relation: Relation) -> list[Step]:
+    def _field_test(self, test: e.Expression) -> list[Step]:
+        """The fact shows that its field has the value. What is left to tell is where that value came from."""
+        attributes = [self.how(self._program.attributes[index]) for index in e.references(test)]
+        return attributes + [self.lookup(part, Status.HOLDS) for part in e.lookups(test)]
+
+    def _some(self, relation: Relation, facts: list[Fact]) -> list[Step]:
+        """The first few facts. One of a hidden relation stands for a match, which is shown by its premises."""
+        steps = []
+        for number, fact in enumerate(facts[:_FACTS_SHOWN], 1):
+            proof = self._shortest.of((relation.index, fact)) if relation.hidden else None
+            own = self._premises(proof) if proof else [] if relation.hidden else [self.fact(relation, fact)]
+            steps += [Step(f"match {number}", children=own)] if len(own) > 1 and len(facts) > 1 else own
+        rest = len(facts) - _FACTS_SHOWN
+        return steps + [Step(f"and {rest:,} more", status=Status.REMARK)] * (rest > 0)
+
+    def _unknowns(self, relation: Relation, columns: Columns, key: Fact) -> list[Step]:
         """The unknown attributes and blank fields that a relation rests on."""
         steps = []
         for node in sorted(self._program.upstream([~relation.index], acted=False)):
             if node >= 0 and not self.trace.values[node].known:
                 steps.append(self.how(self._program.attributes[node]))
             elif node < 0 and ~node not in self._program.derivations:
-                own, store = self._program.relations[~node], self._engine.stores[~node]
-                blanks = ordered(set().union(*store.blanks.values()))[:3]
-                steps += [Step(own.spell(fact), "has a blank", Status.UNKNOWN) for fact in blanks]
-                steps += [Step(f"{own.name} may have more facts", "not listed in full", Status.UNKNOWN)] * bool(
-                    store.doubtful
-                )
+                own, store = self._program.relations[~node], self.engine.stores[~node]
+                for fact in ordered(set().union(*store.blanks.values()))[:_BLANKS_SHOWN]:
+                    blanks = (field.name for field, held in zip(own.fields, fact, strict=True) if held is None)
+                    steps.append(Step(fact_words(own, fact), f"{' and '.join(blanks)} not known", Status.UNKNOWN))
+                if store.doubtful:
+                    steps.append(Step(f"there may be another {own.name}", "the list is not complete", Status.UNKNOWN))
+        # With nothing unknown in what was given, a calculation has no result: the least of no facts, perhaps.
+        return steps or self._attempts.rules(relation, columns, key)
+
+    # ---- Patterns and aggregates in rules
+
+    def lookup(self, node: e.Lookup, status: Status) -> Step:
+        relation, value, words = self._program.relations[node.relation], self._value(node), self.words(node.syntax)
+        key = self.trace.key(node)
+        possible = list(self.engine.stores[node.relation].possible(node.columns, key))
+        facts = ordered([fact for fact, sure in possible if sure])
+        if value is None and (possible or node.kind in ("exists", "count", "sum")):
+            claim = f"{words} is {'undecided' if node.kind == 'exists' else 'unknown'}"
+            return Step(claim, "", Status.UNKNOWN, None, self._unknowns(relation, node.columns, key))
+        if value is None:
+            return Step(f"{words} is unknown", "nothing matches", Status.UNKNOWN)
+        if node.kind == "exists":
+            return self._found(relation, facts, words, status) if value else self._absent(node, words, status)
+        note = f"over {counted(len(facts), 'fact')}" if not relation.hidden else _matches(len(facts))
+        if node.kind in ("min", "max", "only"):
+            held = self.trace.value(node).held
+            facts = [self._shortest.easiest(node.relation, [f for f in facts if f[node.measured or 0] == held])]
+        if _is_for_each_match(node) and node.kind != "only":
+            words = f"the {node.kind} of {words}"
+        note *= node.kind != "only"
+        return Step(f"{words} is {value_words(value)}", note, status, None, self._some(relation, facts))
+
+    def _found(self, relation: Relation, facts: list[Fact], words: str, status: Status) -> Step:
+        witness = self._some(relation, [self._shortest.easiest(relation.index, facts)])
+        if len(witness) == 1 and status is Status.HOLDS:
+            return witness[0]
+        return Step(f"there is a match for {words}", "", status, None, witness)
+
+    def _absent(self, node: e.Lookup, words: str, status: Status) -> Step:
+        relation, key = self._program.relations[node.relation], self.trace.key(node)
+        is_single = isinstance(node.syntax, s.Call)
+        step = Step(f"there is no {words}" if is_single else f"nothing matches {words}", "", status)
+        if status is not Status.FAILS or None in key:
+            return step
+        if not relation.hidden:
+            return self._attempts.missing(relation, node.columns, key, words)
+        # The hidden relation is no level of the author's, so the patterns in it start at depth 0.
+        step.children = self._attempts.rules(relation, node.columns, key, depth=-1)
+        return step.children[0] if [child.claim for child in step.children] == [step.claim] else step
+
+    def _grounds(self, firing: Firing) -> list[Step]:
+        """Where a rule concludes something for each match, the matches stand for its condition."""
+        clause = firing.clause
+        each = [
+            node for node in (clause.value, clause.weight) if isinstance(node, e.Lookup) and _is_for_each_match(node)
+        ]
+        if not each:
+            return super()._grounds(firing)
+        if not self.trace.truth(clause.rule.condition).true:
+            return self.reasons(clause.rule.condition)
+        steps = [self.lookup(node, Status.HOLDS) for node in each]
+        is_fixed = isinstance(each[0].syntax, s.Number) and firing.true and self._value(each[0]) is not None
+        if is_fixed and each[0] is clause.value:
+            steps[0].claim = f"{render(each[0].syntax)} for each of {steps[0].note.removeprefix('over ')}"
+            steps[0].claim, steps[0].note = steps[0].claim.replace(" each of 1 ", " 1 "), ""
         return steps
 
-    # ---- Why not
+    # ---- Attributes that productions set
 
-    def pattern(self, pattern: Pattern) -> Step:
-        """How the facts that match hold or, if there are none, why not."""
-        found, is_open = find(self._engine, pattern)
-        facts, relation = ordered(list(found)), pattern.relation
-        if len(facts) == 1:
-            return self.fact(relation, facts[0])
-        if facts:
-            shown = [self.fact(relation, fact) for fact in facts[:_FACTS_SHOWN]]
-            return Step(f"{counted(len(facts), 'fact')} match {render(pattern.syntax)}", children=shown)
-        step = self._missing(relation, tuple(pattern.key), tuple(pattern.key.values()), render(pattern.syntax), 0)
-        return (
-            Step(f"{render(pattern.syntax)} is undecided", "", Status.UNKNOWN, None, self._unknowns(relation))
-            if is_open
-            else step
-        )
-
-    def _missing(self, relation: Relation, columns: tuple[int, ...], key: Fact, words: str, depth: int) -> Step:
-        step = Step(f"there is no {words}", status=Status.FAILS)
-        if relation.index not in self._program.derivations:
-            step.note = "no rule concludes it, and it was not given" * (depth == 0)
-        elif depth < _DEEPEST_WHY_NOT and (relation, columns, key) not in self._steps:
-            self._steps[relation, columns, key] = step
-            step.children = self._attempts(relation, columns, key, depth)
-        return step
-
-    def _attempts(self, relation: Relation, columns: tuple[int, ...], key: Fact, depth: int) -> list[Step]:
-        steps = []
-        for derivation in self._program.derivations[relation.index]:
-            rule = derivation.rule
-            if rule:
-                reasons = self._attempt(derivation, columns, key, depth)
-                steps.append(Step(f"{rule_words(rule)} does not give it", "", Status.FAILS, rule, reasons))
-            elif relation.hidden:
-                steps += self._attempt(derivation, columns, key, depth)
-        return steps
-
-    def _attempt(self, derivation: Derivation, columns: tuple[int, ...], key: Fact, depth: int) -> list[Step]:
-        """Follow a rule as far as any match goes, and tell where the last of them stops."""
-        body, relations, start = derivation.body, self._program.relations, Variables()
-        for term, held in zip(seed_terms(body, [derivation.head[at] for at in columns]), key, strict=True):
-            if term and held != (term.value if isinstance(term, e.Constant) else start.setdefault(term, held)):
-                return [Step("its conclusion has another form", status=Status.FAILS)]
-        progress = planner.Progress(body, start)
-        others = list(body.atoms)
-        while others:
-            others.sort(key=lambda atom: not planner.bound_columns(atom, progress.bound))
-            progress.join(others.pop(0))
-        matches = [start]
-        for at, step in enumerate(progress.steps):
-            further = list(
-                islice((longer for match in matches for longer in self._extend(step, match)), _MATCHES_TRIED)
-            )
-            if not further:
-                with self._bound(matches[0]):
-                    passed = [
-                        own
-                        for own in progress.steps[:at]
-                        if isinstance(own, Atom) and not relations[own.relation].hidden
-                    ]
-                    note = f"the first of {len(matches):,} tries" * (len(matches) > 1)
-                    return [*(Step(self._filled(atom.syntax), note) for atom in passed), *self._obstacle(step, depth)]
-            matches = further
-        with self._bound(matches[0]):
-            values = ", ".join(spell_field(self._value(value)) for value in derivation.head)
-        return [Step(f"it gives {relations[derivation.relation].name}({values}) instead", status=Status.FAILS)]
-
-    def _key(self, atom: Atom, match: Variables) -> tuple[tuple[int, ...], Fact]:
-        columns = planner.bound_columns(atom, set(match))
-        terms = (atom.terms[at] for at in columns)
-        return columns, tuple(term.value if isinstance(term, e.Constant) else term and match[term] for term in terms)
-
-    def _extend(self, step: planner.Step, match: Variables) -> list[Variables]:
-        with self._bound(match):
-            if isinstance(step, Binding):
-                value = self.trace.value(step.value)
-                return [match | {step.variable: value.held}] * value.known
-            if not isinstance(step, Atom):
-                return [match] * self.trace.truth(step).true
-        facts = ordered(
-            list(islice(self._engine.stores[step.relation].bucket(*self._key(step, match)), _MATCHES_TRIED))
-        )
+    def _setters(self, attribute: Attribute, wanted: frozenset[Any] | None = None) -> list[Step]:
         return [
-            match | {v: held for v, held in zip(step.terms, fact, strict=True) if isinstance(v, e.Variable)}
-            for fact in facts
+            self._attempts.production(production, "set it")
+            for production in self._program.productions
+            for action in production.actions
+            if action.verb == "set" and action.target == attribute.index
+            if wanted is None or not isinstance(action.values[0], e.Constant) or action.values[0].value in wanted
         ]
 
-    def _obstacle(self, step: planner.Step, depth: int) -> list[Step]:
-        if isinstance(step, Binding):
-            return [
-                Step(
-                    f"{render(step.variable.syntax)} is unknown",
-                    self.working(step.value),
-                    Status.UNKNOWN,
-                    None,
-                    self.sources(step.value),
-                )
-            ]
-        if not isinstance(step, Atom):
-            return self.reasons(step)
-        relation = self._program.relations[step.relation]
-        return [self._missing(relation, *self._key(step, self.trace.variables), self._filled(step.syntax), depth + 1)]
+    def _without_winner(self, attribute: Attribute) -> list[Step]:
+        return super()._without_winner(attribute) + self._setters(attribute)
+
+    def _shortfall(self, attribute: Attribute, wanted: frozenset[Any], goal: str) -> list[Step]:
+        setters = self._setters(attribute, wanted)
+        if not setters:
+            return super()._shortfall(attribute, wanted, goal)
+        is_known = self.trace.values[attribute.index].known
+        return setters + [Step("instead", "", Status.REMARK, None, [self.how(attribute)])] * is_known
+
+
+def _matches(number: int) -> str:
+    return "over 1 match" if number == 1 else f"over {number:,} matches"
+
+
+def _is_for_each_match(node: e.Lookup) -> bool:
+    """Whether it stands for a rule's conclusion over all its matches, and not for an aggregate that was written."""
+    is_written = isinstance(node.syntax, s.Call) and fold(node.syntax.name.text) == node.kind
+    return node.kind in ("sum", "product", "only") and not is_written
+
+
+def _is_about_field(test: e.Expression) -> bool:
+    """Whether the checker made the test, for a field that a pattern fills with more than a variable or a constant."""
+    node = test.syntax
+    return isinstance(node, s.Comparison) and isinstance(node.left, s.Variable) and "·" in node.left.name

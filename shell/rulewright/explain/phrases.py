@@ -6,7 +6,7 @@ from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
 from rulewright.knowledge.conditions import MIRRORED
 from rulewright.knowledge.program import Clause, Rule
-from rulewright.knowledge.relations import Production
+from rulewright.knowledge.relations import Fact, Production, Relation, spell_field
 from rulewright.language import syntax as s
 from rulewright.language.printer import render, render_conclusion, render_item
 
@@ -43,7 +43,17 @@ def rule_words(rule: Rule | Production) -> str:
     if rule.syntax.name:
         return f"rule {rule.name}"
     condition = render(rule.syntax.condition)
-    return f'rule "{"if" if isinstance(rule, Rule) else "when"} {condition if len(condition) <= 60 else condition[:57] + "..."}"'
+    opening = "if" if isinstance(rule, Rule) else "when"
+    return f'rule "{opening} {condition if len(condition) <= 60 else condition[:57] + "..."}"'
+
+
+def fact_words(relation: Relation, fact: Fact) -> str:
+    """Nobody remembers the order of more than three fields, so those are named."""
+    if len(fact) <= 3:
+        return relation.spell(fact)
+    named = zip(relation.fields, relation.show(fact), strict=True)
+    fields = ", ".join(f"{render(s.Name(field.name))}: {spell_field(value)}" for field, value in named)
+    return f"{render(s.Name(relation.name))}({fields})"
 
 
 def clause_words(clause: Clause) -> str:
@@ -61,7 +71,9 @@ def wording(test: e.Test) -> tuple[str, tuple[s.Node, ...]]:
     if isinstance(node, s.Selector) and node is not test.operand.syntax:
         return node.operator, node.items
     if isinstance(node, s.Comparison) and node is not test.operand.syntax:
-        is_left = test.operand.syntax is node.left
+        # A variable's syntax is that of the place where it was bound.
+        is_variable = isinstance(node.left, s.Variable) and any(e.variables(test.operand))
+        is_left = test.operand.syntax is node.left or is_variable
         return (node.operator, (node.right,)) if is_left else (MIRRORED[node.operator], (node.left,))
     return ">", (s.Number("0"),)
 

@@ -30,6 +30,12 @@ class Premises:
     def lookup(self, node: e.Lookup, status: Status) -> Step:
         raise NotImplementedError
 
+    def words(self, node: s.Node) -> str:
+        return render(node)
+
+    def _named(self, node: e.Expression) -> str:
+        return phrases.subject_words(node) if isinstance(node.syntax, s.Variable) else self.words(node.syntax)
+
     def status(self, condition: e.Expression) -> Status:
         truth = self.trace.truth(condition)
         return Status.HOLDS if truth.true else Status.UNKNOWN if truth.possible else Status.FAILS
@@ -63,13 +69,11 @@ class Premises:
         return Step(claim, note if trace.asking else "not given", Status.UNKNOWN)
 
     def _attribute(self, node: e.Expression) -> Attribute | None:
-        while isinstance(node, e.Conversion):
-            node = node.operand
+        node = _unconverted(node)
         return self.trace.program.attributes[node.attribute] if isinstance(node, e.Reference) else None
 
     def _value(self, node: e.Expression) -> object:
-        while isinstance(node, e.Conversion):
-            node = node.operand
+        node = _unconverted(node)
         return plain(self.trace.ops, node.type, self.trace.value(node))
 
     def _leaf(self, node: e.Expression, own: Status, status: Status) -> Step:
@@ -79,10 +83,10 @@ class Premises:
         attribute, value = self._attribute(subject), self._value(subject)
         if isinstance(node, e.Comparison) and own is not Status.UNKNOWN:
             operator = node.operator if own is Status.HOLDS else phrases.OPPOSITE[node.operator]
-            left, right = (f"{phrases.subject_words(side)} ({value_words(self._value(side))})" for side in node.parts)
+            left, right = (f"{self._named(side)} ({value_words(self._value(side))})" for side in node.parts)
             claim = f"{left} is {phrases.relation_words(node.parts[0].type, operator)} {right}"
             return Step(claim, "", status, children=self.sources(node))
-        name = attribute.name if attribute else phrases.subject_words(subject)
+        name = attribute.name if attribute else self._named(subject)
         claim = f"{name} is {value_words(value, attribute.unit if attribute else None)}"
         words = ""
         if isinstance(node, e.Has) and value is not None:
@@ -91,6 +95,9 @@ class Premises:
             undecided = f"which does not settle {render(node.syntax)}"
             words = undecided if own is Status.UNKNOWN else phrases.test_words(node, own is Status.HOLDS, value)
         claim += f", {words}" * bool(words)
+        if isinstance(aggregate := _unconverted(subject), e.Lookup):
+            found = self.lookup(aggregate, status)
+            return Step(claim, found.note, status, children=found.children)
         if attribute is None:
             return Step(claim, self.working(subject), status, children=self.sources(subject))
         if attribute.kind is Kind.INPUT:
@@ -125,14 +132,22 @@ class Premises:
         values = {
             id(part.syntax): value_words(self._value(part)).removeprefix("about ")
             for part in e.walk(node)
-            if isinstance(part, e.Reference | e.Variable) and part.type != t.TEXT
+            if isinstance(part, e.Reference | e.Lookup) and part.type != t.TEXT
         }
         if isinstance(node.syntax, s.Name | s.Variable) or isinstance(node, e.Constant | e.Lookup):
             return render(node.syntax) if isinstance(node.syntax, s.Name) else ""
-        working = render(node.syntax, lambda part: values.get(id(part)))
+        working = render(
+            node.syntax, lambda part: self.words(part) if isinstance(part, s.Variable) else values.get(id(part))
+        )
         for part in e.walk(node) if self._value(node) is None else ():
             is_calculation = isinstance(part, e.Arithmetic | e.Function)
             if is_calculation and self._value(part) is None and None not in map(self._value, part.operands):
                 cause = "division by zero" if isinstance(part, e.Arithmetic) else "outside the domain of the function"
                 return f"{working}: {cause}"
         return working
+
+
+def _unconverted(node: e.Expression) -> e.Expression:
+    while isinstance(node, e.Conversion):
+        node = node.operand
+    return node

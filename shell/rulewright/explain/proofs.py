@@ -68,7 +68,9 @@ class Proofs(Premises):
 
         claim = f"{attribute.name} = {words} ({certainty_words(value.certainty)})"
         if production := trace.assigned.get(attribute.index):
-            return Step(f"{claim}, set by {rule_words(production)}", production.syntax.because or "", rule=production)
+            condition = Step(f"when {render(production.syntax.condition)}", "at the time")
+            because = production.syntax.because or ""
+            return Step(f"{claim}, set by {rule_words(production)}", because, rule=production, children=[condition])
         credited = set(trace.credited(attribute))
         firings = [firing for firing in trace.firings(attribute) if firing.clause in credited]
         if not firings:

@@ -6,9 +6,9 @@ from rulewright.explain.explainers import proofs_for
 from rulewright.explain.phrases import clause_words, rule_words
 from rulewright.explain.steps import Status, Step
 from rulewright.knowledge import expressions as e
-from rulewright.knowledge.program import Attribute
-from rulewright.knowledge.relations import Relation
-from rulewright.language.printer import render
+from rulewright.knowledge.program import Attribute, Program
+from rulewright.knowledge.relations import Relation, Rule
+from rulewright.language.printer import render, render_conclusion
 from rulewright.performer.trace import Trace
 
 
@@ -17,7 +17,8 @@ def why(trace: Trace, goal: Attribute, asked: Attribute | Relation) -> Step:
     proofs, backward = proofs_for(trace), trace.backward
     root = step = Step(f"{goal.name} is being sought", status=Status.UNKNOWN)
     attribute, wanted = goal, asked.index if isinstance(asked, Attribute) else ~asked.index
-    last = Step(f"so {asked.name} is asked", status=Status.UNKNOWN)
+    words = f"{asked.name} is asked" if isinstance(asked, Attribute) else f"each {asked.name} is asked about"
+    last = Step(f"so {words}", status=Status.UNKNOWN)
     while attribute is not asked:
         if attribute.index in trace.program.acted_on or wanted not in backward.attributes[attribute.index].certainty:
             step.children += [Step("productions bear on it, and they read this", status=Status.REMARK), last]
@@ -46,12 +47,34 @@ def why(trace: Trace, goal: Attribute, asked: Attribute | Relation) -> Step:
             else:
                 sought = next(part for part in sought.operands if wanted in backward.of(part).certainty)
         if isinstance(sought, e.Lookup):
-            step.children.append(
-                Step(f"{render(sought.syntax)} is being sought", status=Status.UNKNOWN, children=[last])
-            )
+            step.children.append(Step(f"{render(sought.syntax)} is being sought", status=Status.UNKNOWN))
+            step = step.children[-1]
+            for rule in _rules_between(trace.program, ~sought.relation, wanted):
+                step.children.append(Step(f"trying {rule_words(rule)}", _rule_text(rule), Status.UNKNOWN, rule))
+                step = step.children[-1]
+            step.children.append(last)
             break
         attribute = trace.program.attributes[sought.attribute]
         claim = f"so {asked.name} is asked" if attribute is asked else f"{attribute.name} is being sought"
         step.children.append(Step(claim, status=Status.UNKNOWN))
         step = step.children[-1]
     return root
+
+
+def _rules_between(program: Program, start: int, wanted: int) -> list[Rule]:
+    """The shortest chain of rules for relations by which one node of the dependency graph rests on another."""
+    ways, waiting = {start: list[Rule]()}, [start]
+    for node in waiting:
+        reads: list[tuple[int, Rule | None]] = [(read, None) for read in program.reads[node] if node >= 0]
+        for own in program.derivations.get(~node, ()):
+            parts = [*(~atom.relation for atom in own.body.atoms), *e.dependencies(*own.expressions)]
+            reads += ((read, own.rule) for read in parts)
+        for read, rule in reads:
+            if read not in ways:
+                ways[read] = ways[node] + ([rule] if rule else [])
+                waiting.append(read)
+    return ways.get(wanted, [])
+
+
+def _rule_text(rule: Rule) -> str:
+    return f"if {render(rule.syntax.condition)} then {', '.join(map(render_conclusion, rule.syntax.conclusions))}"

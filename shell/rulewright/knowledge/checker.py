@@ -24,6 +24,7 @@ from rulewright.knowledge.rules import check_clauses, check_derivations
 from rulewright.knowledge.schedule import circular, dependencies, schedule
 from rulewright.knowledge.tests import check_claim, check_expectation
 from rulewright.knowledge.types import Integer
+from rulewright.knowledge.unmarked import refuse_unmarked
 from rulewright.language import syntax as s
 from rulewright.language.spelling import Lexicon, fold
 
@@ -203,6 +204,7 @@ class _Checker:
     def _rule(self, source: Source, node: s.Rule) -> None:
         scope, subjects = self._scope, [conclusion.subject for conclusion in node.conclusions]
         condition = None
+        refuse_unmarked(scope, node)
         if any(isinstance(subject, s.Name) for subject in subjects):
             with self._reporting(source, node):
                 condition = scope.rule_condition(node.condition)

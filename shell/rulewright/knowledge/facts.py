@@ -133,7 +133,7 @@ def read_facts(relation: Relation, rows: Iterable[Any]) -> tuple[list[Fact], boo
         held = [_plain_column(field.type, column) for field, column in zip(relation.fields, columns, strict=True)]
         if all(column is not None for column in held):
             is_unchanged = all(new is old for new, old in zip(held, columns, strict=True))
-            return list(map(tuple, listed) if is_unchanged else zip(*held, strict=True)), False  # type: ignore[arg-type]
+            return list(map(tuple, listed) if is_unchanged else zip(*held, strict=True)), False
     return [read_fact(relation, row) for row in listed], True
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -68,6 +69,15 @@ class PatternScope(Scope):
             raise AlreadyReportedError
         return found
 
+    def attribute(self, name: s.Name) -> Attribute:
+        if self._lookup(name) is None:
+            if isinstance(relation := self.relation_names.get(name.text), Relation):
+                example = f"{relation.name}({', '.join('_' * len(relation.fields))})"
+                raise SlipError(f"{relation.name} is a relation", f"give its fields, as in {example}", name.span)
+            if fold(name.text) in self._bound:
+                raise SlipError(f"there is no attribute {name.text}", f"did you mean ?{name.text}?", name.span)
+        return super().attribute(name)
+
     def hidden(self, node: s.Node, types: Sequence[t.Type]) -> Relation:
         index = len(self.relations)
         fields = tuple(Field("this", unbounded(type_)) for type_ in types)
@@ -115,7 +125,7 @@ class PatternScope(Scope):
     def alternatives(
         self, node: s.Node, users: Sequence[s.Node | None] = (), always: bool = False
     ) -> list[list[s.Node]]:
-        """The condition as conjunctions. An `or` is opened if it binds what others use or, if `always`, has a pattern."""
+        """The condition as conjunctions. An `or` is opened if it binds what others use or, `always`, has a pattern."""
         done, waiting = [], [conjuncts(node)]
         while waiting:
             parts = waiting.pop()
@@ -149,8 +159,14 @@ class PatternScope(Scope):
                     if isinstance(part, s.Handle):
                         self._name_fact(part, handles, len(self._atoms))
                     self._atoms.append(self._atom(call, others, every_field))
+            for part in parts if handles else ():
+                if isinstance(part, s.Handle) and fold(part.variable.name) in self._bound:
+                    raise SlipError(f"?{part.variable.name} names both a fact and a value", "", part.variable.span)
             others = self._bind(others)
-            filters = tuple(map(self._operand, others))
+            try:
+                filters = tuple(map(self._operand, others))
+            except SlipError as slip:
+                raise SlipError(_field_named(slip.message), _field_named(slip.hint), slip.span) from None
             yield Body(tuple(self._atoms[len(outer[1]) :]), tuple(self._bindings[len(outer[2]) :]), filters)
         finally:
             self._bound, self._atoms, self._bindings = outer
@@ -211,11 +227,11 @@ class PatternScope(Scope):
         return conditions
 
     def head(self, relation: Relation, nodes: Sequence[s.Node | None]) -> tuple[e.Expression | None, ...]:
-        return tuple(
-            node
-            and (e.Constant(f.type, node, None) if isinstance(node, s.Unknown) else self.amount(node, f.type, f.name))
-            for f, node in zip(relation.fields, nodes, strict=True)
-        )  # type: ignore[misc]
+        def value(field: Field, node: s.Node) -> e.Expression:
+            is_blank = isinstance(node, s.Unknown)
+            return e.Constant(field.type, node, None) if is_blank else self.amount(node, field.type, field.name)
+
+        return tuple(None if node is None else value(f, node) for f, node in zip(relation.fields, nodes, strict=True))
 
     # ---- Expressions
 
@@ -272,7 +288,8 @@ class PatternScope(Scope):
             return e.Hosted(
                 host.result, node, tuple(self.amount(a, type_, "this argument") for a, type_ in pairs), host
             )
-        if name in AGGREGATES and (isinstance(first, s.Over) or name not in FUNCTIONS):
+        is_lone_pattern = len(node.arguments) == 1 and self.has_pattern(first)
+        if name in AGGREGATES and (isinstance(first, s.Over) or is_lone_pattern or name not in FUNCTIONS):
             if len(node.arguments) > 1 or (name != "count" and not isinstance(first, s.Over)):
                 usage = "count(pattern)" if name == "count" else f"{name}(?x for pattern)"
                 raise SlipError(f"{name} ranges over facts", f"write {usage}", node.span)
@@ -281,7 +298,8 @@ class PatternScope(Scope):
             return self.lookup(name, node, first)
         if name not in FUNCTIONS:
             known = [*self.relation_names.exact, *self._functions, *FUNCTIONS, *AGGREGATES]
-            raise SlipError(f"there is no relation or function {node.name.text}", suggest(name, known), node.name.span)
+            hint = "did you mean mean?" if name in ("avg", "average") else suggest(name, known)
+            raise SlipError(f"there is no relation or function {node.name.text}", hint, node.name.span)
         return None
 
     # ---- What is nested
@@ -346,7 +364,7 @@ class PatternScope(Scope):
 
     def _domain(self, node: s.Node, wanted: list[e.Variable]) -> Atom:
         """The values that outer variables can take, for a nested condition that only tests them."""
-        needed, bindings = set(wanted), []
+        needed, bindings = set(wanted), list[Binding]()
         for binding in reversed(self._bindings):
             if binding.variable in needed:
                 bindings.insert(0, binding)
@@ -365,6 +383,11 @@ class PatternScope(Scope):
         return Atom(relation.index, tuple(wanted), node)
 
 
+def _field_named(text: str) -> str:
+    """Authors never see the variables that are made for fields."""
+    return re.sub(r"\?([^?·]+)·\d+", r"the field \1", text)
+
+
 def _terms(body: Body) -> list[e.Variable]:
     return [variable for atom in body.atoms for variable in atom.variables]
 
@@ -380,5 +403,5 @@ def _direct(
     if measure is not None and measure not in terms:
         return None
     key = {at: term for at, term in enumerate(terms) if isinstance(term, e.Constant) or (term and term in outer)}
-    column = None if measure is None else terms.index(measure)  # type: ignore[arg-type]
+    column = None if measure is None else terms.index(measure)
     return e.Lookup(type_, node, tuple(key.values()), body.atoms[0].relation, tuple(key), kind, column)

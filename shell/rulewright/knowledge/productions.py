@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from rulewright.errors import SlipError
+from collections.abc import Sequence
+
+from rulewright.errors import SlipError, nearest
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
 from rulewright.knowledge.facts import arguments
@@ -10,12 +12,15 @@ from rulewright.knowledge.literals import constant
 from rulewright.knowledge.patterns import PatternScope
 from rulewright.knowledge.program import Kind
 from rulewright.knowledge.relations import Action, Binding, Body, Derivation, Gate, Production, Relation
+from rulewright.knowledge.unmarked import refuse_unmarked
 from rulewright.language import syntax as s
+from rulewright.language.printer import render
 from rulewright.language.spelling import fold
 
 
 def check_production(scope: PatternScope, name: str, node: s.Production) -> list[Production]:
     priority = constant(node.priority, t.INTEGER, "the priority") if node.priority else 0
+    refuse_unmarked(scope, node)
     productions = []
     for parts in scope.alternatives(node.condition, node.actions):
         with scope.body(parts, handles=True) as body:
@@ -78,14 +83,17 @@ def _action(scope: PatternScope, body: Body, node: s.Action) -> Action:
     verb, subject = node.verb, node.subject
     if isinstance(subject, s.Call) and verb != "say":
         relation = scope.relation(subject.name)
+        if verb == "retract" and None in arguments(relation, subject.arguments, subject):
+            hint = f"match it with ?fact is {render(subject)}, and retract ?fact"
+            raise SlipError("retract takes one whole fact", hint, subject.span)
         values = scope.head(relation, arguments(relation, subject.arguments, subject, whole=True))
         return Action(verb, relation.given if verb == "assert" else _changeable(relation, node), values)
     if isinstance(subject, s.Variable) and verb != "say":
         place = scope.handles.get(fold(subject.name))
         if place is None:
-            raise SlipError(
-                f"?{subject.name} does not name a fact", f"write ?{subject.name} is pattern(...)", subject.span
-            )
+            close = nearest(subject.name, scope.handles)
+            hint = f"did you mean ?{close}?" if close else f"write ?{subject.name} is pattern(...)"
+            raise SlipError(f"?{subject.name} does not name a fact", hint, subject.span)
         relation = scope.relations[body.atoms[place].relation]
         values = scope.head(relation, arguments(relation, node.changes, node)) if verb == "modify" else ()
         return Action(verb, _changeable(relation, node), values, place)
@@ -103,15 +111,12 @@ def _action(scope: PatternScope, body: Body, node: s.Action) -> Action:
 
 def _said(scope: PatternScope, node: s.Node) -> list[e.Expression]:
     """The pieces of a message, which + joins where one of them is quoted text."""
-    is_message = (
-        isinstance(node, s.Arithmetic)
-        and set(node.operators) == {"+"}
-        and any(isinstance(o, s.Text) for o in node.operands)
-    )
-    pieces = [
-        scope.expression(piece)
-        for piece in (node.operands if is_message and isinstance(node, s.Arithmetic) else [node])
-    ]
+    written: Sequence[s.Node] = [node]
+    if isinstance(node, s.Arithmetic) and any(isinstance(operand, s.Text) for operand in node.operands):
+        if set(node.operators) != {"+"}:
+            raise SlipError("only + joins the pieces of a message", "put a calculation in parentheses", node.span)
+        written = node.operands
+    pieces = list(map(scope.expression, written))
     if any(isinstance(piece.type, t.Many) for piece in pieces):
         raise SlipError("say takes single values", "", node.span)
     return pieces

@@ -47,6 +47,8 @@ def _unquoted(value: str) -> str:
 
 
 def is_pattern(program: Program, text: str) -> bool:
+    if program.relation_names.get(text):
+        return True
     found = re.match(r"\s*`?(.+?)`?\s*\(", text)
     return bool(
         found
@@ -61,6 +63,10 @@ def read_pattern(program: Program, text: str) -> Pattern:
     source = Source("the query", text)
     try:
         node = parse_expression(source)
+        if isinstance(node, s.Name):
+            with Located(node):
+                relation = program.relation_names.find(node.text, "there is no relation")
+            node = s.Call(node, tuple(s.Wildcard() for _ in relation.fields), span=node.span)
         if not isinstance(node, s.Call):
             raise SlipError("a query is one pattern, such as parent(ann, ?child)", "conclude anything more with a rule")
         with Located(node.name):

@@ -22,9 +22,11 @@ class StartScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         local = sorted(path.name for path in Path().glob("*.kb"))
-        self._names = [*local, *bundled_names()]
+        # One without a goal has no question to ask. It is for `rulewright query`.
+        bundled = {name: own.title for name in bundled_names() if (own := load(name)).goals}
+        self._names = [*local, *bundled]
         labels = [literal(name) for name in local]
-        labels += (literal(f"{name:<14}").append_text(literal(load(name).title, "dim")) for name in bundled_names())
+        labels += (literal(f"{name:<14}").append_text(literal(title, "dim")) for name, title in bundled.items())
         yield Static("Rulewright", classes="title")
         choices = OptionList(*labels, classes="panel")
         choices.border_title = "Choose a knowledge base to consult"
@@ -36,10 +38,11 @@ class StartScreen(Screen[None]):
         error = self.query_one("#error", Static)
         try:
             knowledge = load(self._names[event.option_index])
-            consultation = knowledge.consult()
+            consultation = knowledge.consult() if knowledge.goals else None
         except RulewrightError as failure:
             error.update(literal(failure))
         else:
-            error.update("" if knowledge.goals else "That knowledge base has no goal to consult about.")
-            if knowledge.goals:
+            advice = " Ask about its relations with rulewright query." * bool(knowledge.program.relations)
+            error.update("" if consultation else f"That knowledge base has no goal to consult about.{advice}")
+            if consultation:
                 self.app.push_screen(ConsultScreen(knowledge.title, consultation, closable=True))

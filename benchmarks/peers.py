@@ -32,7 +32,7 @@ def clips_environment(text: str) -> clips.Environment:
 @contextmanager
 def clips_facts(facts: Facts, fields: Mapping[str, Sequence[str]] | None = None) -> Iterator[Path]:
     """A file for `load-facts`, the quickest way into CLIPS. Slots are f0, f1 and so on, unless they are named."""
-    lines = []
+    lines: list[str] = []
     for relation, rows in facts.items():
         slots = fields[relation] if fields else [f"f{at}" for at in range(len(rows[0]))]
         form = f"({relation} {' '.join(f'({slot} {{}})' for slot in slots)})"

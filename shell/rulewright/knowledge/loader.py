@@ -18,6 +18,8 @@ from rulewright.language.parser import parse
 
 LARGEST_FILE = 32 << 20
 DEEPEST_INCLUDE = 50
+SMALLEST_CACHED = 50_000
+"""In characters. Anything smaller is checked about as quickly as it would be read back."""
 
 
 def bundled_names() -> list[str]:
@@ -59,8 +61,22 @@ def load_program(source: Source, path: Path | None = None, functions: Functions 
     """Parse and check a text. Only one that came from a file can include others."""
     if len(source.text) > LARGEST_FILE:
         raise KnowledgeError(Problem(f"is larger than the limit of {LARGEST_FILE >> 20} MB", Place(source.name)))
+    files = {path.resolve()} if path else set()
+
+    def checked() -> Program:
+        return check(source, list(_statements(source, path, files, 0)), functions or {})
+
     with uncollected():
-        return check(source, list(_statements(source, path, {path.resolve()} if path else set(), 0)), functions or {})
+        if path is None or functions or len(source.text) < SMALLEST_CACHED:
+            return checked()
+        from rulewright.knowledge.cache import Shelf
+
+        # An included file could change unnoticed, so a knowledge base that has one is not kept.
+        shelf = Shelf.of(source, path)
+        program = shelf.get("program", checked, lambda _: len(files) == 1)
+        if len(files) == 1:
+            program.compiled["shelf"] = shelf
+        return program
 
 
 def _statements(source: Source, path: Path | None, seen: set[Path], depth: int) -> Iterator[tuple[Source, s.Statement]]:

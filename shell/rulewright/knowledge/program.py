@@ -278,7 +278,7 @@ class Program:
         return attribute
 
     def upstream(self, nodes: list[int], acted: bool = True) -> set[int]:
-        """These, and all that they depend on. If `acted`, that includes whatever steers productions that change them."""
+        """These, and all that they depend on. If `acted`, also what steers the productions that change them."""
         reached, waiting = set(nodes), list(nodes)
         while waiting:
             node = waiting.pop()

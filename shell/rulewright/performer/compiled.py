@@ -18,13 +18,14 @@ from rulewright.knowledge.program import Attribute, Clause, Program
 from rulewright.performer.forward import Forward
 from rulewright.performer.primitives import Term
 from rulewright.performer.readers import reading_writer, readings
-from rulewright.performer.scalar import SourceWriter
+from rulewright.performer.scalar import SourceWriter, frozen, thawed
 from rulewright.performer.strategies import credit, credited
 from rulewright.performer.terms import Value, given
 from rulewright.performer.trace import Trace
 
 Row = tuple[Any, ...]
 """A case as the generated code takes it: each input's held value or None, then any certainties."""
+Outputs = Callable[[Forward, SourceWriter, Attribute], list[Term]]
 
 
 class Shape(Enum):
@@ -71,7 +72,14 @@ class Specialised:
         certainties = row[len(inputs) :] or [1.0] * len(inputs)
         return {a.index: Graded(held, cf) for a, held, cf in zip(inputs, row, certainties, strict=False)}
 
-    def _compile(self, outputs: Callable[[Forward, SourceWriter, Attribute], list[Term]]) -> Callable[[Row], Any]:
+    def _compile(self, outputs: Outputs) -> Callable[[Row], Any]:
+        shelf = self.program.compiled.get("shelf")
+        with uncollected():
+            if shelf is None:
+                return self._generate(outputs)
+            return thawed(*shelf.get(f"{self._shape.name}{outputs.__name__}", lambda: frozen(self._generate(outputs))))
+
+    def _generate(self, outputs: Outputs) -> Callable[[Row], Any]:
         writer, shape = SourceWriter(), self._shape
 
         def read(attribute: Attribute) -> Value:
@@ -82,13 +90,12 @@ class Specialised:
             certainty = writer.parameter(f"cf{attribute.index}") if shape is Shape.GRADED else 1.0
             return given(writer, attribute.type, writer.pick(known, held, attribute.type.placeholder), known, certainty)
 
-        with uncollected():
-            forward = Forward(self.program, writer)
-            forward.chain(read)
-            results = [term for goal in self.program.goals for term in outputs(forward, writer, goal)]
-            prefixes = ("x", "cf") if shape is Shape.GRADED else ("x",)
-            names = "".join(f"{prefix}{a.index}, " for prefix in prefixes for a in self.program.inputs)
-            return writer.function("row", [f"({names}) = row", *writer.body(results)])
+        forward = Forward(self.program, writer)
+        forward.chain(read)
+        results = [term for goal in self.program.goals for term in outputs(forward, writer, goal)]
+        prefixes = ("x", "cf") if shape is Shape.GRADED else ("x",)
+        names = "".join(f"{prefix}{a.index}, " for prefix in prefixes for a in self.program.inputs)
+        return writer.function("row", [f"({names}) = row", *writer.body(results)])
 
 
 def _value(forward: Forward, writer: SourceWriter, goal: Attribute) -> list[Term]:

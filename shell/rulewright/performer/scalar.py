@@ -6,9 +6,11 @@ user's lives in the function's globals, as data.
 
 from __future__ import annotations
 
+import marshal
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from types import FunctionType
 from typing import Any
 
 from rulewright.errors import Problem
@@ -162,3 +164,14 @@ class SourceWriter(Primitives):
         exec(compile(source, "<rules>", "exec"), self.globals)
         compiled: Callable[..., Any] = self.globals.pop("compiled")
         return compiled
+
+
+def frozen(function: Callable[..., Any]) -> tuple[bytes, dict[str, Any]]:
+    """A generated function as what can be pickled: its bytecode, and the constants that it was given."""
+    standard = SourceWriter().globals
+    constants = {name: value for name, value in function.__globals__.items() if name not in standard}
+    return marshal.dumps(function.__code__), constants
+
+
+def thawed(code: bytes, constants: dict[str, Any]) -> Callable[..., Any]:
+    return FunctionType(marshal.loads(code), SourceWriter().globals | constants)

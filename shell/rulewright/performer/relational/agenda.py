@@ -118,8 +118,10 @@ class Agenda:
         heappush(matcher.level.heap, entry)
 
     def _sweep(self) -> None:
-        for each in (*self._levels, *self.matchers):
-            each.sweep()
+        for level in self._levels:
+            level.sweep()
+        for matcher in self.matchers:
+            matcher.sweep()
 
     def _select(self) -> Entry | None:
         """The next match to fire, which is left at the top of its heap."""

@@ -178,7 +178,7 @@ class Clauses(Lowering):
             self.sure = self.let(f"{self.sure} and {is_true}", "sure")
 
     def output(self, node: e.Expression, field: Field | None = None, required: bool = True) -> str:
-        """Source for a field's value. If it is `required`, a calculation without a result leaves the match undecided."""
+        """Source for a field's value. If `required`, a calculation without a result leaves the match undecided."""
         if required and not isinstance(node, e.Variable | e.Constant):
             self._require(self.value(node).known, True)
         (text,) = self.texts(self._or_none(node))

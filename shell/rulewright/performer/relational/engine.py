@@ -154,17 +154,20 @@ class Engine:
 
     def add_all(self, relation: int, facts: list[Fact], may_be_blank: bool = True) -> int:
         store = self.stores[relation]
+        start = self.clock + 1
         listed = list(filterfalse(store.facts.__contains__, facts)) if store.facts else facts
-        fresh = dict(zip(listed, count(self.clock + 1)))
+        # An empty store's own table is filled directly, to spare a copy.
+        fresh = {} if store.facts else store.facts
+        fresh.update(zip(listed, count(start)))
         if len(fresh) < len(listed):
             # A repeated row keeps the stamp of its first appearance.
-            fresh = dict(zip(fresh, count(self.clock + 1)))
+            fresh.update(zip(list(fresh), count(start)))
         self.clock += len(fresh)
         if fresh:
             store.add_all(fresh, may_be_blank)
         if self.sweep:
             self.sweep()
-        return len(fresh)
+        return self.clock + 1 - start
 
     def remove(self, relation: int, fact: Fact) -> bool:
         store = self.stores[relation]

@@ -109,7 +109,7 @@ def matches(engine: Engine, production: Production, seed: Atom | Gate | None) ->
     if isinstance(seed, Atom):
         named[seed] = "fact", "stamp"
     clauses.unpack(terms, "(fact,)")
-    progress, written, outer, opening = Progress(body, clauses.names), 0, "", []
+    progress, written, outer, opening = Progress(body, clauses.names), 0, "", list[str]()
     for atom in [*lazy, *rest]:
         _write(clauses, engine, production, progress.steps[written:])
         if rest and atom is rest[0] and isinstance(seed, Atom) and lazy:

@@ -124,7 +124,8 @@ class Store:
 
     def fill(self, fresh: Bucket) -> None:
         """Add facts without telling anyone."""
-        self.facts.update(fresh)
+        if fresh is not self.facts:
+            self.facts.update(fresh)
         for key_of, index in self._keyed:
             _enter(key_of, index, fresh)
 
@@ -155,8 +156,9 @@ class Store:
         for watcher in self.watchers:
             watcher.resetting(self)
         # Plans hold on to these very dictionaries.
-        for table in (self.facts, *self._indexes.values()):
-            table.clear()
+        self.facts.clear()
+        for index in self._indexes.values():
+            index.clear()
         self.blanks, self.doubtful, self.is_regular = {}, None, True
 
     def doubt(self, doubtful: Store | None) -> None:

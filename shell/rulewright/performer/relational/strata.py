@@ -57,7 +57,8 @@ class Deriver:
         self._sites: dict[Store, list[Site]] = {}
         for derivation in stratum.derivations:
             stable = engine.remembered(without_lookups, derivation)[1]
-            for seed in (*derivation.body.atoms, *e.lookups(*derivation.expressions)):
+            seeds: list[Atom | e.Lookup] = [*derivation.body.atoms, *e.lookups(*derivation.expressions)]
+            for seed in seeds:
                 self._sites.setdefault(engine.stores[seed.relation], []).append(Site(derivation, seed, stable))
         self._own = [engine.stores[relation] for relation in stratum.relations]
         self._is_recursive = any(store in self._sites for store in self._own)
@@ -184,13 +185,11 @@ class Deriver:
 
     def _clear(self) -> None:
         self.is_stale = True
-        for table in (
-            self._waiting,
-            self._suspects,
-            self._plans,
-            *(s.pending for own in self._sites.values() for s in own),
-        ):
-            table.clear()
+        self._waiting.clear()
+        self._suspects.clear()
+        self._plans.clear()
+        for site in (site for own in self._sites.values() for site in own):
+            site.pending.clear()
         for store in self._own:
             store.clear()
         self._planned_for = sum(len(store.facts) for store in self._sites)

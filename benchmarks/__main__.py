@@ -14,6 +14,7 @@ BENCHMARKS: dict[str, Callable[[int], Iterator[object]]] = {
     "join": relations.join,
     "change": relations.change,
     "growth": relations.growth,
+    "churn": relations.churn,
     "manners": productions.manners,
     "labelling": productions.labelling,
     "load": loading.load,

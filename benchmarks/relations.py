@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 import random
+import sys
 import tracemalloc
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -177,3 +179,27 @@ def growth(seed: int) -> Iterator[str]:
                 tracemalloc.stop()
             output, time, memory = (large / small for small, large in zip(*figures, strict=True))
             yield f"{title} at 10x, {kind}s: output {output:.1f}x, time {time:.1f}x, peak memory {memory:.1f}x"
+
+
+def churn(seed: int) -> Iterator[str]:
+    """A million cycles through a join, a negation, an aggregate and a production."""
+    rules = """
+        relation total(customer: integer, quantity: integer)
+        relation idle(customer: integer)
+        relation noticed(purchase: integer)
+        rule if customer(?c, _) and ?n = sum(?q for purchase(_, ?c, _, ?q)) then total(?c, ?n)
+        rule if customer(?c, _) and not purchase(customer: ?c) then idle(?c)
+        rule when large(?id, _) and not noticed(?id) and ?id < 0 do assert noticed(?id)
+        rule when ?n is noticed(?id) and not large(?id, _) do retract ?n
+    """
+    facts = shop(seed, "integer")
+    memory, blocks = filled(rulewright.loads(JOIN.format("integer") + rules), facts), []
+    for cycle in range(1, 1_100_001):
+        row = (-cycle, *facts["purchase"][cycle % 5000][1:])
+        for change in (memory.add, memory.remove):
+            change("purchase", row)
+            memory.run()
+        if cycle in (100_000, 1_100_000):
+            gc.collect()
+            blocks.append(sys.getallocatedblocks())
+    yield f"Objects after 100,000 add-and-remove cycles: {blocks[0]:,}; after a million more: {blocks[1]:,}"

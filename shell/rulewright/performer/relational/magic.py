@@ -14,6 +14,7 @@ from rulewright.knowledge import expressions as e
 from rulewright.knowledge.program import Program
 from rulewright.knowledge.relations import Atom, Body, Derivation, Fact, Stratum
 from rulewright.performer.relational.clauses import UndecidedError
+from rulewright.performer.relational.closure import carried_column
 from rulewright.performer.relational.engine import Engine
 from rulewright.performer.relational.planner import bound_columns
 from rulewright.performer.relational.plans import seed_terms
@@ -28,6 +29,7 @@ class _Rewritten(NamedTuple):
     widths: list[int]
     whole: tuple[int, ...]
     """What is read as it stands, and so must be worked out in full."""
+    carried: int | None
 
 
 def demand(engine: Engine, relation: int, columns: Columns, key: Fact) -> list[Fact] | None:
@@ -43,7 +45,33 @@ def demand(engine: Engine, relation: int, columns: Columns, key: Fact) -> list[F
         Deriver(scratch, rewritten.stratum, -1).derive()
     except UndecidedError:
         return None
-    return [fact for fact in scratch.stores[first + 2].facts if tuple([fact[at] for at in columns]) == key]
+    found = scratch.stores[first + 2].facts
+    if (at := rewritten.carried) is not None:
+        return [(*key[:at], value, *key[at:]) for value in {fact[at] for fact in found}]
+    return [fact for fact in found if tuple([fact[at] for at in columns]) == key]
+
+
+def _carried(program: Program, relation: int, columns: Columns) -> int | None:
+    """The one free column, if the recursion only carries it along and says exactly which key each key leads to.
+
+    Then the answers to every key that is wanted are answers to the query, and need not be passed back up.
+    """
+    stratum = next(step for step in program.schedule if isinstance(step, Stratum) and relation in step.relations)
+    carried = carried_column(stratum)
+    if carried is None or {carried, *columns} != set(range(len(stratum.derivations[0].head))) or carried in columns:
+        return None
+    for derivation in stratum.derivations:
+        body = derivation.body
+        terms = seed_terms(body, [derivation.head[at] for at in columns])
+        known = {*terms, *(variable for atom in body.atoms if atom.relation != relation for variable in atom.variables)}
+        onward = (atom.terms[at] for atom in body.atoms if atom.relation == relation for at in columns)
+        if (
+            None in terms
+            or len(set(terms)) < len(terms)
+            or not all(isinstance(t, e.Constant) or t in known for t in onward)
+        ):
+            return None
+    return carried
 
 
 def _rewrite(query: tuple[Program, int, Columns]) -> _Rewritten:
@@ -52,6 +80,7 @@ def _rewrite(query: tuple[Program, int, Columns]) -> _Rewritten:
     copies: dict[tuple[int, Columns], int] = {}
     derivations: list[Derivation] = []
     whole: set[int] = set()
+    carried = _carried(program, relation, columns)
 
     def wanted_of(index: int, bound: Columns) -> int:
         """The relation of wanted keys. The one after it holds the answers."""
@@ -71,6 +100,10 @@ def _rewrite(query: tuple[Program, int, Columns]) -> _Rewritten:
             terms = [None if term in terms[:at] else term for at, term in enumerate(terms)]
             atoms, others = [Atom(copies[index, bound], tuple(terms), node)], list(body.atoms)
             known = set(atoms[0].variables)
+            recursive = next(
+                (atom for atom in others if carried is not None and atom.relation == index == relation), None
+            )
+            others = [atom for atom in others if atom is not recursive]
             while others:
                 atom = max(others, key=lambda a: (bool(bound_columns(a, known)), a.relation not in program.derivations))
                 others.remove(atom)
@@ -86,8 +119,10 @@ def _rewrite(query: tuple[Program, int, Columns]) -> _Rewritten:
                 atoms.append(atom)
                 known.update(atom.variables)
             whole.update(e.dependencies(*derivation.expressions))
-            derivations.append(
-                replace(derivation, relation=copies[index, bound] + 1, body=replace(body, atoms=tuple(atoms)))
-            )
+            rewritten = replace(derivation, relation=copies[index, bound] + 1, body=replace(body, atoms=tuple(atoms)))
+            if recursive:
+                head = tuple(term for at, term in enumerate(recursive.terms) if at != carried and term)
+                rewritten = replace(rewritten, relation=copies[index, bound], head=head)
+            derivations.append(rewritten)
     stratum = Stratum(tuple(range(first + 1, first + len(widths))), tuple(derivations))
-    return _Rewritten(stratum, widths, tuple(sorted(whole)))
+    return _Rewritten(stratum, widths, tuple(sorted(whole)), carried)

@@ -24,8 +24,9 @@ from rulewright.performer.relational.store import Columns, Store
 if TYPE_CHECKING:
     from rulewright.performer.relational.engine import Engine
 
-FACTS_PER_ROUND = 10
-"""The limit on firings bounds the rounds of a recursion that computes new values, and this times it the facts."""
+MATCHES_PER_FIRING = 10
+"""The limit on firings bounds the rounds of a recursion that computes new values, and this times it the matches."""
+_BATCH = 128
 
 
 class Site:
@@ -225,23 +226,23 @@ class Deriver:
             store.add_all(fresh)
 
     def _propagate(self) -> None:
-        waiting, rounds = self._waiting, 0
+        waiting, rounds, work = self._waiting, 0, 0
         while waiting:
             site = next(iter(waiting))
             del waiting[site]
             rows, site.pending = site.pending, {}
-            if rows:
-                self._add(site.derivation.relation, self._plan(site.derivation, Aim.GAIN, site.seed)(rows))
-            if self._is_recursive:
-                rounds += 1
-                self._replan_if_grown()
-                self._guard(rounds)
+            rounds += 1
+            # A recursion without end may multiply its facts each round, so it is checked as it goes.
+            for batch in _batches(rows) if self._invents else [rows] * bool(rows):
+                found = self._plan(site.derivation, Aim.GAIN, site.seed)(batch)
+                self._add(site.derivation.relation, found)
+                if self._is_recursive:
+                    work += len(found)
+                    self._replan_if_grown()
+                    self._guard(rounds, work)
 
-    def _guard(self, rounds: int) -> None:
-        limit = self._engine.limit
-        if self._invents and (
-            rounds > limit // 4 or sum(len(store.facts) for store in self._own) > FACTS_PER_ROUND * limit
-        ):
+    def _guard(self, rounds: int, work: int) -> None:
+        if self._invents and (rounds > self._engine.limit or work > MATCHES_PER_FIRING * self._engine.limit):
             rules = [d.rule for d in self._stratum.derivations if d.rule and not self._is_base(d)]
             message = f"these rules keep concluding new facts: {listing(dict.fromkeys(rule.name for rule in rules))}"
             raise CaseError(Problem(message, rules[0].place if rules else None, "bound the values, or raise --limit"))
@@ -263,7 +264,7 @@ class Deriver:
 
     def _derive_doubting(self) -> None:
         """As `derive`, but keeping the facts that undecided matches might give, too."""
-        stores, rounds = self._engine.stores, 0
+        stores, rounds, work = self._engine.stores, 0, 0
         doubts = {relation: Store(stores[relation].width) for relation in self._stratum.relations}
         found = [(d.relation, self._plan(d, Aim.DOUBT)(None)) for d in self._stratum.derivations if self._is_base(d)]
         while found:
@@ -285,13 +286,18 @@ class Deriver:
                 news.doubtful.add_all(unsure, may_be_blank=True)
             for site in self._sites.get(store, ()) if sure or unsure else ():
                 found.append((site.derivation.relation, self._plan(site.derivation, Aim.DOUBT, site.seed)(news)))
-            rounds += 1
-            self._guard(rounds)
+            rounds, work = rounds + 1, work + len(matches)
+            self._guard(rounds, work)
         for relation, doubtful in doubts.items():
             doubtful.remove_all(
                 [fact for fact in doubtful.facts if fact in stores[relation].facts and None not in fact]
             )
             stores[relation].doubt(doubtful if doubtful.facts else None)
+
+
+def _batches(rows: Iterable[Fact]) -> list[list[Fact]]:
+    listed = list(rows)
+    return [listed[at : at + _BATCH] for at in range(0, len(listed), _BATCH)]
 
 
 def _computes(derivation: Derivation) -> bool:

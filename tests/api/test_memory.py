@@ -31,6 +31,14 @@ def test_conclusions_follow_the_facts():
         memory.remove("founder", "zoe")
 
 
+def test_a_general_value_leaves_a_pattern_for_a_particular_one_undecided():
+    memory = rulewright.loads("""relation pet(name: symbol, kind: {mammal {cat, dog}, fish})
+        relation barks(name: symbol)  rule if pet(?name, dog) then barks(?name)""").memory()
+    memory.add_many("pet", [("a", "dog"), ("b", "mammal"), ("c", "cat")])
+    answers = [memory.query(f"barks({name})") for name in "abc"]
+    assert [(len(own), own.undecided) for own in answers] == [(1, False), (0, True), (0, False)]
+
+
 def test_a_run_can_be_stepped_and_watched():
     memory = rulewright.load("orders").memory()
     memory.set("van_space", 30)

@@ -73,6 +73,7 @@ def test_a_blank_leaves_an_absent_fact_unknown(cli, roads):
         ("query roads.kb route(a)", "route has 2 fields, not 1"),
         ("query roads.kb route --empty road --save roads.csv", "already exists"),
         ("query roads.kb route --restore roads.csv", "is not a saved memory"),
+        ("query family parent(first,_)", "first is an attribute"),
         ("query loan route", "no relation to query"),
         ("query orders order --set van_space=60 --limit 2", "did not end after 2 firings"),
         *((f"{command} genes", "use rulewright query") for command in ("run", "explain", "consult")),

@@ -28,7 +28,7 @@ SLIPS = [
     ("rule if parent(?x, _) then old(x)", "x", "write ?x for a variable"),
     ("rule if parent(X, Y) then old(X)", "X", "write ?X for a variable"),
     ("rule when parent(?x, _) do assert old(x)", "x", "write ?x for a variable"),
-    ("rule if age(_, ?y) and y > 3 then ok", "y", "did you mean ?y?"),
+    ("rule if age(?x, ?y) and y > 3 then old(?x)", "y", "did you mean ?y?"),
     ("rule if age(_, ?y) and parent(?y, _) then ok", "?y", "the field parent is a symbol"),
     ("rule if age(_, ?y) then old(?y)", "?y", "name must be a symbol"),
     ("rule if parent(?x, _) and not old(?x) then old(?x)", "old(?x)", "depends on itself through a negation"),

@@ -33,16 +33,16 @@ class Attempts:
     def __init__(self, proofs: FactProofs) -> None:
         self._proofs, self._trace = proofs, proofs.trace
         self._program, self._stores = proofs.trace.program, proofs.engine.stores
-        self._missing: dict[tuple[Relation, Columns, Fact], Step] = {}
+        self._missing: dict[tuple[str, Fact], Step] = {}
 
     def missing(self, relation: Relation, columns: Columns, key: Fact, words: str, depth: int = 0) -> Step:
         """Why no fact has these values in these columns."""
-        if (relation, columns, key) in self._missing:
-            return self._missing[relation, columns, key]
+        if (words, key) in self._missing:
+            return self._missing[words, key]
         step = Step(f"there is no {words}", status=Status.FAILS)
         is_concluded = relation.index in self._program.derivations
         if depth < _DEEPEST:
-            self._missing[relation, columns, key] = step
+            self._missing[words, key] = step
             step.children = self.rules(relation, columns, key, depth) if is_concluded else []
             if not is_concluded and (depth == 0 or len(relation.fields) > 2):
                 step.children += self._near(relation, columns, key)

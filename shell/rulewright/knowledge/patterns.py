@@ -189,7 +189,6 @@ class PatternScope(Scope):
         terms: list[e.Variable | e.Constant | None] = []
         for field, node in zip(relation.fields, arguments(relation, call.arguments, call), strict=True):
             term: e.Variable | e.Constant | None = None
-            is_tree = isinstance(field.type, t.Choice) and bool(field.type.parents)
             if isinstance(node, s.Variable):
                 term = self._bound.get(fold(node.name)) or self._new_variable(node, field.type)
                 if term in terms or unbounded(term.type) != unbounded(field.type):
@@ -197,7 +196,11 @@ class PatternScope(Scope):
             elif node is not None and not isinstance(node, s.Unknown) and self.is_literal(node):
                 self._refuse_misspelt_attribute(node, field.type)
                 held = constant(node, field.type, field.name)
-                term = None if is_tree and covers(field.type, held) else e.Constant(field.type, node, held)
+                # In a tree a fact may hold a node under this value, or one above it, which leaves the test undecided.
+                is_kin = isinstance(field.type, t.Choice) and (
+                    covers(field.type, held) or any(True for _ in field.type.ancestors(held))
+                )
+                term = None if is_kin else e.Constant(field.type, node, held)
             if term is None and (node is not None or every_field):
                 name = s.Variable(f"{field.name}·{next(self._numbers)}", span=(node or call).span)
                 term = self._new_variable(name, field.type)

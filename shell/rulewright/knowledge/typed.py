@@ -8,7 +8,7 @@ from functools import lru_cache
 from rulewright.errors import CaseError, KnowledgeError, Problem, SlipError, Source
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Graded
-from rulewright.knowledge.facts import Pattern, written_pattern
+from rulewright.knowledge.facts import Pattern, arguments, written_pattern
 from rulewright.knowledge.literals import Located
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.language import syntax as s
@@ -71,6 +71,10 @@ def read_pattern(program: Program, text: str) -> Pattern:
             raise SlipError("a query is one pattern, such as parent(ann, ?child)", "conclude anything more with a rule")
         with Located(node.name):
             relation = program.relation_names.find(node.name.text, "there is no relation")
+        for field, word in zip(relation.fields, arguments(relation, node.arguments, node), strict=True):
+            if isinstance(word, s.Name) and isinstance(field.type, t.Text) and program.names.get(word.text):
+                hint = f'write its value, or "{word.text}" for the word itself'
+                raise SlipError(f"{word.text} is an attribute, and a query holds only values", hint, word.span)
         return written_pattern(relation, node)
     except SlipError as slip:
         raise CaseError(slip.within(source, (0, len(text)))) from None

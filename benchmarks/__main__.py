@@ -17,6 +17,7 @@ BENCHMARKS: dict[str, Callable[[int], Iterator[object]]] = {
     "churn": relations.churn,
     "manners": productions.manners,
     "labelling": productions.labelling,
+    "fulfilment": productions.fulfilment,
     "load": loading.load,
     "start": loading.start_up,
 }

@@ -1,4 +1,4 @@
-"""Production programs: Miss Manners, which favours lazy matching, and line labelling, which does not."""
+"""Production programs: Miss Manners and order fulfilment, where lazy matching pays, and line labelling, where not."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Any
 
 import rulewright
 from benchmarks.peers import Facts
-from benchmarks.relations import clips_rows, clips_run, filled
+from benchmarks.relations import clips_rows, clips_run, filled, naming
 from benchmarks.timing import Row, agree, best
 
 PROGRAMS = Path(__file__).with_name("programs")
@@ -102,3 +102,31 @@ def labelling(seed: int) -> Iterator[Row]:
             "labelling",
         )
         yield Row(f"Line labelling, {7 * boxes:,} corners, {kind}s", ours, "CLIPS", theirs, 2)
+
+
+def orders(seed: int, count: int, kind: str) -> Facts:
+    """Orders of one to four lines, for a fiftieth as many items. An item is plentiful or sold out, so order is moot."""
+    chance, name, items = random.Random(seed), naming(kind), range(count // 50)
+    return {
+        "stock": [(name(item), 0 if chance.random() < 0.1 else 10**6) for item in items],
+        "order": [(name(order), "open") for order in range(count)],
+        "line": [
+            (name(order), name(item), chance.randint(1, 9), "wanted")
+            for order in range(count)
+            for item in chance.sample(items, chance.randint(1, 4))
+        ],
+    }
+
+
+def fulfilment(seed: int) -> Iterator[Row]:
+    for kind, count in (("symbol", 5000), ("integer", 5000), ("symbol", 50_000)):
+        ours, memory, theirs, environment = _run(
+            "fulfilment", kind, orders(seed, count, kind), 3 if count == 5000 else 1
+        )
+        for relation in ("order", "stock"):
+            agree(
+                sorted(tuple(map(str, row)) for row in memory.facts(relation)),
+                clips_rows(environment, relation),
+                "fulfilment",
+            )
+        yield Row(f"Order fulfilment, {count:,} orders, {kind}s", ours, "CLIPS", theirs, 2)

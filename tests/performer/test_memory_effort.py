@@ -41,7 +41,7 @@ def test_a_bound_query_stays_in_its_own_part_of_a_cyclic_graph(rules, pattern):
 
 def test_a_removal_costs_what_it_changes_whatever_else_is_in_memory():
     efforts = []
-    for count in (20, 200):
+    for count in (200, 2000):
         memory, calls = counting(GRAPH + LEFT, edge=rings(count, 10))
         memory.run()
         calls.clear()

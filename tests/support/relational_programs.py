@@ -92,7 +92,7 @@ class Generated:
     def rule(self, name, lower, usable):
         bound = []
         if usable is not lower and self.arity[name] == 2 and self.chance(0.4):
-            left, right = self.random.sample([name, self.random.choice(["gb", "gc", name])], 2)
+            left, right = self.random.sample([name, self.random.choice(["gb", "gc", name, name])], 2)
             self.lines.append(f"rule if {left}(?x, ?y) and {right}(?y, ?z) then {name}(?x, ?z)")
             return
         parts = [self.pattern(usable, bound) for _ in range(self.random.choice([1, 2, 2, 3]))]

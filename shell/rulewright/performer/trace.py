@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge.cases import Case
+from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Attribute, Clause, Program
 from rulewright.knowledge.relations import Relation
 from rulewright.knowledge.types import choice_of
@@ -30,7 +31,8 @@ class Trace(Direct):
         self.asking = asking
         unasked = frozenset(attribute.index for attribute in program.inputs if attribute.index not in case)
         self.backward = Backward(self, unasked, refine)
-        self.chain(self.read)
+        with uncollected():
+            self.chain(self.read)
 
     def settled(self, attribute: Attribute) -> None:
         if self.asking:

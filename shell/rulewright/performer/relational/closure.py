@@ -32,6 +32,27 @@ def _carries(derivation: Derivation, column: int) -> bool:
     return not others and isinstance(variable, e.Variable) and own.terms[column] is variable and len(uses) == 2
 
 
+def is_transitive(stratum: Stratum) -> bool:
+    """Whether the only recursion is `path(?x, ?y) and path(?y, ?z)` gives `path(?x, ?z)`."""
+    recursive = [d for d in stratum.derivations if any(atom.relation in stratum.relations for atom in d.body.atoms)]
+    if len(stratum.relations) > 1 or len(recursive) != 1 or len(recursive[0].head) != 2:
+        return False
+    body, (x, z) = recursive[0].body, recursive[0].head
+    between = {variable for atom in body.atoms for variable in atom.variables} - {x, z}
+    if body.expressions or len(between) != 1 or x is z or not (isinstance(x, e.Variable) and isinstance(z, e.Variable)):
+        return False
+    (y,), (relation,) = between, stratum.relations
+    return {(atom.relation, *atom.terms) for atom in body.atoms} == {(relation, x, y), (relation, y, z)}
+
+
+def one_more_link(links: list[Fact]) -> Callable[[list[Fact]], list[Fact]]:
+    """Joining paths to paths gives nothing that adding one link at a time does not, and far more often."""
+    onward: defaultdict[Any, list[Any]] = defaultdict(list)
+    for start, end in links:
+        onward[start].append(end)
+    return lambda rows: [(starts, further) for starts, end in rows for further in onward.get(end, ())]
+
+
 class Closure:
     """Every fact that the steps lead to, held as sets, which take far less time and memory than a tuple each."""
 

@@ -17,7 +17,7 @@ from rulewright.knowledge import expressions as e
 from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.relations import Atom, Derivation, Fact, Stratum
 from rulewright.performer.relational.clauses import UndecidedError
-from rulewright.performer.relational.closure import Closure, carried_column
+from rulewright.performer.relational.closure import Closure, carried_column, is_transitive, one_more_link
 from rulewright.performer.relational.plans import Aim, Plan, Seed, plan, without_lookups
 from rulewright.performer.relational.store import Columns, Store
 
@@ -202,6 +202,8 @@ class Deriver:
         """Semi-naive evaluation, from nothing: each round joins only what the last one added."""
         engine, derivations = self._engine, self._stratum.derivations
         column = engine.remembered(carried_column, self._stratum) if not self._invents else None
+        transitive = engine.remembered(is_transitive, self._stratum)
+        column = 0 if transitive else column
         self.is_stale = column is not None
         bases = (d for d in derivations if self._is_base(d))
         if column is None:
@@ -210,7 +212,8 @@ class Deriver:
             self._propagate()
             return
         start = [fact for derivation in bases for fact in self._plan(derivation, Aim.GAIN)(None)]
-        steps = [self._plan(site.derivation, Aim.GAIN, site.seed) for site in self._sites[self._own[0]]]
+        sites = self._sites[self._own[0]]
+        steps = [one_more_link(start)] if transitive else [self._plan(s.derivation, Aim.GAIN, s.seed) for s in sites]
         closure, relation = Closure(start, column, steps, self._stamp), self._stratum.relations[0]
         self._stamp = closure.last_stamp
         if self._own[0].watchers == [self] and relation < len(engine.program.relations):

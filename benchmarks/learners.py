@@ -115,9 +115,9 @@ def _compare(runners: Runners, tables: dict[str, list[Split]]) -> dict[str, Scor
             scores[table][learner] = _mean([next(results) for _ in splits])
     if len(tables) > 1:
         scores["mean"] = {learner: _mean([scores[table][learner] for table in tables]) for learner in runners}
-    print("\n" + " " * 14 + "".join(f"{learner:>25}" for learner in runners))
+    print("\n" + " " * 14 + "".join(f"{learner:>26}" for learner in runners))
     for table, row in scores.items():
-        cells = (f"{r.accuracy:>8.1%}{r.conditions:>8.0f}{duration(r.seconds):>9}" for r in row.values())
+        cells = (f"{r.accuracy:>8.2%}{r.conditions:>9.1f}{duration(r.seconds):>9}" for r in row.values())
         print(f"{table:<14}" + "".join(cells), flush=True)
     return scores
 
@@ -150,6 +150,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=os.environ.get("RULEWRIGHT_DATA"), help="a folder of the tables")
     parser.add_argument("--rscript", default="Rscript", help="R's Rscript, with the C50 package installed")
     parser.add_argument("--weka", type=Path, default=Path("/usr/share/java/weka.jar"), help="Weka's jar")
+    parser.add_argument("--slow", action="store_true", help="run JRip on the planted rules too")
     parser.add_argument("--seed", type=int, default=0, help="chooses the folds and the generated rows")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):
@@ -161,7 +162,10 @@ def main() -> None:
     runners = find_runners(arguments.rscript, arguments.weka)
     print("Each cell holds the accuracy on held-out rows, the number of conditions, and the time of one fit.")
     for part in parts:
-        PARTS[part](runners, data, arguments.seed)
+        is_spared = part == "planted" and "JRip" in runners and not arguments.slow
+        if is_spared:
+            print("\nJRip is left out of the planted rules, where it takes minutes (--slow).")
+        PARTS[part]({name: run for name, run in runners.items() if not (is_spared and name == "JRip")}, data, arguments.seed)
 
 
 if __name__ == "__main__":

@@ -68,7 +68,7 @@ def counts(axes: list[Axis], rows: Array, target: Target, random: np.random.Gene
         [np.isin(np.arange(axes[at].size + 1), list(slots))[axes[at].codes[rows]] for at, slots in options]
     )
     climber = _Climber(holds, np.array([test.axis for test in options]), sides)
-    starts = [[], *([*random.permutation(len(options))[:4]] for _ in range(min(_STARTS, 8000 // len(rows))))]
+    starts = [[], *([*random.permutation(len(options))[:4]] for _ in range(min(_STARTS, 6000 // len(rows))))]
     saved, chosen = max(map(climber.climb, starts))
     if len(chosen) < 3 or saved <= 0:
         return []
@@ -111,22 +111,26 @@ class _Climber:
         while True:
             stems = [[other for other in chosen if other != at] for at in chosen]
             stems += [chosen] * (len(chosen) < _MOST_COUNTED)
-            saved, best = max(map(self._extend, stems))
-            if saved <= record + 1e-3:
+            saved, best = self._extend(stems)
+            if saved <= record + 0.1:
                 return record, sorted(chosen, key=self._axis_of.__getitem__)
             record, chosen = saved, best
 
-    def _extend(self, stem: list[int]) -> tuple[float, list[int]]:
-        """The stem with the best test added, or as it is."""
-        sides, levels = self._sides, len(stem) + 2
-        cells = np.zeros((len(sides), 2 * levels), dtype="f4")
-        cells[np.arange(len(sides)), 2 * self._holds[stem].sum(axis=0).astype(np.intp) + sides.answers] = sides.weights
-        raised = np.zeros((len(self._holds) + 1, 2 * levels))
-        raised[:-1] = self._holds @ cells
-        tallies = cells.sum(axis=0) - raised
+    def _extend(self, stems: list[list[int]]) -> tuple[float, list[int]]:
+        """The best of the stems, each with one test added or as it is."""
+        sides, width = self._sides, 2 * (max(map(len, stems)) + 2)
+        cells = np.zeros((len(stems), width, len(sides)), dtype="f4")
+        prices = np.zeros((len(stems), len(self._holds) + 1))
+        for at, stem in enumerate(stems):
+            counted = self._holds[stem].sum(axis=0).astype(np.intp)
+            cells[at, 2 * counted + sides.answers, np.arange(len(sides))] = sides.weights
+            prices[at, :-1] = np.where((self._axis_of[:, None] == self._axis_of[stem]).any(axis=1), np.inf, 1)
+            prices[at] += len(stem)
+        raised = np.zeros((len(stems), width, len(self._holds) + 1), dtype="f4")
+        raised[..., :-1] = (cells.reshape(-1, len(sides)) @ self._holds.T).reshape(len(stems), width, -1)
+        tallies = cells.sum(axis=2, keepdims=True) - raised
         tallies[:, 2:] += raised[:, :-2]
-        saved = x_log_x(tallies).sum(axis=1) - x_log_x(tallies[:, ::2] + tallies[:, 1::2]).sum(axis=1) - self._usual
-        saved -= _NATS_PER_TEST * len(stem)
-        saved[:-1] -= np.where((self._axis_of[:, None] == self._axis_of[stem]).any(axis=1), np.inf, _NATS_PER_TEST)
-        best = int(saved.argmax())
-        return float(saved[best]), [*stem, best] if best < len(self._holds) else stem
+        fits = x_log_x(tallies).sum(axis=1) - x_log_x(tallies[:, ::2] + tallies[:, 1::2]).sum(axis=1)
+        saved = fits - self._usual - _NATS_PER_TEST * prices
+        at, best = divmod(int(saved.argmax()), saved.shape[1])
+        return float(saved[at, best]), [*stems[at], best] if best < len(self._holds) else stems[at]

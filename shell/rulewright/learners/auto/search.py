@@ -6,7 +6,9 @@ weighing a set against every slot is one `&`, one count of bits and one product.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import reduce
+from itertools import islice
 from operator import and_, or_
 from typing import NamedTuple
 
@@ -20,6 +22,10 @@ from rulewright.tables.columns import Array
 
 _BEAM = 4
 _MOST_TESTS = 8
+_LOOK_AHEAD = 2
+_BLIND_DEPTH = 5
+"""How far past the best conjunction to look, and how far if there is none yet."""
+_PRIOR_ROWS = 20
 _STEPS_PER_DOUBLING = 4
 """While searching, weights that differ by less than a fifth are taken as equal."""
 
@@ -37,7 +43,7 @@ class Search:
     def __init__(self, menu: Menu, rows: Array, target: Target) -> None:
         self.menu = menu
         self.work = 0.0
-        """A measure of the time spent that, unlike a clock, is the same on every run."""
+        """Roughly the microseconds spent, counted so as to be the same on every run."""
         self._lay_out(target)
         words = []
         for axis in menu.axes:
@@ -94,7 +100,10 @@ class Search:
         return gain - aim.price * self.cost(tests)
 
     def best(self, aim: Aim) -> Tests:
-        """Beam search, led by information gain. Empty if nothing is worth its price."""
+        """Empty if nothing is worth its price.
+
+        Half of the beam follows information gain, which finds broad rules, and half the m-estimate, which finds pure ones.
+        """
         if (aim, None) not in self._found:
             self._found[aim, None] = self._grow(aim) if self.weigh(aim.wanted) > aim.price else ()
         return self._found[aim, None]
@@ -104,28 +113,31 @@ class Search:
         beam, record, seen = [best], 0.0, set[int]()
         wanted = self.weigh(aim.wanted)
         usual = wanted / (wanted + aim.caution * self.weigh(aim.unwanted) + 1)
-        for _ in range(_MOST_TESTS):
+        for depth in range(1, _MOST_TESTS + 1):
             order, good, bad, prices = self._extensions(beam, aim)
             values = good - bad - prices
             row, place = divmod(int(values.argmax()), values.shape[1])
             if values[row, place] > record:
                 best, record = (*beam[row], self.menu.test(order[row], place)), values[row, place]
-            promise = good * np.log((good + 1e-9) / ((good + bad + 1) * usual)) - prices / 4
+            if depth >= (len(best) + _LOOK_AHEAD if best else _BLIND_DEPTH):
+                break
             # Only what has something left to exclude, and could still beat the record, is worth extending.
-            promise[(good - prices - aim.price <= record) | (bad <= aim.price)] = 0
-            parents, beam = beam, []
-            for row, place in self.menu.leaders(promise, 3 * _BEAM):
-                tests = (*parents[row], self.menu.test(order[row], place))
-                rows = self.covered(tests) & (aim.wanted | aim.unwanted)
-                if rows not in seen:
-                    seen.add(rows)
-                    beam.append(tests)
-                    if len(beam) == _BEAM:
-                        break
-            if not beam:
+            is_open = (good - prices - aim.price > record) & (bad > aim.price)
+            information = good * np.log((good + 1e-9) / ((good + bad + 1) * usual)) - prices / 4
+            purity = (good - prices / 2 + _PRIOR_ROWS * usual) / (good + bad + _PRIOR_ROWS) - usual
+            leaders = (self._unseen(beam, order, guide * is_open, aim, seen) for guide in (information, purity))
+            if not (beam := [tests for own in leaders for tests in islice(own, _BEAM // 2)]):
                 break
         best = self.polished(best, aim) if best else ()
         return best if self.value(best, aim) > 0 else ()
+
+    def _unseen(self, stems: list[Tests], order: Array, guide: Array, aim: Aim, seen: set[int]) -> Iterator[Tests]:
+        """The most promising extensions, without those that cover the same rows as an earlier one."""
+        for row, place in self.menu.leaders(guide, 3 * _BEAM):
+            tests = (*stems[row], self.menu.test(order[row], place))
+            if (rows := self.covered(tests) & (aim.wanted | aim.unwanted)) not in seen:
+                seen.add(rows)
+                yield tests
 
     def polished(self, tests: Tests, aim: Aim) -> Tests:
         """Drop, replace or add one test at a time, while that helps."""

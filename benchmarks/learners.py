@@ -165,7 +165,9 @@ def main() -> None:
         is_spared = part == "planted" and "JRip" in runners and not arguments.slow
         if is_spared:
             print("\nJRip is left out of the planted rules, where it takes minutes (--slow).")
-        PARTS[part]({name: run for name, run in runners.items() if not (is_spared and name == "JRip")}, data, arguments.seed)
+        PARTS[part](
+            {name: run for name, run in runners.items() if not (is_spared and name == "JRip")}, data, arguments.seed
+        )
 
 
 if __name__ == "__main__":

@@ -130,10 +130,23 @@ def count_conditions(axes: list[Axis], conjunctions: list[Tests]) -> int:
     return sum(map(len, used)) + sum(axes[at].conditions for at in set().union(*used))
 
 
-def passing(axes: list[Axis], tests: Tests, rows: int) -> Array:
-    passed = np.ones(rows, dtype=bool)
+class Condition(NamedTuple):
+    axis: Axis
+    slots: frozenset[int]
+
+
+def merged(axes: list[Axis], tests: Tests) -> list[Condition]:
+    """One condition for each axis."""
+    slots: dict[int, frozenset[int]] = {}
     for test in tests:
-        passed &= axes[test.axis].passes(test.slots)
+        slots[test.axis] = slots.get(test.axis, test.slots) & test.slots
+    return [Condition(axes[at], own) for at, own in slots.items()]
+
+
+def holding(conditions: list[Condition], rows: int) -> Array:
+    passed = np.ones(rows, dtype=bool)
+    for axis, slots in conditions:
+        passed &= axis.passes(slots)
     return passed
 
 

@@ -32,7 +32,7 @@ def choose_cuts(column: Column, target: Target) -> tuple[Array, Array]:
     codes = np.where(column.known, np.searchsorted(fine, column.held, side="right"), len(fine) + 1)
     if len(fine) <= _EVEN + _EVEN // 2:
         return fine, codes
-    digits = np.array([len(f"{cut:.12e}".partition("e")[0].rstrip("0")) for cut in fine.tolist()])
+    digits = np.array([count_digits(cut) for cut in fine.tolist()])
     tallies = target.tally(codes, len(fine) + 2)[:-1]
     kept = sorted({*_even(digits), *_telling(tallies, digits, target)})
     slots = np.append(np.searchsorted(kept, np.arange(len(fine) + 1)), len(kept) + 1)
@@ -45,6 +45,11 @@ def threshold(low: float, high: float) -> float:
     if not isinstance(low, int):
         return between
     return int(between) if low < int(between) <= high else high
+
+
+def count_digits(value: float) -> int:
+    """The significant ones, with none for 0."""
+    return len(f"{abs(value):.14e}".partition("e")[0].replace(".", "").rstrip("0"))
 
 
 def _even(digits: Array) -> list[int]:

@@ -26,7 +26,7 @@ _SEARCHED_ROWS = 50_000
 _TRIAL_ROWS = 8_000
 _INVENTION_ROWS = 1_500
 _MOST_SCORED_CLASSES = 12
-_WORK = 400_000
+_WORK = 320_000
 _CLEARLY_BETTER = 0.015
 """The share of rows by which a scorecard must promise to beat a list, which is easier to read."""
 
@@ -49,7 +49,8 @@ class Auto:
         self.options = options
 
     def learn(self, examples: Examples, seed: int) -> Theory:
-        examples, random = that_count(examples), np.random.default_rng(seed)
+        # A stream of its own: a table generated from the same seed would otherwise be sampled by its own values.
+        examples, random = that_count(examples), np.random.default_rng([seed, *b"auto"])
         theory = (self._estimate if examples.is_quantity else self._classify)(examples, random)
         if (columns := len(examples.features)) > MOST_COLUMNS:
             note = f"Searched the {MOST_COLUMNS} of the {columns:,} columns that say most by themselves."

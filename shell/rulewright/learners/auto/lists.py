@@ -41,7 +41,8 @@ class DecisionList(NamedTuple):
 
 class ListLearner:
     def __init__(self, search: Search, budget: int | None, effort: float, random: np.random.Generator) -> None:
-        self._search, self._budget, self._effort, self._random = search, budget, effort, random
+        self._search, self._effort, self._random = search, effort, random
+        self._budget = math.inf if budget is None else budget
         self._sizes = [search.weigh(rows) for rows in search.of_class]
         self._classes = sorted(range(len(self._sizes)), key=self._sizes.__getitem__)
         self._set_prices((sum(self._sizes) - max(self._sizes)) / 2)
@@ -95,11 +96,11 @@ class ListLearner:
         search.work += len(covers) * (3 + search.every.bit_length() / 2000)
         return reaching, right[::-1]
 
-    def _aims(self, found: DecisionList, answer: int) -> list[Aim]:
+    def _aims(self, found: DecisionList, answer: int, budget: float) -> list[Aim]:
         """For each place, the rows that a new rule there would put right, and those that it would spoil."""
-        own = self._search.of_class[answer]
+        own, room = self._search.of_class[answer], self._room(found, budget)
         return [
-            Aim(rows & own & ~right, rows & right & ~own, self._prices[answer])
+            Aim(rows & own & ~right, rows & right & ~own, self._prices[answer], room=room)
             for rows, right in zip(*self._context(found), strict=True)
         ]
 
@@ -126,33 +127,34 @@ class ListLearner:
             classes.sort(key=lambda answer: answer == found.default)
         return self._cover(kept, classes, float(random.choice([1, 2, 4, 8])))
 
-    def _improve(self, found: DecisionList) -> DecisionList:
+    def _improve(self, found: DecisionList, budget: float = math.inf) -> DecisionList:
         """Reconsider each rule, then look for new ones, until nothing helps."""
         while True:
             before = self._loss(found)
             for rule in found.rules[::-1]:
                 at = found.rules.index(rule)
-                found = self._place(rule, found._replace(rules=found.rules[:at] + found.rules[at + 1 :]))
+                found = self._place(rule, found._replace(rules=found.rules[:at] + found.rules[at + 1 :]), budget)
             found = self._with_default(found)
-            if self._search.work > _OVERTIME * self._effort:
+            if self._search.work > _OVERTIME * self._effort and budget == math.inf:
                 return found
             for answer in self._classes:
                 for end in (0, -1):
-                    if tests := self._search.best(self._aims(found, answer)[end]):
-                        found = self._place(Rule(tests, answer), found)
+                    if tests := self._search.best(self._aims(found, answer, budget)[end]):
+                        found = self._place(Rule(tests, answer), found, budget)
             if self._loss(found) > before - min(self._prices) / 2:
                 return found
 
-    def _place(self, rule: Rule, found: DecisionList) -> DecisionList:
+    def _place(self, rule: Rule, found: DecisionList, budget: float) -> DecisionList:
         """Put the rule where it does most good and fit it to that place, or leave it out if it does not pay."""
-        search, aims = self._search, self._aims(found, rule.answer)
+        search, aims = self._search, self._aims(found, rule.answer, budget)
         rows = search.covered(rule.tests)
         gains = [search.weigh(rows & aim.wanted) - search.weigh(rows & aim.unwanted) for aim in aims]
         at = max(range(len(aims)), key=lambda at: (gains[at], at))
-        tests = search.polished(rule.tests, aims[at])
-        if search.value(tests, aims[at]) <= 0:
-            return found
-        return found._replace(rules=(*found.rules[:at], Rule(tests, rule.answer), *found.rules[at:]))
+        for tests in (search.polished(rule.tests, aims[at]), rule.tests):
+            longer = found._replace(rules=(*found.rules[:at], Rule(tests, rule.answer), *found.rules[at:]))
+            if search.value(tests, aims[at]) > 0 and self._room(longer, budget) >= 0:
+                return longer
+        return found
 
     def _with_default(self, found: DecisionList) -> DecisionList:
         search, left = self._search, self._context(found)[0][-1]
@@ -160,13 +162,17 @@ class ListLearner:
         return found._replace(default=best)
 
     def _trim(self, found: DecisionList) -> DecisionList:
-        """Keep within the budget, by giving up whatever saves the fewest errors for each condition."""
-        while self._budget is not None and self._size(found) > self._budget:
+        """Keep within the budget: give up what saves fewest errors for each condition, then refit what is left."""
+        if self._room(found, self._budget) >= 0:
+            return found
+        while self._room(found, self._budget) < 0:
             found = self._with_default(min(self._cuts(found), key=lambda cut: cut[0])[1])
-        return found
+        return self._improve(found, self._budget)
 
-    def _size(self, found: DecisionList) -> int:
-        return count_conditions(self._search.menu.axes, [rule.tests for rule in found.rules])
+    def _room(self, found: DecisionList, budget: float) -> float:
+        if budget == math.inf:
+            return budget
+        return budget - count_conditions(self._search.menu.axes, [rule.tests for rule in found.rules])
 
     def _cuts(self, found: DecisionList) -> Iterator[tuple[float, DecisionList]]:
         search, (reaching, right) = self._search, self._context(found)

@@ -6,6 +6,7 @@ one downwards. A category's run is sorted afresh each time, best value first, wh
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -37,6 +38,7 @@ class Menu:
         self._unordered = sum(len(run) for at, run in runs if not axes[at].is_ordered)
         self._lengths = np.concatenate([[*axis.lengths, 2] for axis in axes]).astype(float)
         self._listable = np.array([sum(axis.lengths) for axis in axes])[self.axis_of]
+        self._defined_in = np.array([axis.conditions for axis in axes])[self.axis_of]
         self._base = np.array([_base_cost(axis) for axis in axes])[self.axis_of]
         for (at, run), end in zip(runs, self.starts + lengths - 1, strict=True):
             # To pass every value is to test for a blank, and to pass the blanks as well is no test at all.
@@ -55,10 +57,13 @@ class Menu:
         """For each test, the sum of its slots' amounts."""
         return self._running(amounts.take(order + self.slots * np.arange(len(order))[:, None]))
 
-    def costs(self, order: Array) -> Array:
+    def costs(self, order: Array, room: float = math.inf) -> Array:
+        """What each test costs. One whose definition would not fit in `room` conditions is barred."""
         listed = self._running(self._lengths.take(order))
         shorter = np.minimum(listed, np.where(listed < self._listable, self._listable - listed, listed))
-        return np.asarray(self._base + _FURTHER_VALUE * np.maximum(shorter - 1, 0))
+        return np.asarray(
+            np.where(self._defined_in < room, self._base, _BARRED) + _FURTHER_VALUE * np.maximum(shorter - 1, 0)
+        )
 
     def _running(self, amounts: Array) -> Array:
         sums = np.zeros((len(amounts), amounts.shape[1] + 1))

@@ -10,23 +10,10 @@ from rulewright.critic.examples import Examples
 from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
 from rulewright.language.spelling import fold
-from rulewright.learners.auto.axes import Axis, Category, Count, Member, Pair, Scale, Tests
+from rulewright.learners.auto.axes import Axis, Category, Condition, Count, Member, Pair, Scale
 from rulewright.learners.writing import Writer, number
 
 _OPERATORS = {(0,): "<", (1,): "=", (2,): ">", (0, 1): "<=", (1, 2): ">=", (0, 2): "<>"}
-
-
-class Condition(NamedTuple):
-    axis: Axis
-    slots: frozenset[int]
-
-
-def merged(axes: list[Axis], tests: Tests) -> list[Condition]:
-    """One condition for each axis."""
-    slots: dict[int, frozenset[int]] = {}
-    for test in tests:
-        slots[test.axis] = slots.get(test.axis, test.slots) & test.slots
-    return [Condition(axes[at], own) for at, own in slots.items()]
 
 
 class Phrases:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rulewright.knowledge import types as t
-from rulewright.learners.auto.axes import Scale, Tests, count_conditions, passing
+from rulewright.learners.auto.axes import Scale, Tests, count_conditions, holding, merged
 from rulewright.learners.auto.menu import Menu
 from rulewright.learners.auto.target import Target, moments
 from rulewright.tables.columns import Array
@@ -97,7 +97,7 @@ class ScorecardLearner:
 
     def _covered(self, tests: Tests) -> Array:
         if tests not in self._passing:
-            self._passing[tests] = passing(self._menu.axes, tests, len(self._menu.axes[0].codes))[self._rows]
+            self._passing[tests] = holding(merged(self._menu.axes, tests), len(self._menu.axes[0].codes))[self._rows]
         return self._passing[tests]
 
     def _design(self, terms: list[Term]) -> Array:
@@ -164,7 +164,7 @@ class ScorecardLearner:
         order = menu.arrange(0.5 + np.arctan(pull / (mass + 1)) / math.pi)
         inside = menu.totals(mass, order)
         spread = np.maximum(inside * (1 - inside / (all_mass + _RIDGE)), 0) + _RIDGE
-        gains = menu.totals(pull, order) ** 2 / (2 * spread) - self._price * (menu.costs(order) - 0.7)
+        gains = menu.totals(pull, order) ** 2 / (2 * spread) - self._price * (menu.costs(order, self._budget) - 0.7)
         terms = [Term((), 0, at) for at in self._trends]
         for row, place in menu.leaders(gains, _PROPOSALS + 4 * self._scored):
             test = menu.test(order[row], place)

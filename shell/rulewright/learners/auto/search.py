@@ -6,6 +6,7 @@ weighing a set against every slot is one `&`, one count of bits and one product.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from functools import reduce
 from itertools import islice
@@ -37,6 +38,8 @@ class Aim(NamedTuple):
     unwanted: int
     price: float
     caution: float = 1.0
+    room: float = math.inf
+    """How many conditions it may take."""
 
 
 class Search:
@@ -113,7 +116,7 @@ class Search:
         beam, record, seen = [best], 0.0, set[int]()
         wanted = self.weigh(aim.wanted)
         usual = wanted / (wanted + aim.caution * self.weigh(aim.unwanted) + 1)
-        for depth in range(1, _MOST_TESTS + 1):
+        for depth in range(1, int(min(aim.room, _MOST_TESTS)) + 1):
             order, good, bad, prices = self._extensions(beam, aim)
             values = good - bad - prices
             row, place = divmod(int(values.argmax()), values.shape[1])
@@ -144,7 +147,7 @@ class Search:
         key = (aim, tests)
         while key not in self._found:
             shorter = [(*tests[:at], *tests[at + 1 :]) for at in range(len(tests))]
-            stems = [*shorter, tests] if len(tests) < _MOST_TESTS else shorter
+            stems = [*shorter, tests] if len(tests) < min(aim.room, _MOST_TESTS) else shorter
             order, good, bad, prices = self._extensions(stems, aim)
             row, place = divmod(int((good - bad - prices).argmax()), good.shape[1])
             changed = (*stems[row][:row], self.menu.test(order[row], place), *stems[row][row:])
@@ -161,7 +164,7 @@ class Search:
         good = np.array([self._by_slot(rows & aim.wanted) for rows in covers], dtype=float)
         bad = np.array([self._by_slot(rows & aim.unwanted) for rows in covers], dtype=float) * aim.caution
         order = self.menu.arrange((good + 0.005) / (good + bad + 0.01))
-        prices = aim.price * (self.menu.costs(order) + np.array([self.cost(stem) for stem in stems])[:, None])
+        prices = aim.price * (self.menu.costs(order, aim.room) + np.array([self.cost(stem) for stem in stems])[:, None])
         self.work += 200 + order.size / 15
         return order, np.maximum(self.menu.totals(good, order), 0), np.maximum(self.menu.totals(bad, order), 0), prices
 

@@ -10,13 +10,13 @@ import numpy as np
 from rulewright.critic.examples import Examples, Feature
 from rulewright.errors import counted
 from rulewright.language import syntax as s
-from rulewright.learners.auto.axes import Axis, Scale, passing
+from rulewright.learners.auto.axes import Axis, Scale, holding, merged
 from rulewright.learners.auto.bands import in_bands
-from rulewright.learners.auto.cuts import threshold
 from rulewright.learners.auto.lists import DecisionList
-from rulewright.learners.auto.phrases import Condition, Phrases, merged
+from rulewright.learners.auto.phrases import Phrases
 from rulewright.learners.auto.scorecards import Scorecard
 from rulewright.learners.auto.target import Target, moments
+from rulewright.learners.auto.thresholds import sharpened
 from rulewright.learners.protocol import Theory
 from rulewright.learners.writing import Writer, certainty, number, round_between
 from rulewright.tables.columns import Array
@@ -28,13 +28,13 @@ _POINTS = 10
 def write_list(found: DecisionList, axes: list[Axis], examples: Examples, target: Target) -> Theory:
     phrases, values = Phrases(examples, axes), np.unique(examples.target.column.held).tolist()
     rules, left = [], np.ones(len(target), dtype=bool)
-    for tests, answer in found.rules:
-        rows = left & passing(axes, tests, len(target))
+    for conditions, answer in sharpened(found, axes, target):
+        rows = left & holding(conditions, len(target))
         if not rows.any():
             continue
         answer, right, cf = _verdict(target.take(rows), answer)
         rule = phrases.writer.rule([], values[answer], right, int(rows.sum()))
-        condition = phrases.conjunction(_rounded(merged(axes, tests), left))
+        condition = phrases.conjunction(conditions)
         rules.append(replace(rule, condition=condition, conclusions=(replace(rule.conclusions[0], cf=cf),)))
         left &= ~rows
     answer, _, cf = _verdict(target.take(left) if left.any() else target, found.default)
@@ -49,30 +49,6 @@ def _verdict(rows: Target, favoured: int) -> tuple[int, int, s.Number | None]:
     return answer, int((rows.answers == answer).sum()), certainty(float(shares[answer]) * len(rows) + 1, len(rows) + 2)
 
 
-def _rounded(conditions: list[Condition], reaching: Array) -> list[Condition]:
-    """Move each threshold to the roundest number that parts the rule's own rows in the same way."""
-    conditions = list(conditions)
-    for at, (axis, slots) in enumerate(conditions):
-        if not isinstance(axis, Scale) or not (known := sorted(slots - {axis.size})):
-            continue
-        column, rows = axis.feature.column, reaching & axis.feature.column.known
-        for other in conditions[:at] + conditions[at + 1 :]:
-            rows &= other.axis.passes(other.slots)
-        values = column.held[rows]
-        has_low, has_high = known[0] > 0, known[-1] < axis.size - 1
-        cuts = axis.cuts[[known[0] - 1] * has_low + [known[-1]] * has_high].tolist()
-        for end, cut in enumerate(cuts):
-            below, above = values[values < cut], values[values >= cut]
-            if len(below) and len(above):
-                cuts[end] = threshold(below.max().item(), above.min().item())
-        if cuts == sorted(cuts):
-            size = len(cuts) + 1
-            codes = np.where(column.known, np.searchsorted(cuts, column.held, side="right"), size)
-            own = frozenset([int(has_low), *[size] * (axis.size in slots)])
-            conditions[at] = Condition(Scale(codes, size, axis.feature, np.array(cuts)), own)
-    return conditions
-
-
 def write_votes(card: Scorecard, axes: list[Axis], examples: Examples, target: Target) -> Theory:
     """Of two classes, points against one are written as points for the other."""
     phrases, values = Phrases(examples, axes), np.unique(examples.target.column.held).tolist()
@@ -84,7 +60,7 @@ def write_votes(card: Scorecard, axes: list[Axis], examples: Examples, target: T
     for (tests, answer, _), weight in zip(card.terms, points.tolist(), strict=True):
         if target.classes == 2:
             answer, weight = int(weight > 0), abs(weight)
-        answers = target.answers[passing(axes, tests, len(target))]
+        answers = target.answers[holding(merged(axes, tests), len(target))]
         if weight and len(answers):
             rule = phrases.writer.rule([], values[answer], int((answers == answer).sum()), len(answers))
             conclusion = replace(rule.conclusions[0], cf=None, weight=_signed(weight))
@@ -112,7 +88,7 @@ def write_sum(card: Scorecard, axes: list[Axis], examples: Examples, mean: float
             if tests and not amount:
                 continue
             name = f"{'more' if amount > 0 else 'less'}_{len(rules)}" if tests else "base"
-            value, rows = _signed(amount + 0.0), int(passing(axes, tests, len(examples)).sum())
+            value, rows = _signed(amount + 0.0), int(holding(merged(axes, tests), len(examples)).sum())
         conclusion = s.Conclusion(phrases.writer.name(examples.target), value)
         condition = phrases.conjunction(merged(axes, tests))
         rules.append(s.Rule(s.Name(name), condition, (conclusion,), because=f"fitted to {counted(rows, 'row')}"))

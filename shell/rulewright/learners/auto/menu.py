@@ -16,7 +16,6 @@ from rulewright.tables.columns import Array
 
 _BARRED = 1e9
 _FURTHER_VALUE = 0.15
-_COUNTED_TEST = 0.7
 _UNUSUAL = 0.2
 """Costs beside that of a plain condition, which is 1. Of two tests that do as well, the plainer wins."""
 
@@ -95,7 +94,7 @@ class Menu:
 
 
 def _base_cost(axis: Axis) -> float:
-    return 1 + _COUNTED_TEST * axis.conditions + _UNUSUAL * (not axis.is_column)
+    return 1 + axis.conditions + _UNUSUAL * (not axis.is_column)
 
 
 def _tests_blanks(axis: Axis, blanks: bool) -> bool:

@@ -19,12 +19,15 @@ from rulewright.tables.columns import Array
 
 _USUAL_BUDGET = 80
 _NATS = 0.4
+_AMOUNT_NATS = 0.7
 """What a condition must save, for each unit of the log of the number of rows."""
 _ROUNDS = 12
 _MOST_TESTS = 3
 _PARENTS = 6
 _PROPOSALS = 24
 _RIDGE = 0.3
+_AMOUNT_RIDGE = 10.0
+"""How strongly points are drawn towards 0."""
 
 
 class Term(NamedTuple):
@@ -55,7 +58,8 @@ class ScorecardLearner:
             self._truth = (target.answers == np.arange(target.classes)[-self._scored :, None]).astype("f4")
         else:
             self._truth = target.answers[None].astype("f4")
-        self._price = _NATS * math.log(len(rows) + 1)
+        self._ridge = _RIDGE if target.classes else min(_AMOUNT_RIDGE, len(rows) / 30)
+        self._price = (_NATS if target.classes else _AMOUNT_NATS) * math.log(len(rows) + 1)
         self._passing: dict[Tests, Array] = {}
         self._trends: dict[int, Array] = {}
         for at, axis in enumerate(menu.axes if not target.classes else ()):
@@ -76,9 +80,10 @@ class ScorecardLearner:
         return self._refit(card, 2)
 
     def errors(self, card: Scorecard) -> float:
+        """The mean of the errors made and of those that it expects, since a narrow win may not be repeated."""
         chances = self._predictions(card)
-        answers = chances[0] > 0.5 if self._scored == 1 else chances.argmax(axis=0)
-        return float((answers != self._target.answers) @ self._weights)
+        chances = np.vstack([1 - chances, chances]) if self._scored == 1 else chances
+        return float(((chances.argmax(axis=0) != self._target.answers) + 1 - chances.max(axis=0)) @ self._weights) / 2
 
     def cost(self, card: Scorecard) -> float:
         return sum(map(self._cost, card.terms)) / self._price
@@ -115,7 +120,7 @@ class ScorecardLearner:
         if not self._target.classes:
             return len(self._rows) / 2 * math.log(self._variance(predicted)) + price
         chances = 1 - abs(self._truth - predicted)[0] if self._scored == 1 else (self._truth * predicted).sum(axis=0)
-        return float(-np.log(chances + 1e-7) @ self._weights + _RIDGE / 2 * card.points @ card.points) + price
+        return float(-np.log(chances + 1e-7) @ self._weights + self._ridge / 2 * card.points @ card.points) + price
 
     def _slopes(self, predicted: Array) -> tuple[Array, Array]:
         """The loss's gradient downhill, and its curvature, for each scored class and row."""
@@ -137,7 +142,7 @@ class ScorecardLearner:
             likely = design * predicted[answers]
             weighted = likely * self._weights
             hessian = (weighted @ design.T) * (answers == answers[:, None]) - weighted @ likely.T
-        ridge = _RIDGE + 1e-5 * hessian.diagonal()
+        ridge = self._ridge + 1e-5 * hessian.diagonal()
         return hessian + np.diag(ridge.astype(float)), downhill + hessian @ card.points
 
     def _refit(self, card: Scorecard, steps: int) -> Scorecard:
@@ -160,10 +165,10 @@ class ScorecardLearner:
         sums = np.array([self._by_slot(stem, gradient, curvature) for stem in stems])
         pull, mass = (np.ascontiguousarray(sums[:, side]) for side in (0, 1))
         all_pull, all_mass = (part[:, : menu.axes[0].size + 1].sum(axis=1, keepdims=True) for part in (pull, mass))
-        pull -= mass * all_pull / (all_mass + _RIDGE)
+        pull -= mass * all_pull / (all_mass + self._ridge)
         order = menu.arrange(0.5 + np.arctan(pull / (mass + 1)) / math.pi)
         inside = menu.totals(mass, order)
-        spread = np.maximum(inside * (1 - inside / (all_mass + _RIDGE)), 0) + _RIDGE
+        spread = np.maximum(inside * (1 - inside / (all_mass + self._ridge)), 0) + self._ridge
         gains = menu.totals(pull, order) ** 2 / (2 * spread) - self._price * (menu.costs(order, self._budget) - 0.7)
         terms = [Term((), 0, at) for at in self._trends]
         for row, place in menu.leaders(gains, _PROPOSALS + 4 * self._scored):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
 
@@ -16,11 +17,11 @@ from rulewright.authoring.editing import encoded_like
 from rulewright.authoring.learned import origin
 from rulewright.authoring.manuscript import Manuscript
 from rulewright.authoring.revision import Revision
-from rulewright.critic.examples import Aim, Examples
+from rulewright.critic.examples import Aim, Examples, looks_like_quantity
 from rulewright.critic.size import count_conditions
 from rulewright.critic.suspicions import suspicions
 from rulewright.critic.validation import HeldOut, cross_validate, predict, score_on
-from rulewright.errors import LearnerError, counted
+from rulewright.errors import LearnerError
 from rulewright.explain.steps import Step
 from rulewright.files import StrPath, write_atomically
 from rulewright.knowledge import expressions as e
@@ -118,6 +119,9 @@ def learn(
         step()
         undecided = manuscript.undecided(training)
         theory = method.learn(undecided, seed) if len(undecided) else manuscript.no_theory()
+        if manuscript.strategy not in (None, theory.by):
+            others = _other_theories(learner, settings, undecided, seed)
+            theory = next((other for other in others if other.by == manuscript.strategy), theory)
         return theory, Revision(manuscript, training, theory)
 
     theory, revision = fit(examples)
@@ -132,8 +136,6 @@ def learn(
         {"rows": len(examples), **recorded, "folds": folds or None},
     )
     program = manuscript.load(revision.signed(signature))
-    if decided := len(examples) - len(manuscript.undecided(examples)):
-        source.note(f"Rules of yours come first and decide {counted(decided, 'row')}. The learner was given the rest.")
 
     knowledge = _Revised(program, original) if original else KnowledgeBase(program)
     verdicts = predict(program, examples)
@@ -146,7 +148,14 @@ def learn(
         count_conditions(program),
         folds,
         {feature.name: type(feature.column.type).__name__.lower() for feature in (*examples.features, examples.target)},
-        (*source.notes, *suspicions(examples), *theory.notes, *revision.notes, *_reliance_on_blanks(verdicts)),
+        (
+            *source.notes,
+            *suspicions(examples),
+            *theory.notes,
+            *revision.notes,
+            *manuscript.notes(verdicts.values),
+            *_reliance_on_blanks(verdicts),
+        ),
         None if examples.is_quantity else training.accuracy,
         training.error if examples.is_quantity else None,
         sketch=theory.sketch,
@@ -185,6 +194,16 @@ def make_learner(name: str, options: Mapping[str, Any]) -> tuple[Learner, Option
     return method, settings
 
 
+def _other_theories(learner: str, settings: Options, examples: Examples, seed: int) -> Iterator[Theory]:
+    """What the learner gives under each other choice of an option that the user left open."""
+    for name, option in type(settings).model_fields.items():
+        if name not in settings.model_fields_set and get_origin(option.annotation) is Literal:
+            for choice in get_args(option.annotation):
+                if choice != option.default:
+                    with suppress(LearnerError):
+                        yield find_learner(learner)(settings.model_copy(update={name: choice})).learn(examples, seed)
+
+
 def stepper(progress: Progress | None, total: int) -> Callable[[], None]:
     """A function to call before each fit."""
     done = count()
@@ -205,10 +224,11 @@ def figures(held_out: HeldOut, examples: Examples) -> dict[str, float]:
 
 def _recorded(aim: Aim, examples: Examples) -> dict[str, object]:
     """What the `learned` statement must say for the learning to be repeated, and for `evaluate` to follow it."""
+    target = examples.target
     costs = ", ".join(f"{spell(value)}={spell(cost)}" for value, cost in (aim.costs or {}).items())
     return {
-        "target": None if fold(aim.target) == fold(examples.target.name) else aim.target,
-        "quantity": examples.is_quantity or None,
+        "target": None if fold(aim.target) == fold(target.name) else aim.target,
+        "quantity": examples.is_quantity if examples.is_quantity or looks_like_quantity(target.column) else None,
         "weight": aim.weight,
         "costs": costs or None,
     }

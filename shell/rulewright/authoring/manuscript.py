@@ -9,18 +9,20 @@ import numpy as np
 
 from rulewright.authoring.declared import goal_name, read_declared
 from rulewright.authoring.editing import Edits
-from rulewright.authoring.origins import is_catch_all, name_mark
+from rulewright.authoring.origins import is_catch_all, is_otherwise, name_mark
 from rulewright.authoring.ownership import Ownership, Ruling
 from rulewright.critic.evaluation import undeclared
 from rulewright.critic.examples import Aim, Examples, read_examples
+from rulewright.critic.scores import agreement
 from rulewright.critic.validation import predict
-from rulewright.errors import listing
+from rulewright.errors import counted, listing
 from rulewright.knowledge import types as t
 from rulewright.knowledge.loader import load_program
 from rulewright.knowledge.program import Clause, Program, Strategy
 from rulewright.language import syntax as s
 from rulewright.language.spelling import fold, is_bare
 from rulewright.learners.protocol import Theory
+from rulewright.tables.columns import Column
 from rulewright.tables.table import Table
 
 
@@ -32,8 +34,11 @@ class Manuscript:
             id(node): self._widened(node, table, aim) for node in file.own if isinstance(node, s.Input | s.Concluded)
         }
         """The learner's own declarations, with room for the values that are new in this table."""
-        self.slots = [node for node in file.rules if file.owns(node) and not is_catch_all(node)]
+        self.slots = [node for node in file.rules if file.owns(node) and not is_otherwise(node)]
         """The learned rules and tables that are to be replaced."""
+        is_free = any(isinstance(node, s.Concluded) for node in file.own) and not self._has_rules_by_hand()
+        self.strategy = None if file.goal is None or is_free else file.goal.strategy
+        """How the goal's rules are combined, if a person's declaration or rules depend on that."""
         if not file.statements:
             self.examples = read_examples(table, aim)
             return
@@ -47,6 +52,11 @@ class Manuscript:
 
     def load(self, text: str) -> Program:
         return load_program(replace(self.file.program.source, text=text), self.path)
+
+    def _has_rules_by_hand(self) -> bool:
+        file = self.file
+        included = file.goal and any(clause.rule.source is not file.program.source for clause in file.goal.clauses)
+        return bool(included) or any(not file.owns(node) and not node.override for node in file.rules)
 
     def _widened(self, node: s.Input | s.Concluded, table: Table, aim: Aim) -> s.Input | s.Concluded:
         heading = table.headings.get(node.name.text if isinstance(node, s.Input) else aim.target)
@@ -82,6 +92,16 @@ class Manuscript:
         verdicts = predict(background, examples)
         decides = np.array([bool(clauses) and leading.issuperset(clauses) for clauses in verdicts.rule_sets])
         return examples.take(np.flatnonzero(~(decides[verdicts.reasons] & verdicts.values.known)))
+
+    def notes(self, answers: Column) -> list[str]:
+        """What became of the rows that the learner was not given, now that the file gives these answers."""
+        examples, rest = self.examples, self.undecided(self.examples)
+        if len(rest) == len(examples) or examples.rows is None or rest.rows is None:
+            return []
+        decided = ~np.isin(examples.rows, rest.rows)
+        wrong = int((decided & ~agreement(answers, examples.target.column)).sum())
+        rows = counted(int(decided.sum()), "row") + f", {wrong:,} of them otherwise than the table" * bool(wrong)
+        return [f"Rules of yours come first and decide {rows}. The learner was given the other {len(rest):,}."]
 
     def no_theory(self) -> Theory:
         """What is learned when a person's rules decide every row: no rule, and the same default."""

@@ -235,3 +235,15 @@ def test_adult_is_learned_in_half_a_page(tables):
     kb = learn(tables / "adult-train.csv", "income")
     assert kb.evaluate(tables / "adult-test.csv").accuracy >= 0.865
     assert kb.report.conditions <= 88
+
+
+def test_a_number_can_be_cut_into_as_many_bands_as_there_are_classes(random):
+    x = random.integers(60, size=2000)
+    assert learn({"x": x, "y": [f"band {band}" for band in x]}).report.training_accuracy == 1
+
+
+def test_a_column_of_several_values_is_tested_for_one(random):
+    held = random.random((200, 3)) < 0.4
+    faults = feature("faults", t.Many(t.Choice(("leak", "noise", "smoke"))), held)
+    theory = Auto(AutoOptions()).learn(Examples((faults,), feature("y", t.BOOLEAN, held[:, 2])), 0)
+    assert conditions(theory) == ["[faults = smoke]"]

@@ -24,9 +24,9 @@ def choose_cuts(column: Column, target: Target) -> tuple[Array, Array]:
     """The cuts, and each row's slot among them."""
     values = np.sort(column.held[column.known])
     levels = values[np.append(True, values[1:] != values[:-1])]
-    if len(levels) > _FINE:
+    if len(levels) > (most := _FINE + 4 * target.classes):
         # Half by rank among rows and half by rank among values, so that a long thin tail is still divided.
-        spread = [ranked[np.linspace(0, len(ranked) - 1, _FINE).astype(np.intp)] for ranked in (values, levels)]
+        spread = [ranked[np.linspace(0, len(ranked) - 1, most).astype(np.intp)] for ranked in (values, levels)]
         levels = np.unique(np.concatenate([spread[0][::2], spread[1][::2], levels[-1:]]))
     fine = np.array([threshold(low, high) for low, high in pairwise(levels.tolist())], dtype=values.dtype)
     codes = np.where(column.known, np.searchsorted(fine, column.held, side="right"), len(fine) + 1)
@@ -60,9 +60,10 @@ def _even(digits: Array) -> list[int]:
 def _telling(tallies: Array, digits: Array, target: Target) -> list[int]:
     """Split where it saves most, then split each part."""
     cuts, parts = list[int](), deque([(0, len(tallies))])
-    while parts and len(cuts) < _MOST_TELLING:
+    while parts and len(cuts) < max(_MOST_TELLING, target.classes * 3 // 2):
         start, end = parts.popleft()
-        if end - start > 1 and (gains := target.cut_gains(tallies[start:end])).max() > _WORTHWHILE:
+        by_chance = max(int(tallies[start:end].any(axis=0).sum()) - 2, 0) / 2
+        if end - start > 1 and (gains := target.cut_gains(tallies[start:end])).max() > _WORTHWHILE + by_chance:
             near = np.flatnonzero(gains >= gains.max() - _AS_GOOD)
             cuts.append(start + int(near[(digits[start + near] - gains[near]).argmin()]))
             parts += [(start, cuts[-1] + 1), (cuts[-1] + 1, end)]

@@ -73,6 +73,12 @@ def counts(axes: list[Axis], rows: Array, target: Target, random: np.random.Gene
     if len(chosen) < 3 or saved <= 0:
         return []
     tests = tuple(options[at] for at in chosen)
+    # Counting the opposites says the same, and reads better if it names fewer values.
+    opposites = tuple(Test(at, frozenset(range(axes[at].size)) - slots) for at, slots in tests)
+    if all(test in options for test in opposites):
+        tests = min(
+            tests, opposites, key=lambda own: sum(axes[at].lengths[slot] for at, slots in own for slot in slots)
+        )
     total = np.sum([axes[test.axis].passes(test.slots) for test in tests], axis=0)
     is_blank = np.any([axes[test.axis].codes == axes[test.axis].size for test in tests], axis=0)
     return [Count(np.where(is_blank, len(tests) + 1, total), len(tests) + 1, tests)]

@@ -14,19 +14,22 @@ from rulewright.learners.auto.search import Aim, Search
 _PRICE = 1.1
 _OPTIMISM = 1.5
 """Errors on new rows that each condition is taken to hide, while the prices are set."""
+_RULE = 0.02
+"""What a rule costs beside its conditions: enough to break a tie."""
 _FEW_ROWS = 35
 _PATIENCE = 20
 _OVERTIME = 4
 """The first list must be finished, so it may take this many times the effort allowed."""
 
 
-def price(errors: float, rows: float, classes: int) -> float:
+def price(errors: float, rows: float, classes: int, class_size: float = math.inf) -> float:
     """How many errors a condition must save: roughly its length in bits, over that of pointing out one error.
 
-    A few rows prove nothing, and someone who brings so few wants them described, so there the price is capped.
+    A rare class has few errors to pick among, so its conditions come cheaper. A few rows prove nothing, and someone
+    who brings so few wants them described, so there the price is capped.
     """
-    per_error = math.log(1 + (classes - 1) * (rows + 4) / (errors + 1))
-    return min(_PRICE * math.log(errors + 4) / per_error, max(rows / _FEW_ROWS, 0.3))
+    per_error = math.log(1 + (rows + 4 + (classes - 2) * max(rows - errors, 0)) / (errors + 1))
+    return min(_PRICE * math.log(min(errors, class_size) + 4) / per_error, max(rows / _FEW_ROWS, 0.3))
 
 
 class Rule(NamedTuple):
@@ -68,8 +71,8 @@ class ListLearner:
         return best
 
     def _set_prices(self, errors: float) -> None:
-        """A rare class cannot be blamed for more errors than it has rows, so its conditions come cheaper."""
-        self._prices = [price(min(errors, size), sum(self._sizes), len(self._sizes)) for size in self._sizes]
+        rows = sum(self._sizes)
+        self._prices = [price(errors, rows, len(self._sizes), size) for size in self._sizes]
 
     def errors(self, found: DecisionList) -> float:
         return self._search.weigh(self._search.every & ~self._context(found)[1][0])
@@ -82,7 +85,8 @@ class ListLearner:
         return self.errors(found) + _OPTIMISM * self.cost(found)
 
     def _loss(self, found: DecisionList) -> float:
-        return self.errors(found) + sum(self._prices[r.answer] * self._search.cost(r.tests) for r in found.rules)
+        prices = (self._prices[answer] * (self._search.cost(tests) + _RULE) for tests, answer in found.rules)
+        return self.errors(found) + sum(prices)
 
     def _context(self, found: DecisionList) -> tuple[list[int], list[int]]:
         """For each place in the list, the rows that reach it, and the rows that the list from there on gets right."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import count
-from typing import NamedTuple
 
 from rulewright.critic.examples import Examples
 from rulewright.knowledge import types as t

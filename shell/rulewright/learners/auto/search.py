@@ -105,7 +105,7 @@ class Search:
     def best(self, aim: Aim) -> Tests:
         """Empty if nothing is worth its price.
 
-        Half of the beam follows information gain, which finds broad rules, and half the m-estimate, which finds pure ones.
+        Half of the beam follows information gain, for broad rules, and half the m-estimate, for pure ones.
         """
         if (aim, None) not in self._found:
             self._found[aim, None] = self._grow(aim) if self.weigh(aim.wanted) > aim.price else ()

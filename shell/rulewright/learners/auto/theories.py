@@ -19,7 +19,6 @@ from rulewright.learners.auto.target import Target, moments
 from rulewright.learners.auto.thresholds import sharpened
 from rulewright.learners.protocol import Theory
 from rulewright.learners.writing import Writer, certainty, number, round_between
-from rulewright.tables.columns import Array
 
 _POINTS = 10
 """For each unit of log odds. So 7 points double the odds."""
@@ -84,7 +83,8 @@ def write_sum(card: Scorecard, axes: list[Axis], examples: Examples, mean: float
         if at is not None:
             name, value, rows = f"trend_{len(rules)}", trends[at][0], int((axes[at].codes < axes[at].size).sum())
         else:
-            amount = round(amount if tests else amount + mean + sum(shift for _, shift in trends.values()), places)
+            amount += 0 if tests else mean + sum(shift for _, shift in trends.values())
+            amount = round(amount, places + (bool(trends) and not tests))
             if tests and not amount:
                 continue
             name = f"{'more' if amount > 0 else 'less'}_{len(rules)}" if tests else "base"

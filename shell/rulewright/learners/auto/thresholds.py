@@ -12,8 +12,6 @@ from rulewright.learners.auto.lists import DecisionList
 from rulewright.learners.auto.target import Target
 from rulewright.tables.columns import Array
 
-_DIGIT = 1.01
-"""The errors that one more digit must save."""
 _MOST_TRIED = 40
 
 
@@ -24,13 +22,15 @@ def sharpened(found: DecisionList, axes: list[Axis], target: Target) -> Iterator
     for conditions, answer in reversed(rules):
         covered = holding(conditions, len(target))
         is_right.append(covered & (target.answers == answer) | ~covered & is_right[-1])
+    # The errors that one more digit must save. Where there is no noise, any at all will do.
+    digit = min(0.01 + 20 * (1 - float(is_right[-1].mean())), 1.5)
     reaching = np.arange(len(target))
     for (conditions, answer), right_after in zip(rules, is_right[-2::-1], strict=True):
         gains = target.weights * ((target.answers == answer).astype(np.int8) - right_after)
         for at, (axis, slots) in enumerate(conditions):
             if isinstance(axis, Scale) and slots - {axis.size}:
                 others = holding(conditions[:at] + conditions[at + 1 :], len(target)) & axis.feature.column.known
-                conditions[at] = _refitted(axis, slots, reaching[others[reaching]], gains)
+                conditions[at] = _refitted(axis, slots, reaching[others[reaching]], gains / digit)
         yield conditions, answer
         reaching = reaching[~holding(conditions, len(target))[reaching]]
 
@@ -56,14 +56,11 @@ def _refitted(axis: Scale, slots: frozenset[int], rows: Array, gains: Array) -> 
 
 
 def _best_cut(cut: float, values: Array, gains: Array) -> float:
-    """The threshold with most gain at or above it, allowing for its digits. Of equals, the nearest to the old one."""
+    """The threshold with most gain at or above it, less 1 for each digit. Of equals, the nearest to the old one."""
     levels, ranks = np.unique(values, return_inverse=True)
     if len(levels) < 2 or not levels[0] < cut <= levels[-1]:
         return cut
     worth, old = -np.bincount(ranks, gains).cumsum()[:-1], int(np.searchsorted(levels, cut)) - 1
-    # A move must do better than the odd row that chance would bring, which on a small table is all there is.
-    worth -= _DIGIT * (np.arange(len(worth)) != old) * (len(levels) < _MOST_TRIED)
     tried = np.lexsort((abs(np.arange(len(worth)) - old), -worth))[:_MOST_TRIED].tolist()
     options = {threshold(*levels[at : at + 2].tolist()): worth[at] for at in tried}
-    digit = _DIGIT if len(levels) >= _MOST_TRIED else 0
-    return max(options, key=lambda option: options[option] - digit * count_digits(option))
+    return max(options, key=lambda option: options[option] - count_digits(option))

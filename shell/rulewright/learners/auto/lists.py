@@ -57,15 +57,16 @@ class ListLearner:
             self._set_prices(self._expected_errors(best))
             best = self._improve(best)
         best = self._trim(best)
-        failures = 0
-        while failures < _PATIENCE and self._search.work < self._effort:
+        failures, rounds = 0, 1
+        # A round is begun only if one of the usual length would end within the effort allowed.
+        while failures < _PATIENCE and self._search.work * (1 + 1 / rounds) < self._effort:
             # A poor list makes the table look noisy, so lower prices are tried too.
             self._set_prices(self._expected_errors(best) * self._random.choice([0.3, 1]))
             rival = self._rebuild(best)
             self._set_prices(min(map(self._expected_errors, (best, rival))))
             rival = self._trim(self._improve(rival))
             self._set_prices(sum(map(self._expected_errors, (best, rival))) / 2)
-            failures += 1
+            failures, rounds = failures + 1, rounds + 1
             if self._loss(rival) < self._loss(best) - 1e-6:
                 best, failures = rival, 0
         return best

@@ -150,10 +150,6 @@ def holding(conditions: list[Condition], rows: int) -> Array:
     return passed
 
 
-def is_ordered(type_: t.Type) -> bool:
-    return isinstance(type_, t.Numeric | t.Date) or (isinstance(type_, t.Choice) and type_.ordered)
-
-
 def column_axes(feature: Feature, target: Target) -> list[Axis]:
     """None for free text, or for a column that is the same in every row."""
     column, axes = feature.column, list[Axis]()
@@ -163,7 +159,7 @@ def column_axes(feature: Feature, target: Target) -> list[Axis]:
         choices = replace(feature, column=replace(column, type=column.type.choice))
         for value in range(column.held.shape[1]):
             axes.append(Member(np.where(column.known, column.held[:, value], 2), 2, choices, value))
-    elif is_ordered(column.type):
+    elif t.is_ordered(column.type):
         cuts, codes = choose_cuts(column, target)
         axes.append(Scale(codes, len(cuts) + 1, feature, cuts))
     elif isinstance(column.type, t.Choice | t.Boolean):
@@ -215,7 +211,7 @@ def most_telling(features: tuple[Feature, ...], target: Target) -> list[Feature]
 
     def worth(feature: Feature) -> float:
         column = feature.column
-        if not is_ordered(column.type) or not column.known.any():
+        if not t.is_ordered(column.type) or not column.known.any():
             axes = column_axes(feature, target)
             return max((target.gain(target.tally(axis.codes, axis.size + 1)) for axis in axes), default=-math.inf)
         values = np.sort(column.held[column.known])

@@ -9,7 +9,7 @@ import numpy as np
 
 from rulewright.critic.examples import Feature
 from rulewright.knowledge import types as t
-from rulewright.learners.auto.axes import Axis, Category, Count, Pair, Scale, Test, is_ordered
+from rulewright.learners.auto.axes import Axis, Category, Count, Pair, Scale, Test
 from rulewright.learners.auto.target import Target, x_log_x
 from rulewright.tables.columns import Array
 
@@ -52,7 +52,7 @@ def _are_alike(left: Feature, right: Feature) -> bool:
 def _compare(left: Feature, right: Feature) -> Pair:
     first, second = left.column, right.column
     codes, size = (first.held == second.held).astype(np.intp), 2
-    if is_ordered(first.type):
+    if t.is_ordered(first.type):
         codes, size = codes + 2 * (first.held > second.held), 3
     return Pair(np.where(first.known & second.known, codes, size), size, left, right)
 

@@ -6,7 +6,10 @@ weighing a set against every slot is one `&`, one count of bits and one product.
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator
 from functools import reduce
+from itertools import islice
 from operator import and_, or_
 from typing import NamedTuple
 
@@ -20,6 +23,10 @@ from rulewright.tables.columns import Array
 
 _BEAM = 4
 _MOST_TESTS = 8
+_LOOK_AHEAD = 2
+_BLIND_DEPTH = 5
+"""How far past the best conjunction to look, and how far if there is none yet."""
+_PRIOR_ROWS = 20
 _STEPS_PER_DOUBLING = 4
 """While searching, weights that differ by less than a fifth are taken as equal."""
 
@@ -31,13 +38,15 @@ class Aim(NamedTuple):
     unwanted: int
     price: float
     caution: float = 1.0
+    room: float = math.inf
+    """How many conditions it may take."""
 
 
 class Search:
     def __init__(self, menu: Menu, rows: Array, target: Target) -> None:
         self.menu = menu
         self.work = 0.0
-        """A measure of the time spent that, unlike a clock, is the same on every run."""
+        """Roughly the microseconds spent, counted so as to be the same on every run."""
         self._lay_out(target)
         words = []
         for axis in menu.axes:
@@ -94,7 +103,10 @@ class Search:
         return gain - aim.price * self.cost(tests)
 
     def best(self, aim: Aim) -> Tests:
-        """Beam search, led by information gain. Empty if nothing is worth its price."""
+        """Empty if nothing is worth its price.
+
+        Half of the beam follows information gain, for broad rules, and half the m-estimate, for pure ones.
+        """
         if (aim, None) not in self._found:
             self._found[aim, None] = self._grow(aim) if self.weigh(aim.wanted) > aim.price else ()
         return self._found[aim, None]
@@ -104,35 +116,38 @@ class Search:
         beam, record, seen = [best], 0.0, set[int]()
         wanted = self.weigh(aim.wanted)
         usual = wanted / (wanted + aim.caution * self.weigh(aim.unwanted) + 1)
-        for _ in range(_MOST_TESTS):
+        for depth in range(1, int(min(aim.room, _MOST_TESTS)) + 1):
             order, good, bad, prices = self._extensions(beam, aim)
             values = good - bad - prices
             row, place = divmod(int(values.argmax()), values.shape[1])
             if values[row, place] > record:
                 best, record = (*beam[row], self.menu.test(order[row], place)), values[row, place]
-            promise = good * np.log((good + 1e-9) / ((good + bad + 1) * usual)) - prices / 4
+            if depth >= (len(best) + _LOOK_AHEAD if best else _BLIND_DEPTH):
+                break
             # Only what has something left to exclude, and could still beat the record, is worth extending.
-            promise[(good - prices - aim.price <= record) | (bad <= aim.price)] = 0
-            parents, beam = beam, []
-            for row, place in self.menu.leaders(promise, 3 * _BEAM):
-                tests = (*parents[row], self.menu.test(order[row], place))
-                rows = self.covered(tests) & (aim.wanted | aim.unwanted)
-                if rows not in seen:
-                    seen.add(rows)
-                    beam.append(tests)
-                    if len(beam) == _BEAM:
-                        break
-            if not beam:
+            is_open = (good - prices - aim.price > record) & (bad > aim.price)
+            information = good * np.log((good + 1e-9) / ((good + bad + 1) * usual)) - prices / 4
+            purity = (good - prices / 2 + _PRIOR_ROWS * usual) / (good + bad + _PRIOR_ROWS) - usual
+            leaders = (self._unseen(beam, order, guide * is_open, aim, seen) for guide in (information, purity))
+            if not (beam := [tests for own in leaders for tests in islice(own, _BEAM // 2)]):
                 break
         best = self.polished(best, aim) if best else ()
         return best if self.value(best, aim) > 0 else ()
+
+    def _unseen(self, stems: list[Tests], order: Array, guide: Array, aim: Aim, seen: set[int]) -> Iterator[Tests]:
+        """The most promising extensions, without those that cover the same rows as an earlier one."""
+        for row, place in self.menu.leaders(guide, 3 * _BEAM):
+            tests = (*stems[row], self.menu.test(order[row], place))
+            if (rows := self.covered(tests) & (aim.wanted | aim.unwanted)) not in seen:
+                seen.add(rows)
+                yield tests
 
     def polished(self, tests: Tests, aim: Aim) -> Tests:
         """Drop, replace or add one test at a time, while that helps."""
         key = (aim, tests)
         while key not in self._found:
             shorter = [(*tests[:at], *tests[at + 1 :]) for at in range(len(tests))]
-            stems = [*shorter, tests] if len(tests) < _MOST_TESTS else shorter
+            stems = [*shorter, tests] if len(tests) < min(aim.room, _MOST_TESTS) else shorter
             order, good, bad, prices = self._extensions(stems, aim)
             row, place = divmod(int((good - bad - prices).argmax()), good.shape[1])
             changed = (*stems[row][:row], self.menu.test(order[row], place), *stems[row][row:])
@@ -149,7 +164,7 @@ class Search:
         good = np.array([self._by_slot(rows & aim.wanted) for rows in covers], dtype=float)
         bad = np.array([self._by_slot(rows & aim.unwanted) for rows in covers], dtype=float) * aim.caution
         order = self.menu.arrange((good + 0.005) / (good + bad + 0.01))
-        prices = aim.price * (self.menu.costs(order) + np.array([self.cost(stem) for stem in stems])[:, None])
+        prices = aim.price * (self.menu.costs(order, aim.room) + np.array([self.cost(stem) for stem in stems])[:, None])
         self.work += 200 + order.size / 15
         return order, np.maximum(self.menu.totals(good, order), 0), np.maximum(self.menu.totals(bad, order), 0), prices
 

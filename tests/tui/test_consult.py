@@ -86,3 +86,14 @@ async def test_the_start_screen_reports_a_broken_file_and_opens_a_good_one(here)
         assert app.screen.consultation.goals
         await pilot.press("escape")
         assert "Choose a knowledge base" in shown(app)
+
+
+@synchronous
+async def test_the_start_screen_offers_only_what_can_be_consulted(here):
+    (here / "links.kb").write_text("relation link(a: symbol)")
+    app = Workbench()
+    async with app.run_test(size=(100, 24)) as pilot:
+        await pilot.press("enter")
+        assert "rulewright query" in shown(app)
+        assert "Household benefit" in shown(app)
+        assert "genes" not in shown(app)

@@ -133,7 +133,7 @@ def restore_memory(engine: Engine, agenda: Agenda, path: StrPath) -> None:
             _restore(engine, agenda, SavedMemory.model_validate_json(decode(read_bytes(path), str(path))))
     except ValidationError as error:
         first = error.errors()[0]
-        is_newer = first["loc"] == ("version",) and first["type"] == "literal_error"
+        is_newer = first["loc"] == ("version",) and isinstance(first["input"], int)
         message = "was saved by a later version of Rulewright" if is_newer else "is not a saved memory"
         raise FileError(Problem(message, place, f"{'.'.join(map(str, first['loc']))} {first['msg']}".strip())) from None
     except CaseError as error:

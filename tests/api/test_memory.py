@@ -55,6 +55,18 @@ def test_a_run_can_be_stepped_and_watched():
     assert memory.result.answers == {"day": "finished", "units_shipped": 49}
 
 
+def test_a_production_sees_a_fact_that_arrives_together_with_a_doubt():
+    memory = rulewright.loads("""relation job(n: integer)  relation bid(n: integer)  relation next(n: integer)
+        fact bid(3)  fact job(5)
+        rule if ?n = min(?b for bid(?b)) then next(?n)
+        rule if job(?n) and not bid(_) then next(?n)
+        rule when next(?n) do say ?n""").memory()
+    memory.run()
+    memory.remove("bid", 3)
+    memory.run()
+    assert memory.said == ["3", "5"]
+
+
 def test_the_loop_guard_names_only_the_rules_in_the_loop():
     memory = rulewright.loads("""relation lamp(on: boolean)
         rule begin when true do assert lamp(true)
@@ -252,3 +264,15 @@ def test_adding_and_removing_does_not_grow_the_process(kind, monkeypatch):
     early = blocks_after(range(1000, 1400))
     # A leak would hold at least one block for each of the thousand cycles.
     assert blocks_after(range(2000, 3000)) - early < 500
+
+
+def test_a_query_for_a_leaf_is_undecided_by_a_fact_that_names_only_its_kind():
+    memory = rulewright.loads("relation pet(name: symbol, kind: {mammal {dog, cat}, fish})").memory()
+    memory.add_many("pet", [("a", "mammal"), ("b", "cat")])
+    answers = [memory.query(f"pet(_, {kind})") for kind in ("dog", "mammal", "fish")]
+    assert [(len(own), own.undecided) for own in answers] == [(0, True), (2, False), (0, False)]
+
+
+def test_a_table_names_the_production_that_set_a_goal():
+    kb = rulewright.loads("input x: integer goal g: integer default 0 rule big when x > 1 do set g = x")
+    assert [(row["g"], row["g_rules"]) for row in kb.run_table([{"x": 1}, {"x": 5}])] == [(0, ""), (5, "big")]

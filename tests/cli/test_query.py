@@ -52,6 +52,11 @@ def test_facts_come_from_any_table(cli, roads, kind):
     assert cli("query", "roads.kb", "route(a, ?to)", "--facts", f"road=own.{kind}")[:2] == (0, "to = b\nto = c\n")
 
 
+def test_columns_without_headings_go_by_position(cli, roads, here):
+    (here / "bare.csv").write_text("a,b,1\nb,c,2\n")
+    assert cli("query", "roads.kb", "route(a, c)", "--facts", "road=bare.csv", "--header-row", 0)[1] == "yes\n"
+
+
 def test_a_blank_leaves_an_absent_fact_unknown(cli, roads):
     status, out, err = cli("query", "roads.kb", "route(a, c)", "--facts", "road=blank.csv")
     assert (status, out) == (0, "unknown\n")

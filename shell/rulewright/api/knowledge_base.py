@@ -40,7 +40,8 @@ class KnowledgeBase:
         return _restore, (self.program.source, self.path, self.report, self._functions)
 
     def __repr__(self) -> str:
-        return f"<KnowledgeBase {self.title!r}: {counted(len(self.program.rules), 'rule')}>"
+        rules = len(self.program.rules) + len({production.name for production in self.program.productions})
+        return f"<KnowledgeBase {self.title!r}: {counted(rules, 'rule')}>"
 
     @property
     def text(self) -> str:

@@ -63,24 +63,30 @@ class Pattern:
 
     @property
     def key(self) -> dict[int, Any]:
-        """The constants that only themselves match: not a blank, and not a tree node with something under it."""
+        """The constants that an index can find: not a blank, and not a node of a tree."""
         fields = self.relation.fields
-        return {
-            at: held for at, held in self.constants.items() if held is not None and not covers(fields[at].type, held)
-        }
+        return {at: held for at, held in self.constants.items() if held is not None and not _is_tree(fields[at].type)}
 
     @property
     def is_simple(self) -> bool:
         """Whether the key is all that there is to check."""
         return len(self.key) == len(self.constants) and len(set(self.names.values())) == len(self.names)
 
-    def matches(self, fact: Fact) -> bool:
+    def matches(self, fact: Fact, vaguely: bool = False) -> bool:
+        """With `vaguely`, a blank or a tree node above the one wanted counts too."""
         for at, held in self.constants.items():
             type_ = self.relation.fields[at].type
-            if fact[at] != held and not (isinstance(type_, t.Choice) and fact[at] in type_.under([held]) - {None}):
+            allowed: set[Any] = {held, None} if vaguely else {held}
+            if isinstance(type_, t.Choice) and held is not None:
+                allowed.update(type_.under([held]), type_.ancestors(held) if vaguely else ())
+            if fact[at] not in allowed:
                 return False
         seen: dict[str, Any] = {}
         return all(seen.setdefault(name, fact[at]) == fact[at] for at, name in self.names.items())
+
+
+def _is_tree(type_: t.Type) -> bool:
+    return isinstance(type_, t.Choice) and bool(type_.parents)
 
 
 def covers(type_: t.Type, held: Any) -> bool:

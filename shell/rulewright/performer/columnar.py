@@ -42,6 +42,8 @@ class Verdicts:
     certainty: Array
     reasons: Array
     rule_sets: list[list[Clause]]
+    setters: Sequence[str] = ()
+    """Beside each of those, any production that set the value instead."""
 
 
 def _array(values: Sequence[Any]) -> Array:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from itertools import zip_longest
 
 from rulewright.errors import TableError
 from rulewright.knowledge.program import Program
@@ -34,6 +35,7 @@ def outputs(verdicts: list[Verdicts]) -> list[Output]:
     for verdict in verdicts:
         name, value = verdict.goal.name, Output.of(verdict.goal.name, verdict.values)
         rules = ["; ".join(dict.fromkeys(clause.rule.name for clause in clauses)) for clauses in verdict.rule_sets]
+        rules = [setter or own for own, setter in zip_longest(rules, verdict.setters)]
         certainty = Output(f"{name}_certainty", verdict.certainty, value.known)
         columns += [value, certainty, Output(f"{name}_rules", verdict.reasons, None, rules)]
     return columns

@@ -15,10 +15,11 @@ from rulewright.tables.table import Table
 def table_facts(
     program: Program, relation: Relation, table: Table, distinct: bool, owners: list[str] | None = None
 ) -> list[Fact]:
-    """Columns go by the fields' names. Unless told to keep `distinct` rows, a repeat that would be counted is refused."""
+    """Columns go by the fields' names. Unless `distinct`, a repeated row that would be counted is refused."""
     columns = []
-    for field in relation.fields:
-        heading = table.headings.get(field.name)
+    is_positional = table.reading.header_row == 0 and table.frame.width == len(relation.fields)
+    for at, field in enumerate(relation.fields):
+        heading = table.frame.columns[at] if is_positional else table.headings.get(field.name)
         if heading is None:
             close = nearest(field.name, table.frame.columns)
             hint = (

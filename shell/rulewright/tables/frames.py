@@ -85,7 +85,7 @@ def _array(output: Output) -> Array:
         return labels.take(output.codes)
     if output.known is None:
         return output.cells
-    blank: Any = {"f": np.nan, "M": np.datetime64("NaT")}.get(output.cells.dtype.kind)
+    blank: Any = {"f": np.nan, "M": np.datetime64("NaT", "D")}.get(output.cells.dtype.kind)
     return np.where(output.known, output.cells, blank)
 
 

@@ -17,19 +17,26 @@ from rulewright.performer.relational.engine import DEFAULT_LIMIT, Engine
 from rulewright.performer.relational.runs import Facts, MemoryTrace, Situation, refuse_unfed, run_situation
 from rulewright.tables.columns import Column
 
+_Reason = tuple[tuple[Clause, ...], str]
+"""The rules behind a value, or the name of the production that set it."""
+_Decided = tuple[object, bool, float, _Reason]
+
 
 def run_rows(
     program: Program, inputs: Mapping[int, Column], rows: int, shared: Facts, parts: Sequence[Facts], limit: int
 ) -> list[Verdicts]:
     cases = ({index: Graded(*column.cell(row)) for index, column in inputs.items()} for row in range(rows))
-    found: list[list[tuple[object, bool, float, tuple[Clause, ...]]]] = [[] for _ in program.goals]
+    found: list[list[_Decided]] = [[] for _ in program.goals]
     done = 0
     try:
         for trace in _traces(program, cases, shared, parts, limit):
             for goal, own in zip(program.goals, found, strict=True):
                 value = trace.values[goal.index]
                 held = [member.true for member in value.members] if value.members else trace.shown(goal)
-                own.append((held, value.known, value.certainty, tuple(trace.credited(goal))))
+                setter = trace.assigned.get(goal.index)
+                own.append(
+                    (held, value.known, value.certainty, (tuple(trace.credited(goal)), setter.name if setter else ""))
+                )
             done += 1
     except CaseError as cause:
         raise RefusedRowError(done, cause) from None
@@ -69,13 +76,20 @@ def _traces(
         yield MemoryTrace(engine, agenda)
 
 
-def _verdicts(goal: Attribute, rows: list[tuple[object, bool, float, tuple[Clause, ...]]]) -> Verdicts:
+def _verdicts(goal: Attribute, rows: list[_Decided]) -> Verdicts:
     type_ = goal.type
     dtype = object if isinstance(type_, t.Text) else bool if goal.is_many else type(type_.placeholder)
     held = np.array([row[0] for row in rows], dtype=dtype)
     if isinstance(type_, t.Many):
         held = held.reshape(len(rows), len(type_.choice.values))
-    places: dict[tuple[Clause, ...], int] = {}
+    places: dict[_Reason, int] = {}
     reasons = np.array([places.setdefault(row[3], len(places)) for row in rows], dtype=np.int64)
     known, certainty = np.array([row[1] for row in rows], dtype=bool), np.array([row[2] for row in rows], dtype=float)
-    return Verdicts(goal, Column(type_, held, known), certainty, reasons, list(map(list, places)))
+    return Verdicts(
+        goal,
+        Column(type_, held, known),
+        certainty,
+        reasons,
+        [list(clauses) for clauses, _ in places],
+        [setter for _, setter in places],
+    )

@@ -129,4 +129,7 @@ def find(engine: Engine, pattern: Pattern) -> tuple[Collection[Fact], bool]:
         store = engine.stores[index]
         facts = store.bucket(columns, held)
         is_open = not store.is_regular and not all(sure for _, sure in store.possible(columns, held))
-    return facts if pattern.is_simple else list(filter(pattern.matches, facts)), is_open
+    if pattern.is_simple:
+        return facts, is_open
+    sure = list(filter(pattern.matches, facts))
+    return sure, is_open or sum(pattern.matches(fact, vaguely=True) for fact in facts) > len(sure)

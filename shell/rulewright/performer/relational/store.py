@@ -219,7 +219,8 @@ class Changes:
         self._note(facts, True)
 
     def resetting(self, store: Store) -> None:
-        self._note(store.facts, True)
+        # A reset may leave the facts in place, so one that has just come has not therefore gone.
+        self._note([fact for fact in store.facts if fact not in self._was_there], True)
 
     def _note(self, facts: Collection[Fact], was_there: bool) -> None:
         if self._notify:

@@ -14,8 +14,10 @@ BENCHMARKS: dict[str, Callable[[int], Iterator[object]]] = {
     "join": relations.join,
     "change": relations.change,
     "growth": relations.growth,
+    "churn": relations.churn,
     "manners": productions.manners,
     "labelling": productions.labelling,
+    "fulfilment": productions.fulfilment,
     "load": loading.load,
     "start": loading.start_up,
 }

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 import random
+import sys
 import tracemalloc
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -39,14 +41,15 @@ rule if customer(?c, ?region) and ?region < 5 and purchase(?id, ?c, ?p, ?quantit
     and product(?p, ?price) and ?price > 30
   then large(?id, ?region)
 """
+# Without `logical`, CLIPS is spared the truth maintenance that we always have.
 CLIPS_JOIN = """
 (deftemplate customer (slot f0) (slot f1))
 (deftemplate product (slot f0) (slot f1))
 (deftemplate purchase (slot f0) (slot f1) (slot f2) (slot f3))
 (deftemplate large (slot f0) (slot f1))
-(defrule join (logical (customer (f0 ?c) (f1 ?region&:(< ?region 5)))
+(defrule join (customer (f0 ?c) (f1 ?region&:(< ?region 5)))
     (purchase (f0 ?id) (f1 ?c) (f2 ?p) (f3 ?quantity&:(> ?quantity 2)))
-    (product (f0 ?p) (f1 ?price&:(> ?price 30))))
+    (product (f0 ?p) (f1 ?price&:(> ?price 30)))
   => (assert (large (f0 ?id) (f1 ?region))))
 """
 PROLOG_JOIN = """
@@ -114,6 +117,13 @@ def _beside_peers(
     theirs, environment = clips_run(rules[1], facts)
     agree(sorted(tuple(map(str, row)) for row in memory.facts(relation)), clips_rows(environment, relation), title)
     yield Row(f"{title}: {memory.count(relation):,} facts", ours, "CLIPS", theirs, targets[0])
+    if relation == "path":
+        yield Row(
+            "  with every fact then listed as a tuple",
+            best(lambda: filled(kb, facts).facts(relation), 3)[0],
+            "CLIPS",
+            theirs,
+        )
     if timed := prolog_time(rules[2], facts):
         agree(memory.count(relation), timed[1], title)
         yield Row("", ours, "Prolog", timed[0], targets[1])
@@ -127,8 +137,7 @@ def closure(seed: int) -> Iterator[Row]:
 
 def join(seed: int) -> Iterator[Row]:
     for kind in ("integer", "symbol"):
-        # Without `logical` CLIPS is spared the truth maintenance that we always have.
-        rules = JOIN.format(kind), CLIPS_JOIN.replace("(logical ", "(and "), PROLOG_JOIN
+        rules = JOIN.format(kind), CLIPS_JOIN, PROLOG_JOIN
         yield from _beside_peers(f"Join of 100,000, {kind}s", rules, shop(seed, kind), "large", (4, None))
 
 
@@ -148,6 +157,7 @@ def change(seed: int) -> Iterator[Row]:
 
         ours, _ = best(lambda rows=rows, cycle=cycle: list(map(cycle, rows)))  # type: ignore[misc]
         theirs, _ = best(lambda own=environment, calls=calls: list(map(own.eval, calls)))  # type: ignore[misc]
+        memory.add_many("purchase", rows)
         agree(memory.count("large"), len(clips_rows(environment, "large")), "one change")
         yield Row(
             f"Add, run, remove among {scale * 100_000:,}, {kind}s", ours / len(rows), "CLIPS", theirs / len(rows), 0.5
@@ -169,3 +179,27 @@ def growth(seed: int) -> Iterator[str]:
                 tracemalloc.stop()
             output, time, memory = (large / small for small, large in zip(*figures, strict=True))
             yield f"{title} at 10x, {kind}s: output {output:.1f}x, time {time:.1f}x, peak memory {memory:.1f}x"
+
+
+def churn(seed: int) -> Iterator[str]:
+    """A million cycles through a join, a negation, an aggregate and a production."""
+    rules = """
+        relation total(customer: integer, quantity: integer)
+        relation idle(customer: integer)
+        relation noticed(purchase: integer)
+        rule if customer(?c, _) and ?n = sum(?q for purchase(_, ?c, _, ?q)) then total(?c, ?n)
+        rule if customer(?c, _) and not purchase(customer: ?c) then idle(?c)
+        rule when large(?id, _) and not noticed(?id) and ?id < 0 do assert noticed(?id)
+        rule when ?n is noticed(?id) and not large(?id, _) do retract ?n
+    """
+    facts = shop(seed, "integer")
+    memory, blocks = filled(rulewright.loads(JOIN.format("integer") + rules), facts), []
+    for cycle in range(1, 1_100_001):
+        row = (-cycle, *facts["purchase"][cycle % 5000][1:])
+        for change in (memory.add, memory.remove):
+            change("purchase", row)
+            memory.run()
+        if cycle in (100_000, 1_100_000):
+            gc.collect()
+            blocks.append(sys.getallocatedblocks())
+    yield f"Objects after 100,000 add-and-remove cycles: {blocks[0]:,}; after a million more: {blocks[1]:,}"

@@ -8,7 +8,7 @@ from functools import lru_cache
 from rulewright.errors import CaseError, KnowledgeError, Problem, SlipError, Source
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Graded
-from rulewright.knowledge.facts import Pattern, written_pattern
+from rulewright.knowledge.facts import Pattern, arguments, written_pattern
 from rulewright.knowledge.literals import Located
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.language import syntax as s
@@ -47,6 +47,8 @@ def _unquoted(value: str) -> str:
 
 
 def is_pattern(program: Program, text: str) -> bool:
+    if program.relation_names.get(text):
+        return True
     found = re.match(r"\s*`?(.+?)`?\s*\(", text)
     return bool(
         found
@@ -61,10 +63,18 @@ def read_pattern(program: Program, text: str) -> Pattern:
     source = Source("the query", text)
     try:
         node = parse_expression(source)
+        if isinstance(node, s.Name):
+            with Located(node):
+                relation = program.relation_names.find(node.text, "there is no relation")
+            node = s.Call(node, tuple(s.Wildcard() for _ in relation.fields), span=node.span)
         if not isinstance(node, s.Call):
             raise SlipError("a query is one pattern, such as parent(ann, ?child)", "conclude anything more with a rule")
         with Located(node.name):
             relation = program.relation_names.find(node.name.text, "there is no relation")
+        for field, word in zip(relation.fields, arguments(relation, node.arguments, node), strict=True):
+            if isinstance(word, s.Name) and isinstance(field.type, t.Text) and program.names.get(word.text):
+                hint = f'write its value, or "{word.text}" for the word itself'
+                raise SlipError(f"{word.text} is an attribute, and a query holds only values", hint, word.span)
         return written_pattern(relation, node)
     except SlipError as slip:
         raise CaseError(slip.within(source, (0, len(text)))) from None

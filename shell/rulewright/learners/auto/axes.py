@@ -130,15 +130,24 @@ def count_conditions(axes: list[Axis], conjunctions: list[Tests]) -> int:
     return sum(map(len, used)) + sum(axes[at].conditions for at in set().union(*used))
 
 
-def passing(axes: list[Axis], tests: Tests, rows: int) -> Array:
-    passed = np.ones(rows, dtype=bool)
+class Condition(NamedTuple):
+    axis: Axis
+    slots: frozenset[int]
+
+
+def merged(axes: list[Axis], tests: Tests) -> list[Condition]:
+    """One condition for each axis."""
+    slots: dict[int, frozenset[int]] = {}
     for test in tests:
-        passed &= axes[test.axis].passes(test.slots)
+        slots[test.axis] = slots.get(test.axis, test.slots) & test.slots
+    return [Condition(axes[at], own) for at, own in slots.items()]
+
+
+def holding(conditions: list[Condition], rows: int) -> Array:
+    passed = np.ones(rows, dtype=bool)
+    for axis, slots in conditions:
+        passed &= axis.passes(slots)
     return passed
-
-
-def is_ordered(type_: t.Type) -> bool:
-    return isinstance(type_, t.Numeric | t.Date) or (isinstance(type_, t.Choice) and type_.ordered)
 
 
 def column_axes(feature: Feature, target: Target) -> list[Axis]:
@@ -150,7 +159,7 @@ def column_axes(feature: Feature, target: Target) -> list[Axis]:
         choices = replace(feature, column=replace(column, type=column.type.choice))
         for value in range(column.held.shape[1]):
             axes.append(Member(np.where(column.known, column.held[:, value], 2), 2, choices, value))
-    elif is_ordered(column.type):
+    elif t.is_ordered(column.type):
         cuts, codes = choose_cuts(column, target)
         axes.append(Scale(codes, len(cuts) + 1, feature, cuts))
     elif isinstance(column.type, t.Choice | t.Boolean):
@@ -202,7 +211,7 @@ def most_telling(features: tuple[Feature, ...], target: Target) -> list[Feature]
 
     def worth(feature: Feature) -> float:
         column = feature.column
-        if not is_ordered(column.type) or not column.known.any():
+        if not t.is_ordered(column.type) or not column.known.any():
             axes = column_axes(feature, target)
             return max((target.gain(target.tally(axis.codes, axis.size + 1)) for axis in axes), default=-math.inf)
         values = np.sort(column.held[column.known])

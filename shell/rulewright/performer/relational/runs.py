@@ -49,7 +49,7 @@ class MemoryTrace(Trace):
         derivations = (d for own in self.program.derivations.values() for d in own if d.rule and d.rule.name == rule)
         return (
             super().has_fired(rule)
-            or any(matcher.times_fired for matcher in self.agenda.matchers if matcher.production.name == rule)
+            or any(matcher.has_fired for matcher in self.agenda.matchers if matcher.production.name == rule)
             or any(sure for d in derivations for _, sure in plan(self.engine, d, Aim.DOUBT)(None))
         )
 
@@ -129,4 +129,7 @@ def find(engine: Engine, pattern: Pattern) -> tuple[Collection[Fact], bool]:
         store = engine.stores[index]
         facts = store.bucket(columns, held)
         is_open = not store.is_regular and not all(sure for _, sure in store.possible(columns, held))
-    return facts if pattern.is_simple else list(filter(pattern.matches, facts)), is_open
+    if pattern.is_simple:
+        return facts, is_open
+    sure = list(filter(pattern.matches, facts))
+    return sure, is_open or sum(pattern.matches(fact, vaguely=True) for fact in facts) > len(sure)

@@ -17,15 +17,16 @@ from rulewright.knowledge import expressions as e
 from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.relations import Atom, Derivation, Fact, Stratum
 from rulewright.performer.relational.clauses import UndecidedError
-from rulewright.performer.relational.closure import carried_column, close
+from rulewright.performer.relational.closure import Closure, carried_column, is_transitive, one_more_link
 from rulewright.performer.relational.plans import Aim, Plan, Seed, plan, without_lookups
 from rulewright.performer.relational.store import Columns, Store
 
 if TYPE_CHECKING:
     from rulewright.performer.relational.engine import Engine
 
-FACTS_PER_ROUND = 10
-"""The limit on firings bounds the rounds of a recursion that computes new values, and this times it the facts."""
+MATCHES_PER_FIRING = 10
+"""The limit on firings bounds the rounds of a recursion that computes new values, and this times it the matches."""
+_BATCH = 128
 
 
 class Site:
@@ -57,7 +58,8 @@ class Deriver:
         self._sites: dict[Store, list[Site]] = {}
         for derivation in stratum.derivations:
             stable = engine.remembered(without_lookups, derivation)[1]
-            for seed in (*derivation.body.atoms, *e.lookups(*derivation.expressions)):
+            seeds: list[Atom | e.Lookup] = [*derivation.body.atoms, *e.lookups(*derivation.expressions)]
+            for seed in seeds:
                 self._sites.setdefault(engine.stores[seed.relation], []).append(Site(derivation, seed, stable))
         self._own = [engine.stores[relation] for relation in stratum.relations]
         self._is_recursive = any(store in self._sites for store in self._own)
@@ -93,6 +95,7 @@ class Deriver:
     def spoil(self) -> None:
         """Have the stratum worked out afresh."""
         self.is_stale = True
+        self._engine.packed.pop(self._stratum.relations[0], None)
         self._waiting.clear()
         self._suspects.clear()
         self._engine.disturb(self)
@@ -107,6 +110,8 @@ class Deriver:
             self.spoil()
         elif not self.is_dirty:
             self._engine.disturb(self)
+        if self._engine.packed:
+            self._engine.unpack(self._stratum.relations[0])
         return not self.is_stale
 
     def added(self, store: Store, facts: Collection[Fact]) -> None:
@@ -181,13 +186,11 @@ class Deriver:
 
     def _clear(self) -> None:
         self.is_stale = True
-        for table in (
-            self._waiting,
-            self._suspects,
-            self._plans,
-            *(s.pending for own in self._sites.values() for s in own),
-        ):
-            table.clear()
+        self._waiting.clear()
+        self._suspects.clear()
+        self._plans.clear()
+        for site in (site for own in self._sites.values() for site in own):
+            site.pending.clear()
         for store in self._own:
             store.clear()
         self._planned_for = sum(len(store.facts) for store in self._sites)
@@ -199,6 +202,8 @@ class Deriver:
         """Semi-naive evaluation, from nothing: each round joins only what the last one added."""
         engine, derivations = self._engine, self._stratum.derivations
         column = engine.remembered(carried_column, self._stratum) if not self._invents else None
+        transitive = engine.remembered(is_transitive, self._stratum)
+        column = 0 if transitive else column
         self.is_stale = column is not None
         bases = (d for d in derivations if self._is_base(d))
         if column is None:
@@ -207,9 +212,14 @@ class Deriver:
             self._propagate()
             return
         start = [fact for derivation in bases for fact in self._plan(derivation, Aim.GAIN)(None)]
-        steps = [self._plan(site.derivation, Aim.GAIN, site.seed) for site in self._sites[self._own[0]]]
-        facts, self._stamp = close(start, column, steps, self._stamp)
-        self._own[0].add_all(facts)
+        sites = self._sites[self._own[0]]
+        steps = [one_more_link(start)] if transitive else [self._plan(s.derivation, Aim.GAIN, s.seed) for s in sites]
+        closure, relation = Closure(start, column, steps, self._stamp), self._stratum.relations[0]
+        self._stamp = closure.last_stamp
+        if self._own[0].watchers == [self] and relation < len(engine.program.relations):
+            engine.packed[relation] = closure
+        else:
+            self._own[0].add_all(closure.facts())
         self.is_stale = False
 
     def _add(self, relation: int, facts: Iterable[Fact]) -> None:
@@ -219,23 +229,23 @@ class Deriver:
             store.add_all(fresh)
 
     def _propagate(self) -> None:
-        waiting, rounds = self._waiting, 0
+        waiting, rounds, work = self._waiting, 0, 0
         while waiting:
             site = next(iter(waiting))
             del waiting[site]
             rows, site.pending = site.pending, {}
-            if rows:
-                self._add(site.derivation.relation, self._plan(site.derivation, Aim.GAIN, site.seed)(rows))
-            if self._is_recursive:
-                rounds += 1
-                self._replan_if_grown()
-                self._guard(rounds)
+            rounds += 1
+            # A recursion without end may multiply its facts each round, so it is checked as it goes.
+            for batch in _batches(rows) if self._invents else [rows] * bool(rows):
+                found = self._plan(site.derivation, Aim.GAIN, site.seed)(batch)
+                self._add(site.derivation.relation, found)
+                if self._is_recursive:
+                    work += len(found)
+                    self._replan_if_grown()
+                    self._guard(rounds, work)
 
-    def _guard(self, rounds: int) -> None:
-        limit = self._engine.limit
-        if self._invents and (
-            rounds > limit // 4 or sum(len(store.facts) for store in self._own) > FACTS_PER_ROUND * limit
-        ):
+    def _guard(self, rounds: int, work: int) -> None:
+        if self._invents and (rounds > self._engine.limit or work > MATCHES_PER_FIRING * self._engine.limit):
             rules = [d.rule for d in self._stratum.derivations if d.rule and not self._is_base(d)]
             message = f"these rules keep concluding new facts: {listing(dict.fromkeys(rule.name for rule in rules))}"
             raise CaseError(Problem(message, rules[0].place if rules else None, "bound the values, or raise --limit"))
@@ -257,7 +267,7 @@ class Deriver:
 
     def _derive_doubting(self) -> None:
         """As `derive`, but keeping the facts that undecided matches might give, too."""
-        stores, rounds = self._engine.stores, 0
+        stores, rounds, work = self._engine.stores, 0, 0
         doubts = {relation: Store(stores[relation].width) for relation in self._stratum.relations}
         found = [(d.relation, self._plan(d, Aim.DOUBT)(None)) for d in self._stratum.derivations if self._is_base(d)]
         while found:
@@ -279,13 +289,18 @@ class Deriver:
                 news.doubtful.add_all(unsure, may_be_blank=True)
             for site in self._sites.get(store, ()) if sure or unsure else ():
                 found.append((site.derivation.relation, self._plan(site.derivation, Aim.DOUBT, site.seed)(news)))
-            rounds += 1
-            self._guard(rounds)
+            rounds, work = rounds + 1, work + len(matches)
+            self._guard(rounds, work)
         for relation, doubtful in doubts.items():
             doubtful.remove_all(
                 [fact for fact in doubtful.facts if fact in stores[relation].facts and None not in fact]
             )
             stores[relation].doubt(doubtful if doubtful.facts else None)
+
+
+def _batches(rows: Iterable[Fact]) -> list[list[Fact]]:
+    listed = list(rows)
+    return [listed[at : at + _BATCH] for at in range(0, len(listed), _BATCH)]
 
 
 def _computes(derivation: Derivation) -> bool:

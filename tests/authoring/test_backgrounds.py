@@ -15,9 +15,7 @@ input job: symbol
 {GOAL}rule ban if banned(?job) then barred(?job)
 rule mine if barred(job) then decision = decline
 """
-ELSEWHERE = (
-    "relation part(name: symbol) input spare: boolean goal other: boolean rule if part(_) and spare then other\n"
-)
+ELSEWHERE = "relation part(x: symbol) input spare: boolean goal other: boolean rule if part(_) and spare then other\n"
 
 
 @pytest.mark.parametrize("learner", LEARNERS)

@@ -186,11 +186,8 @@ def _goal(program: Program, table: Table, target: str | None) -> tuple[Attribute
         return goals[0], source(goals[0]) or goals[0].name
     if target and len(program.goals) == 1 and (table.headings.get(target) or read_formula(table, target)):
         return program.goals[0], target
-    if (
-        target
-        and table.headings.get(target)
-        and (own := program.names.get(target.removesuffix("_given"))) in program.goals
-    ):
+    own = program.names.get(target.removesuffix("_given")) if target and table.headings.get(target) else None
+    if target and own and own in program.goals:
         return own, target
     names = listing(goal.name for goal in goals or program.goals)
     if target:

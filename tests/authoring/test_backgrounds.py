@@ -78,3 +78,11 @@ def test_evaluate_takes_weights_and_costs():
     kb = rulewright.loads("goal y: {a, b} default a")
     scored = kb.evaluate({"y": ["a", "b"], "n": [3, 1]}, weight="n", costs={"b": 8})
     assert (scored.accuracy, scored.cost) == (0.75, 2)
+
+
+@pytest.mark.parametrize("declared", ["{salaried, casual, none}", "{working {salaried, casual}, none}"])
+def test_nothing_is_learned_from_an_answer_that_is_set_aside(declared):
+    table = [{"asked": False, "job": job, "decision": job == "none"} for job in ("none", "casual", "salaried") * 20]
+    text = f'input asked: boolean input job: {declared} ask "Job?" when asked\n'
+    assert "[job" not in learn(text, table).text
+    assert learn(text, [row | {"asked": True} for row in table]).report.training_accuracy == 1

@@ -45,6 +45,11 @@ def read_declared(table: Table, aim: Aim, program: Program, load: Loader) -> Exa
             given[attribute.index] = Feature(attribute.name, column, attribute.unit)
             allowed |= {attribute.index} if heading in free else set()
     usable = {index for index in allowed if isinstance(given[index].column.type, _LEARNABLE)}
+    # A follow-up's answer is set aside where it would not have been asked, so the learner must not see it there.
+    if follow_ups := [each for each in program.inputs if each.when is not None and each.index in usable]:
+        for attribute, asked in zip(follow_ups, computed(program, load, table, follow_ups), strict=True):
+            feature = given[attribute.index]
+            given[attribute.index] = replace(feature, column=replace(feature.column, known=asked.known))
     if others := sorted(allowed - usable):
         table.note(f"Learners cannot test {listing(given[index].name for index in others)}, except by way of a let.")
     if ours := [name for name in free if (found := program.names.get(name)) and found.kind is not Kind.INPUT]:

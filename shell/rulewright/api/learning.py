@@ -14,11 +14,13 @@ import numpy as np
 
 from rulewright.api.knowledge_base import KnowledgeBase, load, loads
 from rulewright.authoring.changes import Changes, changes
+from rulewright.authoring.declared import range_advice
 from rulewright.authoring.editing import encoded_like
 from rulewright.authoring.learned import origin
 from rulewright.authoring.manuscript import Manuscript
 from rulewright.authoring.revision import Revision
 from rulewright.critic.examples import Aim, Examples, looks_like_quantity
+from rulewright.critic.formulas import placed_refusals
 from rulewright.critic.size import count_conditions
 from rulewright.critic.suspicions import suspicions
 from rulewright.critic.validation import HeldOut, cross_validate, predict, score_on
@@ -130,7 +132,9 @@ def learn(
         return theory, Revision(manuscript, training, theory)
 
     theory, revision = fit(examples)
-    held_out = cross_validate(lambda part: fit(part)[1].program(), examples, folds, seed) if folds else None
+    advice = range_advice(manuscript.file.goal)
+    with placed_refusals(source, advice):
+        held_out = cross_validate(lambda part: fit(part)[1].program(), examples, folds, seed) if folds else None
     scores = figures(held_out, examples) if held_out else {}
     recorded = {key: float(f"{value:.4g}") for key, value in scores.items() if key not in _UNRECORDED}
     signature = origin(
@@ -143,7 +147,8 @@ def learn(
     program = manuscript.load(revision.signed(signature))
 
     knowledge = _Revised(program, original) if original else KnowledgeBase(program)
-    verdicts = predict(program, examples)
+    with placed_refusals(source, advice):
+        verdicts = predict(program, examples)
     training = score_on(examples, verdicts.values)
     knowledge.report = LearningReport(
         learner,

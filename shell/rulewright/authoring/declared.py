@@ -11,7 +11,7 @@ from rulewright.critic.running import lacking_facts, require_facts
 from rulewright.critic.validation import run_examples
 from rulewright.errors import LearnerError, Place, Problem, TableError, listing, nearest
 from rulewright.knowledge import types as t
-from rulewright.knowledge.program import Attribute, Kind, Program
+from rulewright.knowledge.program import Attribute, Kind, Program, Strategy
 from rulewright.tables.cells import read_column
 from rulewright.tables.table import Table
 
@@ -30,6 +30,8 @@ def read_declared(table: Table, aim: Aim, program: Program, load: Loader) -> Exa
     target, spent = _target(table, aim, goal)
     if goal:
         require_facts(program, goal)
+        if aim.quantity is None and goal.strategy is Strategy.SUM:
+            aim = replace(aim, quantity=True)  # However few values it takes, what adds up is an amount.
     free = unspent(table, aim, spent)
     needed = program.upstream([goal.index]) if goal else set()
     excused = {program.input(name).index for name in table.reading.unknown}
@@ -61,9 +63,16 @@ def read_declared(table: Table, aim: Aim, program: Program, load: Loader) -> Exa
     ]
     context = (feature for index, feature in given.items() if index not in usable)
     examples = replace(labelled(table, aim, target, features, context), background=program)
-    with placed_refusals(table, examples.rows):
+    with placed_refusals(table, range_advice(goal)):
         run_examples(program, examples)
     return examples
+
+
+def range_advice(goal: Attribute | None) -> str:
+    """Learned amounts add up from 0, and know nothing of a declared range."""
+    if goal and goal.strategy is Strategy.SUM and goal.type not in (t.NUMBER, t.INTEGER):
+        return f"a learned sum may leave the range of {goal.name}, so declare it without one"
+    return ""
 
 
 def _no_column(table: Table, attribute: Attribute, free: list[str]) -> TableError:

@@ -17,7 +17,7 @@ from rulewright.language.parser import parse_expression
 from rulewright.language.printer import render, render_file
 from rulewright.language.spelling import is_bare
 from rulewright.performer.columnar import RefusedRowError
-from rulewright.tables.columns import Array, Column
+from rulewright.tables.columns import Column
 from rulewright.tables.inference import infer_type
 from rulewright.tables.table import Table
 
@@ -94,11 +94,11 @@ def computed(program: Program, load: Loader, table: Table, attributes: Sequence[
 
 
 @contextmanager
-def placed_refusals(table: Table, rows: Array | None) -> Iterator[None]:
+def placed_refusals(table: Table, advice: str = "") -> Iterator[None]:
     """Says where in the table an example is that the rules refuse."""
     try:
         yield
     except RefusedRowError as refusal:
         cause = refusal.cause.problems[0]
-        row = refusal.row if rows is None else int(rows[refusal.row])
-        raise TableError(table.problem(row, cause.message, f"see {cause.place}" if cause.place else "")) from None
+        hint = "; ".join(part for part in (advice, cause.place and f"see {cause.place}") if part)
+        raise TableError(table.problem(refusal.row, cause.message, hint)) from None

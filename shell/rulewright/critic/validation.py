@@ -12,7 +12,7 @@ from rulewright.critic.running import run_inputs
 from rulewright.critic.scores import Score, best_guess, score
 from rulewright.critic.size import count_conditions
 from rulewright.knowledge.program import Program
-from rulewright.performer.columnar import Verdicts
+from rulewright.performer.columnar import RefusedRowError, Verdicts
 from rulewright.tables.columns import Array, Column
 
 
@@ -48,7 +48,11 @@ def run_examples(program: Program, examples: Examples) -> list[Verdicts]:
     names = program.names.exact
     columns = (*examples.features, *examples.context)
     inputs = {names[feature.name].index: feature.column for feature in columns if feature.name in names}
-    return run_inputs(program, inputs, len(examples))
+    try:
+        return run_inputs(program, inputs, len(examples))
+    except RefusedRowError as refusal:
+        row = refusal.row if examples.rows is None else int(examples.rows[refusal.row])
+        raise RefusedRowError(row, refusal.cause) from None
 
 
 def predict(program: Program, examples: Examples) -> Verdicts:

@@ -157,3 +157,8 @@ def test_running_one_case_imports_nothing_heavy():
 def test_learning_gives_the_same_bytes_whatever_the_hash_seed_locale_or_cores():
     code = f"from rulewright.cli.main import main; main(['learn', {str(PUMPS)!r}, '--target', 'action'])"
     assert python(code, PYTHONHASHSEED="1", LC_ALL="C", POLARS_MAX_THREADS="1") == python(code, PYTHONHASHSEED="2")
+
+
+def test_a_scripted_consultation_ends_though_answers_are_left_over(cli):
+    status, output, errors = cli("consult", LOAN, "--plain", typed="yes\n" * 50)
+    assert (status, errors, output.count("> yes")) == (0, "", 2)

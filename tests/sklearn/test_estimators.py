@@ -62,3 +62,9 @@ def test_predictions_are_of_the_learned_goal_in_a_file_with_others():
     options = {"into": rulewright.loads("goal other: boolean"), "seed": 3}
     cases, labels = [[at] for at in range(20)], ["low"] * 10 + ["high"] * 10
     assert RuleClassifier(options=options).fit(cases, labels).predict(cases).tolist() == labels
+
+
+def test_labels_too_large_for_a_float_stay_apart():
+    inputs = np.arange(40).reshape(-1, 1)
+    labels = (inputs[:, 0] >= 20) + 2**60
+    assert RuleClassifier().fit(inputs, labels).predict(inputs).tolist() == labels.tolist()

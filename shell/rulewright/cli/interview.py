@@ -81,7 +81,8 @@ class Interview:
         if (line.startswith(":") or question is None or not _is_answer(question, line)) and self._obey(line, question):
             return
         if question is None:
-            if not line:
+            # A script's spare answers are not mistakes to be told of one by one.
+            if not line or not self._is_typed:
                 raise EOFError
             raise CaseError("no question is being asked; type help, or quit")
         if not line:

@@ -90,7 +90,9 @@ def _run_table(
 
 def _check_output(output: Path, cases: str, mark: str, yes: bool) -> None:
     """Earlier results may be replaced without asking. Anything else may be somebody's work."""
-    if output.suffix.lower() in (".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".kb"):
+    from rulewright.cli.frames import NOT_CSV
+
+    if output.suffix.lower() in NOT_CSV:
         raise FileError(Problem("results are written as CSV", Place(str(output)), "end the name in .csv or .tsv"))
     if yes or not output.is_file():
         return

@@ -136,7 +136,8 @@ class RuleClassifier(ClassifierMixin, _RuleEstimator):  # type: ignore[misc]
 def _words(labels: list[Any]) -> list[Any]:
     """The labels as cells. If a table would take one for a blank, or two for the same, they are numbered."""
     if not isinstance(labels[0], str):
-        return labels
+        is_exact = all(abs(label) < 2**53 for label in labels if isinstance(label, int))
+        return labels if is_exact else [f"class {label}" for label in labels]
     try:
         found = infer_type(as_table({"y": labels}, Reading(text=("y",))), "y")
     except TableError:

@@ -146,9 +146,10 @@ def change(seed: int) -> Iterator[Row]:
         facts, name = shop(seed, kind, scale), naming(kind)
         memory, (_, environment) = filled(rulewright.loads(JOIN.format(kind)), facts), clips_run(CLIPS_JOIN, facts, 1)
         rows = [(name(10**7 + at), *row[1:]) for at, row in enumerate(facts["purchase"][:5000])]
-        slots = (" ".join(f"(f{at} {value})" for at, value in enumerate(row)) for row in rows)
-        calls = [f"(progn (bind ?*f* (assert (purchase {own}))) (run) (retract ?*f*))" for own in slots]
-        environment.build("(defglobal ?*f* = nil)")
+        calls = [f"(cycle {' '.join(map(str, row))})" for row in rows]
+        environment.build("""(deffunction cycle (?a ?b ?c ?d)
+            (bind ?fact (assert (purchase (f0 ?a) (f1 ?b) (f2 ?c) (f3 ?d)))) (run) (retract ?fact))""")
+        environment.build(f"(deffunction cycles () {' '.join(calls)})")
 
         def cycle(row: tuple[Any, ...], memory: rulewright.Memory = memory) -> None:
             memory.add("purchase", row)
@@ -162,6 +163,8 @@ def change(seed: int) -> Iterator[Row]:
         yield Row(
             f"Add, run, remove among {scale * 100_000:,}, {kind}s", ours / len(rows), "CLIPS", theirs / len(rows), 0.5
         )
+        inside, _ = best(lambda own=environment: own.eval("(cycles)"))  # type: ignore[misc]
+        yield Row("  with CLIPS looping inside itself, on parsed calls", ours / len(rows), "CLIPS", inside / len(rows))
 
 
 def growth(seed: int) -> Iterator[str]:

@@ -181,7 +181,7 @@ class Memory:
         own = read_pattern(self.program, pattern)
         with uncollected():
             facts, is_open = find(self._engine, own)
-            rows = map(own.relation.show, ordered(facts)[:most] if most != 0 else ())
+            rows = own.relation.show_all(ordered(facts)[:most] if most != 0 else [])
             answers = Answers({name: row[at] for at, name in own.names.items()} for row in rows)
         answers.total, answers.undecided = len(facts), is_open
         return answers
@@ -195,7 +195,7 @@ class Memory:
     def facts(self, relation: str) -> list[tuple[Any, ...]]:
         """Every fact of a relation, in order."""
         own = self.program.relation(relation)
-        return list(map(own.show, ordered(self._settled(own))))
+        return own.show_all(ordered(self._settled(own)))
 
     @property
     def result(self) -> Result:

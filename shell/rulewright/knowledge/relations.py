@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from rulewright.errors import Place, Source
 from rulewright.knowledge import expressions as e
-from rulewright.knowledge.types import Type, spell
+from rulewright.knowledge.types import Choice, Date, Type, spell
 from rulewright.language import syntax as s
 from rulewright.language.printer import render
 from rulewright.language.spelling import is_bare, quote
@@ -43,6 +43,10 @@ class Relation:
 
     def show(self, fact: Fact) -> tuple[Any, ...]:
         return tuple(held if held is None else f.type.show(held) for f, held in zip(self.fields, fact, strict=True))
+
+    def show_all(self, facts: list[Fact]) -> list[tuple[Any, ...]]:
+        """Only choices and dates are held in another form than they are shown in."""
+        return list(map(self.show, facts)) if any(isinstance(f.type, Choice | Date) for f in self.fields) else facts
 
     def spell(self, fact: Fact) -> str:
         return f"{render(s.Name(self.name))}({', '.join(map(spell_field, self.show(fact)))})"

@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import rulewright
@@ -36,6 +36,7 @@ def cases_of(generated):
 
 
 @given(seeds)
+@example(19030133)  # A let that only renames a doubtful, false attribute.
 def test_compiled_and_direct_evaluation_agree_with_the_plain_evaluator(seed):
     generated = Generated(seed)
     kb = rulewright.loads(generated.text)

@@ -90,9 +90,11 @@ class Plain:
 
     def operand(self, node):
         """A false condition has no degree, so as an operand it is certain."""
+        declared = self.declared.get(node.text) if isinstance(node, s.Name) else None
+        if isinstance(declared, s.Let):
+            return self.operand(declared.definition)
         found = self.evaluate(node)
-        is_attribute = isinstance(node, s.Name) and not isinstance(self.declared.get(node.text), s.Let)
-        return Known(False) if found.value is False and not is_attribute else found
+        return Known(False) if found.value is False and declared is None else found
 
     def evaluate(self, node):
         match node:

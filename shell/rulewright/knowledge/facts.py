@@ -65,7 +65,7 @@ class Pattern:
     def key(self) -> dict[int, Any]:
         """The constants that an index can find: not a blank, and not a node of a tree."""
         fields = self.relation.fields
-        return {at: held for at, held in self.constants.items() if held is not None and not _is_tree(fields[at].type)}
+        return {at: held for at, held in self.constants.items() if held is not None and not t.is_tree(fields[at].type)}
 
     @property
     def is_simple(self) -> bool:
@@ -83,10 +83,6 @@ class Pattern:
                 return False
         seen: dict[str, Any] = {}
         return all(seen.setdefault(name, fact[at]) == fact[at] for at, name in self.names.items())
-
-
-def _is_tree(type_: t.Type) -> bool:
-    return isinstance(type_, t.Choice) and bool(type_.parents)
 
 
 def covers(type_: t.Type, held: Any) -> bool:

@@ -270,6 +270,10 @@ def is_ordered(type_: Type) -> bool:
     return isinstance(type_, Numeric | Date) or (isinstance(type_, Choice) and type_.ordered)
 
 
+def is_tree(type_: Type) -> bool:
+    return isinstance(type_, Choice) and bool(type_.parents)
+
+
 def choice_of(type_: Type) -> Choice | None:
     """The declared values of a choice or of a `many`."""
     return type_.choice if isinstance(type_, Many) else type_ if isinstance(type_, Choice) else None

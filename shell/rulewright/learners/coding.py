@@ -63,7 +63,7 @@ class Coded:
             self.codes[at] = len(levels)
             self.codes[at, column.known] = ranks
             self.levels.append(levels)
-        self.is_ordered = np.array([_is_ordered(feature.column.type) for feature in self.features], dtype=bool)
+        self.is_ordered = np.array([t.is_ordered(feature.column.type) for feature in self.features], dtype=bool)
 
         # Every code of every feature has a slot of its own.
         sizes = np.array([len(levels) + 1 for levels in self.levels], dtype=np.int64)
@@ -81,10 +81,6 @@ class Coded:
         low, high = self.levels[feature][[below, above]].tolist()
         is_number = isinstance(self.features[feature].column.type, t.Number)
         return round_between(low, high) if is_number else (low + high + 1) // 2
-
-
-def _is_ordered(type_: t.Type) -> bool:
-    return isinstance(type_, t.Numeric | t.Date) or (isinstance(type_, t.Choice) and type_.ordered)
 
 
 def _views(feature: Feature) -> Iterator[tuple[Feature, Column, int]]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import marshal
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from types import FunctionType
 from typing import Any
 
@@ -32,6 +32,10 @@ _TEMPLATES = {
 }
 # These cost less to repeat than to store, and a repeat may be skipped by `and` or `or`.
 _CHEAP = {"<", "<=", ">", ">=", "equal", "among", "not", "known"}
+
+
+def tupled(parts: Iterable[str]) -> str:
+    return f"({''.join(part + ', ' for part in parts)})"
 
 
 def _operator(symbol: str, swapped: bool = False) -> Callable[[Code, Term], Code]:
@@ -100,7 +104,7 @@ class SourceWriter(Primitives):
         assignments, refusals, texts = self.pieces(results)
         lines = [f"{name} = {source}" for name, source in assignments]
         lines += (f"if {test}: return None" for test, _ in refusals)
-        return [*lines, f"return ({''.join(text + ', ' for text in texts)})"]
+        return [*lines, f"return {tupled(texts)}"]
 
     def pieces(self, results: Sequence[Term]) -> tuple[list[tuple[str, str]], list[tuple[str, Any]], list[str]]:
         """Assignments for what is shared, a test for each refusal since the last call, and source for the results."""
@@ -147,7 +151,7 @@ class SourceWriter(Primitives):
                 tries = "".join(f"{part} and {at} or " for at, part in enumerate(parts, 1))
                 return f"(({tries}{len(parts) + 1}) - 1)"
             case "tuple":
-                return f"({''.join(part + ', ' for part in parts)})"
+                return tupled(parts)
             case "select":
                 place, *options = code.terms
                 if any(type(option) is Code for option in options):

@@ -171,7 +171,7 @@ def _category(feature: Feature, target: Target) -> Category:
     column = feature.column
     size = len(column.type.values) if isinstance(column.type, t.Choice) else 2
     codes = np.where(column.known, column.held, size)
-    if size <= _MOST_VALUES or (isinstance(column.type, t.Choice) and column.type.parents):
+    if size <= _MOST_VALUES or t.is_tree(column.type):
         return Category(codes, size, feature, tuple((value,) for value in range(size)))
     labels, slots = np.unique(_group(target.tally(codes, size + 1)[:size], target), return_inverse=True)
     groups = tuple(tuple(np.flatnonzero(slots == slot).tolist()) for slot in range(len(labels)))

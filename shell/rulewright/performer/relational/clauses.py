@@ -6,7 +6,7 @@ memory, such as an index, is a resource: the plan is compiled once, and then bou
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import partial
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ from rulewright.performer.lowering import Lowering
 from rulewright.performer.primitives import Term
 from rulewright.performer.relational.planner import Step, bound_columns
 from rulewright.performer.relational.store import NOTHING, Columns
-from rulewright.performer.scalar import SourceWriter
+from rulewright.performer.scalar import SourceWriter, tupled
 from rulewright.performer.terms import Truth, Value, truth_where
 
 Terms = Sequence[e.Variable | e.Constant | None]
@@ -58,8 +58,10 @@ class Compiled(NamedTuple):
     resources: tuple[tuple[Any, ...], ...]
 
 
-def tupled(parts: Iterable[str]) -> str:
-    return f"({''.join(part + ', ' for part in parts)})"
+def presence(key: Sequence[str], table: str, width: int) -> str:
+    """Source for whether a table has the key. Only an index on one column of several is keyed by a bare value."""
+    is_tuple = len(key) > 1 or len(key) == width
+    return f"{tupled(key) if is_tuple else key[0]} in {table}" if key else table
 
 
 class Clauses(Lowering):
@@ -246,8 +248,7 @@ class Clauses(Lowering):
             self.unpack(atom.terms, self.bucket(atom, columns), columns)
             return
         key, table = [self.term(atom.terms[at]) for at in columns], self.resource("table", atom.relation, columns)
-        is_tuple = len(key) > 1 or len(key) == len(atom.terms)
-        self.clauses.append(f"if {tupled(key) if is_tuple else key[0]} in {table}" if key else f"if {table}")
+        self.clauses.append(f"if {presence(key, table, len(atom.terms))}")
 
     def match_doubting(self, atom: Atom, store: str) -> None:
         columns, fact, sure = bound_columns(atom, set(self.names)), self.fresh("f"), self.fresh("sure")

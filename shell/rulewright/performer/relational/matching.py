@@ -10,10 +10,11 @@ from rulewright.knowledge import expressions as e
 from rulewright.knowledge.cases import Graded
 from rulewright.knowledge.relations import Action, Atom, Body, Fact, Field, Gate, Production
 from rulewright.knowledge.types import spell
-from rulewright.performer.relational.clauses import Clauses, Compiled, Mode, tupled
+from rulewright.performer.relational.clauses import Clauses, Compiled, Mode, presence
 from rulewright.performer.relational.engine import Engine
 from rulewright.performer.relational.planner import Progress, Step, bound_columns
 from rulewright.performer.relational.plans import Plan, ordering, seed_terms
+from rulewright.performer.scalar import tupled
 
 _AT_ONCE = 12
 
@@ -46,8 +47,7 @@ def _gate(clauses: Clauses, engine: Engine, gate: Gate) -> None:
     lookup = gate.lookup
     key = [clauses.output(part, required=False) for part in lookup.parts]
     table, store = clauses.resource("view", lookup.relation, lookup.columns), clauses.resource("view", lookup.relation)
-    is_tuple = len(key) > 1 or len(key) == engine.stores[lookup.relation].width
-    found = f"{tupled(key) if is_tuple else key[0]} in {table}" if key else table
+    found = presence(key, table, engine.stores[lookup.relation].width)
     if gate.present:
         clauses.clauses.append(f"if {found}")
         return

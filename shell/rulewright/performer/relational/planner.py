@@ -66,7 +66,7 @@ class Progress:
             options = [(test.operand, e.Constant(test.operand.type, test.syntax, *test.values))]
         for variable, value in options if self._solve else ():
             # Numbers within noise of each other are equal, and tree nodes may be undecided: no index knows that.
-            is_exact = not isinstance(variable.type, t.Number) and not getattr(variable.type, "parents", ())
+            is_exact = not isinstance(variable.type, t.Number) and not t.is_tree(variable.type)
             is_free = isinstance(variable, e.Variable) and variable in self._patterned - self.bound
             if is_exact and is_free and isinstance(variable, e.Variable) and self.bound.issuperset(e.variables(value)):
                 return Binding(variable, value)

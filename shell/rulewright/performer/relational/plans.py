@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge.relations import Atom, Body, Derivation
-from rulewright.performer.relational.clauses import Clauses, Compiled, Mode, Terms, tupled
+from rulewright.performer.relational.clauses import Clauses, Compiled, Mode, Terms
 from rulewright.performer.relational.planner import Progress, bound_columns, join_order
 from rulewright.performer.relational.store import Columns
+from rulewright.performer.scalar import tupled
 
 if TYPE_CHECKING:
     from rulewright.performer.relational.engine import Engine

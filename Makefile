@@ -2,13 +2,16 @@ PYTHON ?= python3
 KB ?= loan
 BIN := .venv/bin
 
-.PHONY: run test lint benchmarks
+.PHONY: run test test-outside lint benchmarks
 
 run: .venv/.installed
 	$(BIN)/rulewright consult $(KB)
 
 test: .venv/.installed-test
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto -m "not outside"
+
+test-outside: .venv/.installed-test
+	$(BIN)/pytest -q -n auto -m outside
 
 lint: .venv/.installed-test .venv/.installed-lint
 	$(BIN)/ruff check .

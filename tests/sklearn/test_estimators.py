@@ -55,7 +55,7 @@ def test_a_search_can_choose_among_options():
 def test_without_the_extra_the_message_says_how_to_install_it():
     code = "import sys; sys.modules['sklearn'] = None; import rulewright.sklearn"
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert 'pip install "rulewright[sklearn]"' in ran.stderr
+    assert 'pip install ".[sklearn]"' in ran.stderr
 
 
 def test_predictions_are_of_the_learned_goal_in_a_file_with_others():

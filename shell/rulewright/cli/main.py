@@ -15,13 +15,23 @@ COMMANDS = (
     "run",
     "explain",
     "query",
+    "edit",
     "test",
+    "check",
+    "fmt",
+    "diff",
+    "doc",
+    "sheet",
     "learn",
     "evaluate",
     "compare",
     "prepare",
     "forecast",
     "learners",
+    "refine",
+    "export",
+    "serve",
+    "lsp",
 )
 
 

@@ -1,10 +1,9 @@
 """Rulewright's learners as scikit-learn estimators."""
 
-from importlib.util import find_spec
+from rulewright.extras import require
 
-if find_spec("sklearn") is None:
-    raise ImportError('rulewright.sklearn needs scikit-learn. Install it with: pip install "rulewright[sklearn]"')
+require("sklearn", "rulewright.sklearn")
 
-from rulewright.sklearn.estimators import RuleClassifier, RuleRegressor
+from rulewright.sklearn.estimators import RuleClassifier, RuleRegressor  # noqa: E402
 
 __all__ = ["RuleClassifier", "RuleRegressor"]

@@ -35,6 +35,7 @@ def command(kb: str, goals: tuple[str, ...], plain: bool, **flags: Any) -> None:
         Interview(knowledge.title, consultation).run()
     else:
         from rulewright.tui.app import Workbench
+        from rulewright.tui.workspace import Workspace
 
-        Workbench(knowledge.title, consultation).run()
+        Workbench(Workspace(kb), consultation=consultation).run()
         print_conclusions(consultation.result, consultation.goals)

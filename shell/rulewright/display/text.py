@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rich.style import Style
 from rich.text import Text
 
 from rulewright.api.results import Conclusion
@@ -13,7 +14,8 @@ _STYLES = {Status.HOLDS: "green", Status.FAILS: "red", Status.UNKNOWN: "yellow",
 
 
 def literal(words: object, style: str = "") -> Text:
-    return Text(harmless(str(words)), style)
+    # Textual would read the name "green" as the web's, and not as the theme's.
+    return Text(harmless(str(words)), Style.parse(style) if style and "$" not in style else style)
 
 
 def claim(step: Step) -> Text:

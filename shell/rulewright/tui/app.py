@@ -1,21 +1,222 @@
-"""The application: a start screen, or straight into a consultation."""
+"""The application: it holds the open knowledge base, and moves between the screens that work on it."""
 
 from __future__ import annotations
 
-from textual.app import App
+from collections.abc import Iterator
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar
+
+from textual import work
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.screen import ModalScreen, Screen
 
 from rulewright.api.consultation import Consultation
-from rulewright.tui.consult import ConsultScreen
-from rulewright.tui.start import StartScreen
+from rulewright.errors import RulewrightError, harmless
+from rulewright.tui.chrome import TopBar
+from rulewright.tui.dialogs import Decide, SaveAs
+from rulewright.tui.navigation import GoAuthor, GoCorrect, GoLearn, OpenFile
+from rulewright.tui.preferences import Preferences, remember_file, remember_look
+from rulewright.tui.themes import DARK, LIGHT, named_colours
+from rulewright.tui.workspace import Workspace
+
+_BEHIND_A_DIALOG = {"help", "go", "start", "save", "save_as"}
+
+
+def _key(key: str, action: str, words: str, tooltip: str, shown_as: str | None = None, show: bool = False) -> Binding:
+    return Binding(key, action, words, show, shown_as, priority=True, tooltip=tooltip)
 
 
 class Workbench(App[None]):
     TITLE = "Rulewright"
     CSS_PATH = "workbench.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        _key("f1", "help", "Help", "What this screen is for, and its keys", "F1"),
+        Binding("question_mark", "help", show=False),
+        _key("f2", "go('consult')", "Consult", "Answer questions, and see the conclusions", "F2"),
+        _key("f3", "go('author')", "Author", "Read and edit the rules", "F3"),
+        _key("f4", "go('learn')", "Learn", "Learn rules from a table", "F4"),
+        _key("ctrl+o", "start", "Open", "Open another knowledge base, or begin a new one"),
+        _key("ctrl+s", "save", "Save", "Save the knowledge base"),
+        _key("ctrl+p", "command_palette", "Commands", "Search everything that can be done here"),
+        _key("ctrl+q", "quit", "Quit", "Leave the workbench"),
+    ]
 
-    def __init__(self, title: str = "", consultation: Consultation | None = None) -> None:
+    def __init__(
+        self,
+        workspace: Workspace | None = None,
+        start: str = "consult",
+        consultation: Consultation | None = None,
+        table: Path | None = None,
+    ) -> None:
+        """`start` is "consult", "author" or "learn". Without a workspace, "consult" is the start screen."""
         super().__init__()
-        self._opening = consultation and (title, consultation)
+        self.workspace: Workspace | None = None
+        self.section = "start"
+        """Which of the main screens is showing, or lies under what is showing."""
+        self._opening = workspace, start, {"consult": consultation, "learn": table}.get(start)
+        self._sections: dict[str, Screen[Any]] = {}
+        self._is_asking_to_leave = False
+        for theme in (DARK, LIGHT):
+            self.register_theme(theme)
+        self.ansi_theme_dark, self.ansi_theme_light = named_colours(DARK), named_colours(LIGHT)
+        self.theme = (DARK if Preferences.load().dark else LIGHT).name
 
-    def on_mount(self) -> None:
-        self.push_screen(ConsultScreen(*self._opening) if self._opening else StartScreen())
+    async def on_mount(self) -> None:
+        workspace, start, argument = self._opening
+        if workspace is not None:
+            self._adopt(workspace)
+        await self._show("start" if workspace is None and start == "consult" else start, argument)
+
+    # ---- Screens
+
+    def _make(self, section: str, *arguments: Any) -> Screen[Any]:
+        """A screen is imported when it is first needed, since Learn alone would double the time to start."""
+        made: Screen[Any] = getattr(import_module(f"rulewright.tui.{section}"), f"{section.title()}Screen")(*arguments)
+        return made
+
+    async def _show(self, section: str, argument: Any = None) -> None:
+        """A main screen is kept, as it was left, for as long as its knowledge base is open."""
+        if section != "start" and self.workspace is None:
+            self._adopt(Workspace())
+        while len(self.screen_stack) > 2:
+            await self.pop_screen()
+        stale = self._sections.pop(section, None) if argument is not None or section == "start" else None
+        if section not in self._sections:
+            screen = self._make(section) if section == "start" else self._make(section, self.workspace, argument)
+            self._sections[section] = screen
+            self.install_screen(screen, f"{section}-{id(screen)}")
+        self.section, screen = section, self._sections[section]
+        await (self.switch_screen(screen) if len(self.screen_stack) > 1 else self.push_screen(screen))
+        await self._discard(stale)
+        self._show_state()
+
+    async def _discard(self, screen: Screen[Any] | None) -> None:
+        if screen is not None:
+            self.uninstall_screen(screen)
+            await screen.remove()
+
+    def _show_state(self) -> None:
+        for screen in self.screen_stack:
+            for bar in screen.query_children(TopBar):
+                bar.show()
+
+    async def action_go(self, section: str) -> None:
+        await self._show(section)
+
+    async def action_start(self) -> None:
+        await self._show("start")
+
+    async def on_go_consult(self) -> None:
+        await self._show("consult")
+
+    async def on_go_author(self, message: GoAuthor) -> None:
+        await self._show("author", message.place)
+
+    async def on_go_learn(self, message: GoLearn) -> None:
+        await self._show("learn", message.table)
+
+    def on_go_correct(self, message: GoCorrect) -> None:
+        self.push_screen(self._make("correct", self.workspace, message.consultation, message.goal))
+
+    # ---- The open file
+
+    def _adopt(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        workspace.listeners.append(self._on_checked)
+        if workspace.path and not workspace.needs_name:
+            remember_file(workspace.path)
+
+    def _on_checked(self) -> None:
+        self.call_later(self._show_state)  # The text may have been checked in another thread.
+
+    @work(group="file")
+    async def on_open_file(self, message: OpenFile) -> None:
+        try:
+            workspace = Workspace(message.file)
+        except RulewrightError as error:
+            self.report(error)
+            return
+        if await self._may_leave():
+            closed, self._sections = self._sections, {}
+            self._adopt(workspace)
+            await self._show("author" if workspace.problems else message.section, message.table)
+            for screen in closed.values():
+                await self._discard(screen)
+
+    async def _save(self, renaming: bool = False) -> bool:
+        workspace, path = self.workspace, None
+        if workspace is None:
+            return False
+        if renaming or workspace.needs_name:
+            suggested = Path(Path(workspace.name).name if workspace.needs_name else workspace.name)
+            if (path := await self.push_screen_wait(SaveAs("Save the knowledge base as", suggested))) is None:
+                return False
+        try:
+            workspace.save(path)
+        except RulewrightError as error:
+            self.report(error)
+            return not renaming and await self._save(renaming=True)
+        remember_file(workspace.path or Path(workspace.name))
+        self.notify(harmless(f"Saved {workspace.name}"), markup=False, timeout=2)
+        self._show_state()
+        return True
+
+    async def _may_leave(self) -> bool:
+        """Whether the open knowledge base may be closed. Unsaved work is saved or given up first."""
+        if self.workspace is None or not self.workspace.is_dirty:
+            return True
+        if self._is_asking_to_leave:
+            return False
+        self._is_asking_to_leave = True
+        try:
+            words = f"{Path(self.workspace.name).name} has changes that are not saved."
+            choice = await self.push_screen_wait(Decide("Save first?", words, {"save": "Save", "discard": "Discard"}))
+            return choice == "discard" or (choice == "save" and await self._save())
+        finally:
+            self._is_asking_to_leave = False
+
+    def action_save(self) -> None:
+        self.run_worker(self._save(), group="file")
+
+    def action_save_as(self) -> None:
+        self.run_worker(self._save(renaming=True), group="file")
+
+    async def action_quit(self) -> None:
+        self._quit()
+
+    @work(group="file")
+    async def _quit(self) -> None:
+        if await self._may_leave():
+            self.exit()
+
+    def report(self, error: RulewrightError) -> None:
+        self.notify(str(error), severity="error", markup=False, timeout=10)
+
+    # ---- Help, the palette and the look
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (action in _BEHIND_A_DIALOG and isinstance(self.screen, ModalScreen))
+
+    def action_help(self) -> None:
+        from rulewright.tui.help import HelpDialog
+
+        self.push_screen(HelpDialog(self.screen))
+
+    def action_toggle_dark(self) -> None:
+        dark = not self.current_theme.dark
+        self.theme = (DARK if dark else LIGHT).name
+        remember_look(dark)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterator[SystemCommand]:
+        from rulewright.tui.help import commands
+
+        for node, binding, _, tooltip in commands(screen):
+            if binding.action != "command_palette":
+                words = f"{tooltip} ({self.get_key_display(binding)})".strip()
+                yield SystemCommand(binding.description, words, partial(self.run_action, binding.action, node))
+        if self.workspace is not None:
+            yield SystemCommand("Save as", "Save the knowledge base under another name", self.action_save_as)
+        yield SystemCommand("Light or dark", "Switch the colours, and remember the choice", self.action_toggle_dark)

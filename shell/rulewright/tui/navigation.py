@@ -36,3 +36,12 @@ class GoCorrect(Message):
 
     consultation: Consultation
     goal: str
+
+
+@dataclass
+class OpenFile(Message):
+    """Close the open knowledge base, after asking about unsaved work, and open this one or else a new one."""
+
+    file: Path | str | None
+    section: str = "consult"
+    table: Path | None = None

@@ -1,48 +1,106 @@
-"""The start screen: knowledge bases in this folder, and the bundled ones."""
+"""The start screen: something to open, or a way to begin."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import ClassVar
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.containers import Vertical
 from textual.screen import Screen
 from textual.widgets import Footer, OptionList, Static
+from textual.widgets.option_list import Option
 
 from rulewright.api.knowledge_base import load
 from rulewright.display.text import literal
-from rulewright.errors import RulewrightError
 from rulewright.knowledge.loader import bundled_names
-from rulewright.tui.consult import ConsultScreen
+from rulewright.tui.chrome import TopBar
+from rulewright.tui.dialogs import KNOWLEDGE_BASES, TABLES, PickFile, shortened
+from rulewright.tui.navigation import OpenFile
+from rulewright.tui.preferences import Preferences
+
+_NAME_WIDTH = 22
+
+Entry = tuple[str, str, Callable[[], object]]
+"""A name, a few words about it, and what choosing it does."""
 
 
 class StartScreen(Screen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q", "app.quit", "Quit", priority=True)]
+    HELP = """\
+A **knowledge base** is a text file of rules. Open one to **consult** it: it asks what it needs to know, and explains
+what it concludes. To see how that goes, choose an example such as `loan` or `car`.
+
+To make your own, write the rules (**New knowledge base**), or have them learned from a spreadsheet of past
+decisions (**Learn from a table**). Saving an example saves a copy, under a name that you give.
+"""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("o", "pick", "Open a file", tooltip="Look for a .kb file in any folder"),
+        Binding("n", "new", "New", tooltip="Begin an empty knowledge base"),
+        Binding("l", "learn", "Learn from a table", tooltip="Begin a knowledge base from past decisions"),
+        Binding("q", "app.quit", "Quit"),
+    ]
 
     def compose(self) -> ComposeResult:
-        local = sorted(path.name for path in Path().glob("*.kb"))
-        # One without a goal has no question to ask. It is for `rulewright query`.
-        bundled = {name: own.title for name in bundled_names() if (own := load(name)).goals}
-        self._names = [*local, *bundled]
-        labels = [literal(name) for name in local]
-        labels += (literal(f"{name:<14}").append_text(literal(title, "dim")) for name, title in bundled.items())
-        yield Static("Rulewright", classes="title")
-        choices = OptionList(*labels, classes="panel")
-        choices.border_title = "Choose a knowledge base to consult"
-        yield choices
-        yield Static(id="error")
-        yield Footer()
+        self._actions: list[Callable[[], object] | None] = []
+        options = []
+        for heading, entries in self._groups():
+            if entries:
+                options.append(Option(literal("\n" * bool(options) + heading, "bold"), disabled=True))
+                options += (Option(_line(name, words)) for name, words, _ in entries)
+                self._actions += [None, *(action for _, _, action in entries)]
+        yield TopBar()
+        with Vertical(id="welcome"):
+            yield Static("Rules that you can read, question and correct.", id="motto")
+            yield OptionList(*options, classes="panel")
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self.query_one(OptionList).action_first()
+
+    def _groups(self) -> Iterator[tuple[str, list[Entry]]]:
+        def opening(file: Path | str) -> Callable[[], object]:
+            return lambda: self.post_message(OpenFile(file))
+
+        here = Path.cwd()
+        recent = [path for path in Preferences.load().recent if path.is_file()]
+        local = [path for path in sorted(Path().glob("*.kb")) if path.resolve() not in recent]
+        nearby = [path.relative_to(here) if path.is_relative_to(here) else path for path in recent]
+        yield "Recent", [(path.name, shortened(path.absolute().parent), opening(path)) for path in nearby]
+        yield "In this folder", [(path.name, "", opening(path)) for path in local]
+        yield "Examples", [(name, load(name).title, opening(name)) for name in bundled_names()]
+        yield (
+            "Your own",
+            [
+                ("Open a file…", "A .kb file in any folder", self.action_pick),
+                ("New knowledge base", "Write the rules yourself", self.action_new),
+                ("Learn from a table…", "Find the rules in past decisions", self.action_learn),
+            ],
+        )
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        error = self.query_one("#error", Static)
-        try:
-            knowledge = load(self._names[event.option_index])
-            consultation = knowledge.consult() if knowledge.goals else None
-        except RulewrightError as failure:
-            error.update(literal(failure))
-        else:
-            advice = " Ask about its relations with rulewright query." * bool(knowledge.program.relations)
-            error.update("" if consultation else f"That knowledge base has no goal to consult about.{advice}")
-            if consultation:
-                self.app.push_screen(ConsultScreen(knowledge.title, consultation, closable=True))
+        if action := self._actions[event.option_index]:
+            action()
+
+    def action_pick(self) -> None:
+        def chosen(path: Path | None) -> None:
+            if path:
+                self.post_message(OpenFile(path))
+
+        self.app.push_screen(PickFile("Open a knowledge base", KNOWLEDGE_BASES), chosen)
+
+    def action_new(self) -> None:
+        self.post_message(OpenFile(None, "author"))
+
+    def action_learn(self) -> None:
+        def chosen(path: Path | None) -> None:
+            if path:
+                self.post_message(OpenFile(None, "learn", path))
+
+        self.app.push_screen(PickFile("Choose a table of past decisions", TABLES), chosen)
+
+
+def _line(name: str, words: str) -> Text:
+    return literal(f"  {name:<{_NAME_WIDTH}} ").append_text(literal(words, "dim"))

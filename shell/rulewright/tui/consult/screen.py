@@ -11,42 +11,46 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
-from textual.widgets import Footer, OptionList, Static
+from textual.widgets import Footer, OptionList
 
 from rulewright.api.consultation import Consultation
+from rulewright.api.knowledge_base import loads
 from rulewright.api.results import Conclusion
 from rulewright.display.text import bar, conclusion_line, literal
 from rulewright.errors import CaseError
 from rulewright.explain.phrases import certainty_words, value_words
-from rulewright.tui.explanation import ExplanationTree
-from rulewright.tui.question import QuestionPanel
-from rulewright.tui.why_not import WhyNotDialog
+from rulewright.tui.chrome import TopBar
+from rulewright.tui.consult.explanation import ExplanationTree
+from rulewright.tui.consult.question import QuestionPanel
+from rulewright.tui.consult.why_not import WhyNotDialog
+from rulewright.tui.workspace import Workspace
 
 _CANDIDATES_SHOWN = 4
 
 
 class ConsultScreen(Screen[None]):
+    CSS_PATH = "consult.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("f2,w", "why", "Why", key_display="F2"),
-        Binding("f3,h", "how", "How", key_display="F3"),
-        Binding("f4", "why_not", "Why not", key_display="F4"),
+        Binding("w", "why", "Why"),
+        Binding("h", "how", "How"),
+        Binding("n", "why_not", "Why not"),
         Binding("f5,question_mark", "dont_know", "Don't know", key_display="F5"),
         Binding("ctrl+z", "undo", "Undo", priority=True),
         Binding("ctrl+r", "restart", "Restart"),
         Binding("delete,backspace", "withdraw", "Withdraw", show=False),
         Binding("escape", "close", "Back", show=False),
-        Binding("ctrl+q", "app.quit", "Quit", priority=True),
     ]
 
-    def __init__(self, title: str, consultation: Consultation, closable: bool = False) -> None:
+    def __init__(self, workspace: Workspace, consultation: Consultation | None = None) -> None:
         super().__init__()
+        consultation = consultation or Consultation((workspace.knowledge or loads("")).program, {}, ())
         self.consultation = consultation
-        self._heading, self._closable = title, closable
+        self._closable = False
         self._program = consultation.result.trace.program
         self._explaining_why = self._changing = False
 
     def compose(self) -> ComposeResult:
-        yield Static(literal(self._heading), classes="title")
+        yield TopBar()
         with Horizontal(id="top"):
             yield QuestionPanel(graded=any(attribute.strategy.weighs for attribute in self._program.attributes))
             with Vertical(id="state"):
@@ -88,7 +92,7 @@ class ConsultScreen(Screen[None]):
         tree = self.query_one(ExplanationTree)
         if self._explaining_why:
             tree.show("Why this question", self.consultation.why())
-        else:
+        elif self.consultation.goals:
             conclusion = self.consultation.result[self._goal]
             tree.show("How, so far" if conclusion.provisional else "How", self.consultation.result.how(self._goal))
 

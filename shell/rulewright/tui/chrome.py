@@ -1,0 +1,56 @@
+"""The line at the top of every screen: the open file, and the way to the other screens."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.widgets import Static
+
+from rulewright.display.text import literal
+from rulewright.errors import counted
+from rulewright.tui.workspace import Workspace
+
+SECTIONS = {"consult": "F2", "author": "F3", "learn": "F4"}
+
+
+class Shortcut(Static):
+    """Words that run one of the application's actions when they are clicked."""
+
+    def __init__(self, key: str, words: str, action: str, id: str) -> None:
+        super().__init__(Content.assemble((f"{key} " * bool(key), "not bold dim"), words), id=id)
+        self._action = action
+
+    async def on_click(self) -> None:
+        await self.app.run_action(self._action)
+
+
+class TopBar(Horizontal):
+    def compose(self) -> ComposeResult:
+        yield Shortcut("", "Rulewright", "start", "to-start").with_tooltip("Open another knowledge base (Ctrl+O)")
+        yield Static(id="open-file")
+        for section, key in SECTIONS.items():
+            yield Shortcut(key, section.title(), f"go('{section}')", f"to-{section}")
+        yield Shortcut("F1", "Help", "help", "to-help")
+
+    def on_mount(self) -> None:
+        self.show()
+
+    def show(self) -> None:
+        """The application calls this whenever the file or the screen changes."""
+        workspace: Workspace | None = getattr(self.app, "workspace", None)
+        line = literal(Path(workspace.name).name if workspace else "")
+        line.truncate(max(12, self.app.size.width - 66), overflow="ellipsis")
+        if workspace and workspace.is_dirty:
+            line.append(" ● unsaved", "yellow")
+        if workspace and workspace.problems:
+            line.append(f" ✗ {counted(len(workspace.problems), 'mistake')}", "red")
+        for label in self.query("#open-file").results(Static):
+            label.update(line, layout=False)
+        for section in SECTIONS:
+            self.query(f"#to-{section}").set_class(section == getattr(self.app, "section", None), "current")
+
+    def on_resize(self) -> None:
+        self.show()

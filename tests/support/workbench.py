@@ -1,0 +1,99 @@
+"""Drives the workbench as a user would.
+
+    @piloted
+    async def test_something(here):
+        async with running(Workbench(workspace_of("input a: boolean"), "author")) as pilot:
+            await pilot.press("x")
+            await until(pilot, lambda: pilot.app.workspace.is_dirty)
+            await seeing(pilot, "unsaved")
+
+`piloted` also points the user's state, config and data folders at an empty one, for the length of the test.
+"""
+
+import asyncio
+import functools
+import os
+import tempfile
+import time
+from contextlib import asynccontextmanager, contextmanager
+from unittest import mock
+
+from rulewright.tui.app import Workbench
+from rulewright.tui.workspace import Workspace
+
+SMALL, LARGE = (80, 24), (160, 50)
+_PATIENCE = 60
+
+
+@contextmanager
+def private_folders():
+    with tempfile.TemporaryDirectory() as folder:
+        homes = {f"XDG_{kind}_HOME": f"{folder}/{kind.lower()}" for kind in ("STATE", "CONFIG", "DATA", "CACHE")}
+        with mock.patch.dict(os.environ, homes):
+            yield
+
+
+def piloted(test):
+    @functools.wraps(test)
+    def run(*arguments, **fixtures):
+        with private_folders():
+            asyncio.run(test(*arguments, **fixtures))
+
+    return run
+
+
+def workspace_of(text, path=None):
+    """With a path, the text is written there and opened. Without one, it is new and unsaved."""
+    if path is not None:
+        path.write_text(text, encoding="utf-8")
+        return Workspace(path)
+    workspace = Workspace()
+    workspace.edit(text)
+    return workspace
+
+
+@asynccontextmanager
+async def running(app, size=SMALL):
+    app.animation_level = "none"
+    async with app.run_test(size=size, notifications=True) as pilot:
+        await until(pilot, lambda: len(app.screen_stack) > 1 and app.screen.is_mounted)
+        yield pilot
+
+
+@asynccontextmanager
+async def showing(screen, workspace=None, size=SMALL):
+    """Any screen or dialog, pushed in the application. What it is dismissed with is added to `pilot.results`."""
+    app = Workbench()
+    async with running(app, size) as pilot:
+        if workspace is not None:
+            app._adopt(workspace)
+        pilot.results = []
+        await app.push_screen(screen, pilot.results.append)
+        await pilot.pause()
+        yield pilot
+
+
+async def until(pilot, condition):
+    """Wait for a state, and return what the condition gave. A failure shows the screen."""
+    deadline = time.monotonic() + _PATIENCE
+    while True:
+        await pilot.pause(0.01)
+        if found := condition():
+            return found
+        assert time.monotonic() < deadline, f"waited in vain, with this on the screen:\n{shown(pilot.app)}"
+
+
+def shown(app):
+    """The text that is visible, line by line."""
+    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+
+
+async def seeing(pilot, *texts):
+    await until(pilot, lambda: all(text in shown(pilot.app) for text in texts))
+
+
+async def click_on(pilot, text):
+    """Click where these words are first seen."""
+    await seeing(pilot, text)
+    y, line = next((y, line) for y, line in enumerate(shown(pilot.app).splitlines()) if text in line)
+    await pilot.click(offset=(line.index(text), y))

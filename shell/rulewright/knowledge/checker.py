@@ -70,10 +70,11 @@ class _Checker:
         if self._problems:
             raise self._failure()
         titles = [title.text for source, title in self._each(s.Title) if source is self._main]
+        included = {id(source): source for source, _ in self._statements if source is not self._main}
         return p.Program(
             self._main, titles[-1] if titles else None, tuple(attributes.values()), tuple(relations), reads,
             tuple(step for step in steps if not isinstance(step, Problem)), facts, productions,
-            tuple(self._rules), requirements, tests, origins,
+            tuple(self._rules), requirements, tests, origins, tuple(included.values()),
         )  # fmt: skip
 
     def _each(self, kind: type[_S]) -> Iterator[tuple[Source, _S]]:

@@ -165,6 +165,19 @@ class Program:
     requirements: tuple[Requirement, ...]
     tests: tuple[Example, ...]
     origins: dict[int, s.Origin]
+    included: tuple[Source, ...] = ()
+    """The other files that hold statements of it."""
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return (self.source, *self.included)
+
+    @cached_property
+    def version(self) -> str:
+        """A short hash of its text, included files too, by which a report or a log names it."""
+        from hashlib import sha256
+
+        return sha256("\0".join(own.text for own in self.sources).encode(errors="surrogatepass")).hexdigest()[:12]
 
     @cached_property
     def names(self) -> Lexicon[Attribute]:

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from rulewright.api.parts import Answers, Listing, answers_for, part_question
 from rulewright.api.results import Result
-from rulewright.errors import CaseError, SlipError
+from rulewright.errors import CaseError, Problem, SlipError, suggest
+from rulewright.files import StrPath
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Graded, read_answer
 from rulewright.knowledge.facts import read_facts
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.knowledge.relations import Fact, Relation
 from rulewright.knowledge.typed import read_typed
+from rulewright.performer.incremental import LiveTrace
 from rulewright.performer.trace import Trace
 
 if TYPE_CHECKING:
     from rulewright.explain.steps import Step
+
+ORDERS = ("written", "quickest")
 
 
 @dataclass(frozen=True)
@@ -62,9 +67,17 @@ class Consultation:
         given: Mapping[str, Any],
         goals: Sequence[str],
         facts: Mapping[Relation, list[Fact]] | None = None,
+        order: str = "written",
     ) -> None:
         """Relations that have `facts` are not asked about."""
         self._program, self._supplied = program, dict(facts or {})
+        self.order = order
+        self.notes: list[str] = []
+        """For one that was resumed or carried over, what is not as it was."""
+        self.set_aside: dict[str, Graded] = {}
+        """The answers that it came with, and that these rules cannot take."""
+        self._live: LiveTrace | None = None
+        self.chosen_goals = tuple(goals)
         self._goals = tuple(map(program.attribute, goals)) or program.goals
         said: Answers = {}
         for name, value in given.items():
@@ -91,8 +104,9 @@ class Consultation:
             unasked = tuple(relation for relation in unlisted if listings[relation].next)
             self._trace: Trace = run_situation(program, Situation(case, facts, unlisted, unasked), asking=True)
         else:
-            self._trace = Trace(program, case, asking=True)
+            self._trace = self._live = LiveTrace(program, case, self._live)
         self._said, self._listings, self._result = said, listings, Result.of(self._trace)
+        self._next: dict[str, tuple[Attribute, Attribute | Relation] | None] = {}
 
     def _about(self, name: str) -> Attribute:
         part = None if self._program.names.get(name) else part_question(self._program, name)
@@ -108,6 +122,21 @@ class Consultation:
             return {attribute.name: (attribute, read_answer(attribute, answer))}
         except SlipError as slip:
             raise CaseError(slip.at()) from None
+
+    @property
+    def program(self) -> Program:
+        return self._program
+
+    @property
+    def order(self) -> str:
+        """ "written" follows the rules and their premises. "quickest" asks first what is likeliest to be needed."""
+        return self._order
+
+    @order.setter
+    def order(self, order: str) -> None:
+        if order not in ORDERS:
+            raise CaseError(Problem(f"there is no order of questions called {order}", hint=suggest(str(order), ORDERS)))
+        self._order = order
 
     @property
     def goals(self) -> list[str]:
@@ -126,11 +155,32 @@ class Consultation:
             for name, (attribute, (held, certainty)) in self._said.items()
         }
 
+    @property
+    def supplied(self) -> dict[str, list[tuple[Any, ...]]]:
+        """The rows that it was started with, by relation."""
+        return {relation.name: relation.show_all(facts) for relation, facts in self._supplied.items()}
+
     def _sought(self) -> tuple[Attribute, Attribute | Relation] | None:
-        needs = [(goal, need) for goal in self._goals for need in self._trace.needs(goal)]
+        if self._order not in self._next:
+            self._next[self._order] = self._choose()
+        return self._next[self._order]
+
+    def _choose(self) -> tuple[Attribute, Attribute | Relation] | None:
+        trace = self._trace
         # A part that has been begun is finished before anything else is asked.
-        begun = (pair for pair in needs if isinstance(pair[1], Relation) and self._listings[pair[1]].is_midway)
-        return next(begun, needs[0] if needs else None)
+        if begun := [relation for relation, own in self._listings.items() if own.is_midway]:
+            for pair in ((goal, need) for goal in self._goals for need in trace.needs(goal) if need in begun):
+                return pair
+        for goal in self._goals:
+            needs = trace.needs(goal)
+            # Nothing can be foreseen of a list that is yet to be given, or of what productions will do.
+            if needs and (self._order == "written" or isinstance(needs[0], Relation) or self._program.productions):
+                return goal, needs[0]
+            if needs:
+                from rulewright.performer.ordering import most_telling
+
+                return goal, most_telling(trace, goal, [need for need in needs if isinstance(need, Attribute)])
+        return None
 
     def next_question(self) -> Question | None:
         """None when no further answer could change a goal's value."""
@@ -162,6 +212,31 @@ class Consultation:
     def restart(self) -> None:
         """Withdraw every answer."""
         self._adopt({})
+
+    def copy(self) -> Consultation:
+        """One that goes on from here by itself. It costs next to nothing."""
+        return copy(self)
+
+    def revert(self, earlier: Consultation) -> None:
+        """Take the answers of a copy that was made before."""
+        self._adopt(earlier._said)
+
+    def what_if(self, name: str, value: Any, certainty: float = 1.0) -> Step:
+        """What this answer would change. It is not given."""
+        from rulewright.explain.changes import what_if
+        from rulewright.explain.phrases import value_words
+
+        other, attribute = self.copy(), self._about(name)
+        other.answer(name, value, certainty)
+        self._live = other._live
+        words = f"{attribute.name} were {value_words(other.answers[attribute.name].value, attribute.unit)}"
+        return what_if(self._trace, other._trace, [attribute], words)
+
+    def save(self, path: StrPath) -> None:
+        """Write the answers as JSON, for `resume` to go on from."""
+        from rulewright.api.resuming import save
+
+        save(self, path)
 
     def why(self) -> Step:
         """Why the next question is being asked."""

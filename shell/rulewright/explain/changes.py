@@ -8,11 +8,13 @@ from rulewright.knowledge.program import Attribute, Kind
 from rulewright.performer.trace import Trace
 
 
-def what_if(before: Trace, after: Trace, changed: list[Attribute]) -> Step:
-    """Every goal, and whichever other attributes change."""
-    supposed = " and ".join(f"{a.name} were {value_words(after.plain(a), a.unit)}" for a in changed)
+def what_if(before: Trace, after: Trace, changed: list[Attribute], supposed: str = "") -> Step:
+    """Every goal, and whichever other attributes change. `supposed` words a change that is not to an attribute."""
+    supposed = supposed or " and ".join(f"{a.name} were {value_words(after.plain(a), a.unit)}" for a in changed)
     root = Step(f"if {supposed}", status=Status.REMARK)
     for attribute in before.program.order:
+        if before.values[attribute.index] is after.values[attribute.index] and attribute.kind is not Kind.GOAL:
+            continue
         old, new = _state(before, attribute), _state(after, attribute)
         if old != new and attribute not in changed:
             credited = after.credited(attribute)

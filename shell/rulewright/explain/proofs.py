@@ -29,20 +29,28 @@ class Proofs(Premises):
     def __init__(self, trace: Trace) -> None:
         super().__init__(trace)
         self._steps: dict[Hashable, Step] = {}
-        self._unfinished: deque[tuple[Step, Callable[[], Iterable[Step]]]] = deque()
+        self._queue: deque[Step] = deque()
+        self._unfinished: dict[int, Callable[[], Iterable[Step]]] = {}
+        """By the identity of a step's list of children, which another step may share."""
 
     def finished(self, root: Step) -> Step:
-        while self._unfinished:
-            step, children = self._unfinished.popleft()
-            step.children.extend(children())
+        while self._queue:
+            self.children(self._queue.popleft())
         return root
+
+    def children(self, step: Step) -> list[Step]:
+        """One level of an unfinished proof, for a reader who may never open the rest."""
+        if make := self._unfinished.pop(id(step.children), None):
+            step.children.extend(make())
+        return step.children
 
     def pattern(self, pattern: Pattern) -> Step:
         raise NotImplementedError
 
     def _later(self, key: Hashable, step: Step, children: Callable[[], Iterable[Step]]) -> Step:
         self._steps[key] = step
-        self._unfinished.append((step, children))
+        self._queue.append(step)
+        self._unfinished[id(step.children)] = children
         return step
 
     # ---- How

@@ -6,7 +6,7 @@ from rulewright.explain.explainers import proofs_for
 from rulewright.explain.phrases import clause_words, rule_words
 from rulewright.explain.steps import Status, Step
 from rulewright.knowledge import expressions as e
-from rulewright.knowledge.program import Attribute, Program
+from rulewright.knowledge.program import Attribute, Clause, Program
 from rulewright.knowledge.relations import Relation, Rule
 from rulewright.language.printer import render, render_conclusion
 from rulewright.performer.trace import Trace
@@ -25,9 +25,7 @@ def why(trace: Trace, goal: Attribute, asked: Attribute | Relation) -> Step:
             break
         parts = [attribute.definition or attribute.when]
         if attribute.is_concluded:
-            clauses = [firing.clause for firing in trace.firings(attribute)]
-            clauses = [clause for clause in clauses if wanted in backward.clause(clause).certainty]
-            clause = next((clause for clause in clauses if backward.clause(clause).may_hold), clauses[0])
+            clause = _rule_needing(trace, attribute, wanted)
             claim = f"trying {rule_words(clause.rule)}" if clause.rule.syntax.name else "trying the rule"
             step.children.append(Step(claim, clause_words(clause), Status.UNKNOWN, clause.rule))
             step, parts = step.children[-1], [clause.rule.condition, clause.value, clause.weight]
@@ -59,6 +57,18 @@ def why(trace: Trace, goal: Attribute, asked: Attribute | Relation) -> Step:
         step.children.append(Step(claim, status=Status.UNKNOWN))
         step = step.children[-1]
     return root
+
+
+def _rule_needing(trace: Trace, attribute: Attribute, wanted: int) -> Clause:
+    """The first that may still hold or, failing that, the first that may still be shown false."""
+    failing = []
+    for firing in trace.firings(attribute):
+        needs = trace.backward.clause(firing.clause)
+        if wanted in needs.certainty:
+            if needs.may_hold:
+                return firing.clause
+            failing.append(firing.clause)
+    return failing[0]
 
 
 def _rules_between(program: Program, start: int, wanted: int) -> list[Rule]:

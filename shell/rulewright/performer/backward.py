@@ -28,18 +28,18 @@ class Needs(NamedTuple):
 
 
 _SETTLED = Needs()
+_FAILED = Needs(may_hold=False)
 
 
 def _merged(groups: Iterable[Inputs]) -> Inputs:
-    filled = [group for group in groups if group]
+    filled = list(filter(None, groups))
     return tuple(dict.fromkeys(chain(*filled))) if len(filled) > 1 else filled[0] if filled else ()
 
 
 def _together(parts: Sequence[Needs], may_hold: bool = True, may_fail: bool = True) -> Needs:
-    value = _merged([part.value for part in parts])
-    if all(part.value is part.certainty for part in parts):
-        return Needs(value, value, may_hold, may_fail)
-    return Needs(value, _merged([part.certainty for part in parts]), may_hold, may_fail)
+    values, certainties = [part.value for part in parts], [part.certainty for part in parts]
+    value = _merged(values)
+    return Needs(value, value if certainties == values else _merged(certainties), may_hold, may_fail)
 
 
 class Backward:
@@ -48,7 +48,7 @@ class Backward:
     def __init__(self, forward: Direct, unasked: frozenset[int], refine: bool) -> None:
         """With `refine`, an answer that names too general a tree node counts as still needed."""
         self._forward, self._unasked, self._refine = forward, unasked, refine
-        self._known: dict[e.Expression, Needs] = {}
+        self.known: dict[e.Expression | Clause, Needs] = {}
         self.attributes: dict[int, Needs] = {}
 
     def settle(self, attribute: Attribute) -> None:
@@ -110,9 +110,9 @@ class Backward:
     # ---- Expressions
 
     def of(self, node: e.Expression) -> Needs:
-        needs = self._known.get(node)
+        needs = self.known.get(node)
         if needs is None:
-            needs = self._known[node] = self._expression(node)
+            needs = self.known[node] = self._expression(node)
         return needs
 
     def _expression(self, node: e.Expression) -> Needs:
@@ -139,13 +139,15 @@ class Backward:
         return bool(choice and choice.parents and value.known and attribute.kind is Kind.INPUT)
 
     def _junction(self, node: e.Conjunction | e.Disjunction) -> Needs:
-        parts = []
-        for part in node.parts:
-            parts.append(self.of(part))
-            if isinstance(node, e.Conjunction) and _fails(parts[-1]):
-                return Needs((), (), False, True)
         if isinstance(node, e.Conjunction):
-            return _together(parts, all(part.may_hold for part in parts), any(part.may_fail for part in parts))
+            parts, may_hold, may_fail = [], True, False
+            for part in node.parts:
+                parts.append(own := self.of(part))
+                if not own.may_hold and _fails(own):
+                    return _FAILED
+                may_hold, may_fail = may_hold and own.may_hold, may_fail or own.may_fail
+            return _together(parts, may_hold, may_fail)
+        parts = [self.of(part) for part in node.parts]
         if holding := [(part, needs) for part, needs in zip(node.parts, parts, strict=True) if _holds(needs)]:
             is_sure = any(not needs.certainty and self._forward.truth(part).degree == 1 for part, needs in holding)
             return Needs((), () if is_sure else _together(parts).certainty, True, False)
@@ -186,11 +188,21 @@ class Backward:
 
     def clause(self, clause: Clause, weighed: bool = False) -> Needs:
         """For one rule. Where evidence is weighed, the certainty of its condition can change the winner."""
+        if weighed and (condition := self.of(clause.rule.condition)).value is not condition.certainty:
+            return self._clause(clause, weighed)
+        needs = self.known.get(clause)
+        if needs is None:
+            needs = self.known[clause] = self._clause(clause, False)
+        return needs
+
+    def _clause(self, clause: Clause, weighed: bool) -> Needs:
         condition = self.of(clause.rule.condition)
         if _fails(condition):
-            return Needs((), (), False, True)
+            return _FAILED
         if weighed:
-            condition = condition._replace(value=condition.certainty)
+            condition = Needs(condition.certainty, condition.certainty, condition.may_hold, condition.may_fail)
+        if type(clause.value) is e.Constant and clause.weight is None:
+            return condition
         amounts = [part for part in (clause.value, clause.weight) if part and not isinstance(part, e.Constant)]
         if not amounts:
             return condition
@@ -205,9 +217,10 @@ class Backward:
         for place, firing in enumerate(outcome.ranked):
             needs = self.clause(firing.clause)
             skipped = attribute.skip and place >= len(attribute.overrides)
-            if _fails(needs) or (skipped and not needs.may_hold):
+            if not needs.may_hold and (skipped or _fails(needs)):
                 continue
-            is_fixed = firing.value.known and not self.of(firing.clause.value).value
+            value = firing.clause.value
+            is_fixed = firing.value.known and (type(value) is e.Constant or not self.of(value).value)
             contenders.append((firing.value if is_fixed else None, needs))
             if needs.may_hold and not self.of(firing.clause.rule.condition).value and (is_fixed or not skipped):
                 break
@@ -248,7 +261,7 @@ class Backward:
         live = _together([needs for _, needs in rules if needs.may_hold])
         # A rule that can no longer fire may still be shown false, and so stop holding the value back.
         if not attribute.skip and (live.value or not outcome.otherwise.known or not strategy.weighs):
-            live = _together([live, *(needs for _, needs in rules)])
+            live = _together([live, *(needs for _, needs in rules if not needs.may_hold)])
         if not weighed and not attribute.skip and any(_is_stuck(firing, needs) for firing, needs in rules):
             live = Needs((), live.certainty)
         return None if live.value else outcome.otherwise, live

@@ -28,6 +28,8 @@ class Lowering:
         self.values: dict[int, Value] = {}
         self.supports: dict[int, dict[Any, Term]] = {}
         """For an attribute that weighs evidence, the support for each candidate."""
+        self.kept: dict[object, Any] = {}
+        """The firings of clauses that an earlier case has worked out, and that are known to hold for this one."""
         self.source = source
         self.is_reviewing = False
         """Whether the case has been run, and is now being looked over for an explanation."""

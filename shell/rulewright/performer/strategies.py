@@ -55,8 +55,9 @@ class Outcome:
 
 
 def conclude(lowering: Lowering, attribute: Attribute) -> Outcome:
-    ranked = [_firing(lowering, attribute, clause, True) for clause in attribute.overrides]
-    ordinary = [_firing(lowering, attribute, clause, False) for clause in attribute.clauses]
+    kept = lowering.kept.get
+    ranked = [kept(clause) or fire(lowering, attribute, clause, True) for clause in attribute.overrides]
+    ordinary = [kept(clause) or fire(lowering, attribute, clause, False) for clause in attribute.clauses]
     if attribute.is_many:
         outcome = _collect(lowering, attribute, ordinary)
     elif attribute.strategy is Strategy.FIRST:
@@ -93,7 +94,7 @@ def credited(attribute: Attribute, lead: int, counts: tuple[bool, ...]) -> list[
     return [clause for clause, counted in zip(attribute.clauses, counts, strict=False) if counted]
 
 
-def _firing(lowering: Lowering, attribute: Attribute, clause: Clause, override: bool) -> Firing:
+def fire(lowering: Lowering, attribute: Attribute, clause: Clause, override: bool) -> Firing:
     ops = lowering.ops
     lowering.source = clause.rule.source
     truth = lowering.truth(clause.rule.condition)
@@ -133,8 +134,9 @@ def _first(lowering: Lowering, attribute: Attribute, firings: list[Firing], othe
     agreed, certainties, reached = [], [], True
     for firing, option in zip([*firings, None], options, strict=True):
         could_win = ops.all(reached, firing is None or firing.contends)
-        agrees = ops.all(option.known, lowering.compare(attribute.type, option, "=", value))
-        agreed.append(ops.any(ops.negate(could_win), agrees))
+        if not agreed or agreed[-1] is not False:
+            agrees = ops.all(option.known, lowering.compare(attribute.type, option, "=", value))
+            agreed.append(ops.any(ops.negate(could_win), agrees))
         certainties.append(ops.pick(could_win, option.certainty, 1.0))
         reached = ops.all(reached, firing is not None and ops.negate(firing.true))
         if reached is False:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from difflib import unified_diff
 
 import numpy as np
 
 from rulewright.analysis.testing import run_tests
+from rulewright.authoring.editing import difference
 from rulewright.critic.examples import Examples
 from rulewright.critic.running import run_for
 from rulewright.critic.scores import agreement, shown
@@ -36,16 +36,16 @@ class Changes:
 
 def changes(before: Program, after: Program, table: Table, examples: Examples, answers: Column) -> Changes:
     old, new = before.source, after.source
-    diff = unified_diff(old.text.split("\n"), new.text.split("\n"), old.name, "learned", lineterm="", n=1)
+    diff = difference(old.text, new.text, old.name, "learned")
     outcomes = zip(run_tests(before), run_tests(after), strict=True)
     broken = tuple(now.title for then, now in outcomes if then.passed and not now.passed)
     goal = before.names.get(examples.target.name)
     if goal is None or examples.rows is None:
-        return Changes("\n".join(diff), (), broken)
+        return Changes(diff, (), broken)
     earlier = run_for(before, [goal], table)[0].values.take(examples.rows)
     differ = np.flatnonzero(np.where(answers.known, ~agreement(earlier, answers), earlier.known))
     cases = (
         ChangedCase(row + 1, table.line(row), *(shown(each, at) for each in (earlier, answers, examples.target.column)))
         for at, row in zip(differ.tolist(), examples.rows[differ].tolist(), strict=True)
     )
-    return Changes("\n".join(diff), tuple(cases), broken)
+    return Changes(diff, tuple(cases), broken)

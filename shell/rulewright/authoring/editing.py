@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, unified_diff
 from typing import Any, TypeVar
 
 from rulewright.language import syntax as s
@@ -84,6 +84,16 @@ def _without(text: str, start: int, end: int) -> str:
     return before[:-1] + after if before.endswith("\n\n") and after[:1] in ("", "\n") else before + after
 
 
+def difference(old: str, new: str, old_name: str, new_name: str, context: int = 1) -> str:
+    """A unified diff, which is empty if the texts are the same."""
+
+    def lines(text: str) -> list[str]:
+        *whole, last = text.split("\n")
+        return whole + [f"{last}\n\\ No newline at end of file"] * bool(last)
+
+    return "\n".join(unified_diff(lines(old), lines(new), old_name, new_name, lineterm="", n=context))
+
+
 def encoded_like(data: bytes, old: str, new: str) -> bytes:
     """The new text in the encoding of `data`, whose text is `old`. Lines that are unchanged keep their bytes."""
     for encoding in {b"\xff\xfe": ["utf-16-le"], b"\xfe\xff": ["utf-16-be"]}.get(data[:2], ["utf-8", "cp1252"]):
@@ -97,8 +107,10 @@ def encoded_like(data: bytes, old: str, new: str) -> bytes:
     usual = next((end for end, _ in Counter(parts[1::2]).most_common()), "\n")
     saved = list(zip(parts[::2], [*parts[1::2], usual], strict=True))
     lines = [(line, usual) for line in new.split("\n")]
-    for at, to, size in SequenceMatcher(None, old.split("\n"), new.split("\n"), autojunk=False).get_matching_blocks():
-        lines[to : to + size] = saved[at : at + size]
+    if saved != [(line, usual) for line in old.split("\n")]:  # Matching is slow, and most files have no need of it.
+        matcher = SequenceMatcher(None, old.split("\n"), new.split("\n"), autojunk=False)
+        for at, to, size in matcher.get_matching_blocks():
+            lines[to : to + size] = saved[at : at + size]
     text = mark + "".join(line + end for line, end in lines).removesuffix(lines[-1][1])
     try:
         return text.encode(encoding)

@@ -249,15 +249,17 @@ def _cell_item(item: s.Node | None) -> str:
     return render(item) if isinstance(item, s.Name) and item.text == "_" else render_item(item)
 
 
-def _width(text: str) -> int:
+def screen_width(text: str) -> int:
     """On screen, where a mark takes no room and a Chinese character takes two columns."""
+    if text.isascii():
+        return len(text)
     return sum(1 + (east_asian_width(c) in "WF") for c in text if category(c) not in ("Mn", "Me", "Cf"))
 
 
 def _aligned(grid: list[list[str]], joint: str) -> list[str]:
-    widths = [max(map(_width, column)) for column in zip(*grid, strict=True)]
+    widths = [max(map(screen_width, column)) for column in zip(*grid, strict=True)]
     return [
-        joint.join(text + " " * (width - _width(text)) for text, width in zip(line, widths, strict=True))
+        joint.join(text + " " * (width - screen_width(text)) for text, width in zip(line, widths, strict=True))
         for line in grid
     ]
 

@@ -160,6 +160,18 @@ class Consultation:
         """The rows that it was started with, by relation."""
         return {relation.name: relation.show_all(facts) for relation, facts in self._supplied.items()}
 
+    @property
+    def case(self) -> dict[str, Any]:
+        """All that is known, as `KnowledgeBase.run` takes it."""
+        inputs = {name: answer for name, answer in self.answers.items() if self._said[name][0].index >= 0}
+        listed = {relation.name: relation.show_all(own.facts) for relation, own in self._listings.items()}
+        return inputs | self.supplied | listed
+
+    @property
+    def open_lists(self) -> list[str]:
+        """The relations that may have more facts than have been listed."""
+        return [relation.name for relation, own in self._listings.items() if not own.is_complete]
+
     def _sought(self) -> tuple[Attribute, Attribute | Relation] | None:
         if self._order not in self._next:
             self._next[self._order] = self._choose()
@@ -181,6 +193,12 @@ class Consultation:
 
                 return goal, most_telling(trace, goal, [need for need in needs if isinstance(need, Attribute)])
         return None
+
+    @property
+    def sought(self) -> str | None:
+        """The goal that the next question is for."""
+        sought = self._sought()
+        return sought[0].name if sought else None
 
     def next_question(self) -> Question | None:
         """None when no further answer could change a goal's value."""
@@ -212,6 +230,7 @@ class Consultation:
     def restart(self) -> None:
         """Withdraw every answer."""
         self._adopt({})
+        self.set_aside, self.notes = {}, []
 
     def copy(self) -> Consultation:
         """One that goes on from here by itself. It costs next to nothing."""
@@ -220,6 +239,7 @@ class Consultation:
     def revert(self, earlier: Consultation) -> None:
         """Take the answers of a copy that was made before."""
         self._adopt(earlier._said)
+        self.set_aside = earlier.set_aside
 
     def what_if(self, name: str, value: Any, certainty: float = 1.0) -> Step:
         """What this answer would change. It is not given."""
@@ -237,6 +257,13 @@ class Consultation:
         from rulewright.api.resuming import save
 
         save(self, path)
+
+    def as_test(self, title: str) -> str:
+        """A `test` statement that gives these answers and expects these conclusions."""
+        from rulewright.api.recording import recorded
+        from rulewright.language.printer import render_statement
+
+        return render_statement(recorded(self, title))
 
     def why(self) -> Step:
         """Why the next question is being asked."""

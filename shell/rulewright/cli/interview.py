@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from rulewright.api.consultation import Consultation, Question
 from rulewright.cli.console import note, print_conclusions, print_steps, say
 from rulewright.cli.options import read_given
-from rulewright.errors import CaseError, SlipError, counted
+from rulewright.errors import CaseError, FileError, Place, Problem, SlipError, counted
 from rulewright.explain.phrases import value_words
 from rulewright.knowledge.types import choice_of
 
@@ -20,12 +23,16 @@ HELP = """Type an answer, or its number in the list. Add "cf 0.7" to an answer t
   what if NAME = VALUE   what would change
   change NAME            answer a question again
   back                   withdraw the last answer
+  save FILE              save the answers, for consult --resume FILE
+  report FILE            write a report, to a .md or .html file
+  test TITLE             show this consultation as a test
   quit
 Put : before a command where it could be taken for an answer."""
 
 
 class Interview:
-    def __init__(self, title: str, consultation: Consultation) -> None:
+    def __init__(self, title: str, consultation: Consultation, resumed: Path | None = None) -> None:
+        self._own_files = [resumed] if resumed else []
         self._title, self._consultation = title, consultation
         self._changing: Question | None = None
         self._is_typed = sys.stdin.isatty()
@@ -41,7 +48,7 @@ class Interview:
                     self._show(question)
                 try:
                     self._hear(question, self._read())
-                except CaseError as error:
+                except (CaseError, FileError) as error:
                     note(str(error))
         if shown and shown[0] is not None:
             say("\nStopped before the end. So far:")
@@ -106,6 +113,8 @@ class Interview:
             print_steps(consultation.why())
         elif command == "change" and len(words) > 1:
             self._changing = consultation.question(" ".join(words[1:]))
+        elif command in ("save", "report", "test") and len(words) > 1:
+            self._keep(command, line.removeprefix(":").split(maxsplit=1)[1])
         elif pair in ("back", "undo"):
             self._back()
         elif pair == "help":
@@ -120,6 +129,21 @@ class Interview:
         for goal in [name] if name else self._consultation.goals:
             print_steps(self._consultation.result.how(goal))
 
+    def _keep(self, command: str, name: str) -> None:
+        if command == "test":
+            say(self._consultation.as_test(name))
+            return
+        path = Path(os.path.expanduser(name))  # noqa: PTH111
+        refuse_to_replace(path, self._own_files if command == "save" else [])
+        if command == "save":
+            self._consultation.save(path)
+            self._own_files.append(path)
+        else:
+            from rulewright.display.report import write_report
+
+            write_report(self._consultation, path)
+        say(f"Wrote {path}.")
+
     def _back(self) -> None:
         answers = self._consultation.answers
         if not answers:
@@ -128,6 +152,18 @@ class Interview:
         self._consultation.retract(name)
         self._changing = None
         say(f"Withdrew {name} = {value_words(answer.value)}.")
+
+
+def refuse_to_replace(path: Path, own: Sequence[Path]) -> None:
+    """Said at the start, since a file that cannot be written at the end would cost all the answers."""
+    try:
+        is_taken = path.exists() and not any(other.exists() and path.samefile(other) for other in own)
+        if not path.parent.is_dir():
+            raise FileError(Problem("is in a folder that does not exist", Place(str(path))))
+    except (OSError, ValueError) as error:
+        raise FileError(Problem(f"cannot be written: {getattr(error, 'strerror', error)}", Place(str(path)))) from None
+    if is_taken:
+        raise FileError(Problem("already exists", Place(str(path)), "choose another name"))
 
 
 def _is_answer(question: Question, line: str) -> bool:

@@ -8,6 +8,7 @@ from importlib import import_module
 
 import click
 
+from rulewright.cli import workbench
 from rulewright.errors import RulewrightError, suggest
 
 COMMANDS = (
@@ -38,6 +39,10 @@ COMMANDS = (
 class _LazyGroup(click.Group):
     """Only the command that is asked for is imported."""
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[workbench.ARGUMENTS] = list(args)
+        return super().parse_args(ctx, args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -54,20 +59,21 @@ class _LazyGroup(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="rulewright", message="%(prog)s %(version)s")
+@workbench.web
 @click.pass_context
-def rulewright(context: click.Context) -> None:
+def rulewright(context: click.Context, web: bool, port: int | None) -> None:
     """Learn readable rules from tables, edit them, consult them, and see why.
 
-    With no command, choose a knowledge base to consult.
+    With no command, open the workbench: consult, author and learn in one place.
 
     Example: rulewright consult loan
     """
+    workbench.refuse_lone_port(web, port)
     if context.invoked_subcommand is not None:
-        return
-    if sys.stdin.isatty() and sys.stdout.isatty():
-        from rulewright.tui.app import Workbench
-
-        Workbench().run()
+        if web:
+            context.fail("--web takes no command after it; write rulewright --web, or rulewright consult KB --web")
+    elif web or workbench.has_terminal():
+        workbench.run(None, None, web, port)
     else:
         click.echo(context.get_help())
 

@@ -9,6 +9,8 @@ from rulewright.api.results import Conclusion
 from rulewright.errors import harmless, listing
 from rulewright.explain.phrases import certainty_words, value_words
 from rulewright.explain.steps import Status, Step
+from rulewright.knowledge.cases import Graded
+from rulewright.knowledge.types import spell
 
 _STYLES = {Status.HOLDS: "green", Status.FAILS: "red", Status.UNKNOWN: "yellow", Status.REMARK: "dim"}
 
@@ -25,6 +27,18 @@ def claim(step: Step) -> Text:
 def bar(certainty: float, width: int = 10) -> Text:
     filled = round(abs(certainty) * width)
     return Text.assemble(("━" * filled, "red" if certainty < 0 else "green"), ("─" * (width - filled), "dim"))
+
+
+def answer_words(answer: Graded, unit: str | None = None, whole: bool = False) -> str:
+    """An answer as it was given. A long text is cut short, unless it is wanted `whole`."""
+    value, certainty = answer
+    if value is None:
+        return "don't know"
+    if isinstance(value, bool | list):
+        words = ("yes" if value else "no") if isinstance(value, bool) else ", ".join(value) or "none of them"
+    else:
+        words = f"{spell(value)} {unit or ''}".strip() if whole else value_words(value, unit)
+    return words + f" ({certainty_words(certainty)})" * (certainty < 1)
 
 
 def conclusion_line(conclusion: Conclusion) -> Text:

@@ -173,8 +173,9 @@ class Proofs(Premises):
         if undecided := self.trace.undecided(attribute):
             is_ranked = undecided[0] in self.trace.outcomes[attribute.index].ranked
             effect = "would give the same" if is_ranked and undecided[0].contends else "did not count"
-            claim = f"{counted(len(undecided), 'undecided rule')} {effect}"
-            steps.append(Step(claim, listing((rule_words(f.clause.rule) for f in undecided), 3), Status.REMARK))
+            rules = list(dict.fromkeys(firing.clause.rule for firing in undecided))
+            claim = f"{counted(len(rules), 'undecided rule')} {effect}"
+            steps.append(Step(claim, listing(map(rule_words, rules), 3), Status.REMARK))
         return steps
 
     # ---- Why not

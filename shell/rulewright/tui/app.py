@@ -17,6 +17,7 @@ from rulewright.api.consultation import Consultation
 from rulewright.errors import RulewrightError, harmless
 from rulewright.tui.chrome import TopBar
 from rulewright.tui.dialogs import Decide, SaveAs
+from rulewright.tui.interview import Interview
 from rulewright.tui.navigation import GoAuthor, GoCorrect, GoLearn, OpenFile
 from rulewright.tui.preferences import Preferences, remember_file, remember_look
 from rulewright.tui.themes import DARK, LIGHT, named_colours
@@ -56,7 +57,8 @@ class Workbench(App[None]):
         self.workspace: Workspace | None = None
         self.section = "start"
         """Which of the main screens is showing, or lies under what is showing."""
-        self._opening = workspace, start, {"consult": consultation, "learn": table}.get(start)
+        self._opening = workspace, start, consultation, table
+        self._interview: Interview | None = None
         self._sections: dict[str, Screen[Any]] = {}
         self._is_asking_to_leave = False
         for theme in (DARK, LIGHT):
@@ -65,10 +67,20 @@ class Workbench(App[None]):
         self.theme = (DARK if Preferences.load().dark else LIGHT).name
 
     async def on_mount(self) -> None:
-        workspace, start, argument = self._opening
+        workspace, start, consultation, table = self._opening
         if workspace is not None:
             self._adopt(workspace)
-        await self._show("start" if workspace is None and start == "consult" else start, argument)
+            self._interview = consultation and Interview(workspace, consultation)
+        await self._show("start" if workspace is None and start == "consult" else start, table)
+
+    @property
+    def consultation(self) -> Consultation | None:
+        return self._interview and self._interview.consultation
+
+    def _interviewing(self) -> Interview:
+        assert self.workspace is not None
+        self._interview = self._interview or Interview(self.workspace, None)
+        return self._interview
 
     # ---- Screens
 
@@ -81,11 +93,16 @@ class Workbench(App[None]):
         """A main screen is kept, as it was left, for as long as its knowledge base is open."""
         if section != "start" and self.workspace is None:
             self._adopt(Workspace())
+        if section == "consult" and (known := self.workspace and self.workspace.knowledge):
+            section = "facts" if known.program.has_memory and not known.goals else section
         while len(self.screen_stack) > 2:
             await self.pop_screen()
         stale = self._sections.pop(section, None) if argument is not None or section == "start" else None
         if section not in self._sections:
-            screen = self._make(section) if section == "start" else self._make(section, self.workspace, argument)
+            if section in ("consult", "facts"):
+                screen = self._make(section, self._interviewing())
+            else:
+                screen = self._make(section, *[self.workspace, argument] * (section != "start"))
             self._sections[section] = screen
             self.install_screen(screen, f"{section}-{id(screen)}")
         self.section, screen = section, self._sections[section]
@@ -124,7 +141,7 @@ class Workbench(App[None]):
     # ---- The open file
 
     def _adopt(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+        self.workspace, self._interview = workspace, None
         workspace.listeners.append(self._on_checked)
         if workspace.path and not workspace.needs_name:
             remember_file(workspace.path)
@@ -217,6 +234,7 @@ class Workbench(App[None]):
             if binding.action != "command_palette":
                 words = f"{tooltip} ({self.get_key_display(binding)})".strip()
                 yield SystemCommand(binding.description, words, partial(self.run_action, binding.action, node))
+        yield from getattr(screen, "commands", list)()
         if self.workspace is not None:
             yield SystemCommand("Save as", "Save the knowledge base under another name", self.action_save_as)
         yield SystemCommand("Light or dark", "Switch the colours, and remember the choice", self.action_toggle_dark)

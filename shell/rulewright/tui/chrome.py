@@ -49,8 +49,9 @@ class TopBar(Horizontal):
             line.append(f" ✗ {counted(len(workspace.problems), 'mistake')}", "red")
         for label in self.query("#open-file").results(Static):
             label.update(line, layout=False)
+        current = getattr(self.app, "section", "").replace("facts", "consult")
         for section in SECTIONS:
-            self.query(f"#to-{section}").set_class(section == getattr(self.app, "section", None), "current")
+            self.query(f"#to-{section}").set_class(section == current, "current")
 
     def on_resize(self) -> None:
         self.show()

@@ -135,7 +135,7 @@ class AskLine(Dialog[str]):
     def body(self) -> ComposeResult:
         if self._hint:
             yield Static(literal(self._hint), classes="hint")
-        yield Input(self._value, compact=True)
+        yield Input(self._value, compact=True, select_on_focus=not self._value.endswith("("))
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()

@@ -1,108 +1,201 @@
-"""The question being asked, with the right widget for its type."""
+"""The question being asked: a list to pick from, boxes to tick, or room to type, as its type calls for."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
 
+from rich.text import Text
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
-from textual.message import Message
-from textual.widgets import Button, Input, Label, OptionList, SelectionList, Static
+from textual.containers import Vertical, VerticalScroll
+from textual.widgets import Input, Static
 
 from rulewright.api.consultation import Question
 from rulewright.display.text import literal
-from rulewright.knowledge.cases import Graded
+from rulewright.errors import SlipError
+from rulewright.knowledge.cases import Graded, read_answer
+from rulewright.knowledge.types import spell
+from rulewright.language.spelling import fold
+from rulewright.tui.consult.entry import Certainty, Line, Passage
+from rulewright.tui.rows import Rows
+
+_MOVES = {"up": -1, "down": 1, "pageup": -8, "pagedown": 8}
+_HINTS = {
+    "boolean": "Pick one, or type y or n",
+    "choice": "Pick one, or type to search",
+    "many": "Space ticks, Enter answers",
+    "date": "A date, like 2026-04-06",
+}
+_TICKED = object()
+"""Stands for whichever values have been ticked."""
+
+
+class Option(NamedTuple):
+    words: str
+    value: Any
+    indent: str = ""
 
 
 class QuestionPanel(Vertical):
-    BORDER_TITLE = "Question"
+    """The cursor stays in one line for every kind of question but free text, so the keys never change meaning."""
 
-    @dataclass
-    class Answered(Message):
-        question: Question
-        value: Any
-        certainty: Any
-
-    def __init__(self, graded: bool) -> None:
+    def __init__(self, take: Callable[[Question, Graded], None], act: Callable[[str], object]) -> None:
+        """`take` is given each answer, and `act` the action that is picked when there is no question."""
         super().__init__(id="question", classes="panel")
         self.question: Question | None = None
-        self._graded = graded
-        self._values: list[Any] = []
+        self._take, self._act = take, act
+        self._options: Sequence[Option] = []
+        self._shown: Sequence[Option] = []
+        self._ticked: set[str] = set()
+        self._narrowed_by = ""
+        self._has_moved = False
+        self._prompt, self._complaint = Static(id="prompt"), Static(classes="complaint")
+        self._line, self._passage, self._certainty = Line(self._press), Passage(self._press), Certainty(self._press)
+        self._rows = Rows("choices", can_focus=False)
 
     def compose(self) -> ComposeResult:
-        yield Static(id="prompt")
-        yield Static(id="help")
-        yield OptionList(id="one", compact=True)
-        yield SelectionList[str](id="several", compact=True)
-        yield Button("Done", id="done", compact=True)
-        yield Input(id="typed", compact=True)
-        yield Static(id="error")
-        with Horizontal(id="doubt"):
-            yield Label("Certainty, 0 to 1 (Tab): ")
-            yield Input(placeholder="1", id="certainty", compact=True)
+        yield VerticalScroll(self._prompt, id="words", can_focus=False)
+        yield from (self._line, self._passage, self._complaint, self._rows, self._certainty)
 
-    def ask(self, question: Question | None, earlier: Graded | None = None) -> None:
-        """With no question, say that the consultation is over. An earlier answer is offered again."""
+    # ---- Showing
+
+    def ask(self, title: str, question: Question, is_graded: bool, earlier: Graded | None = None) -> None:
+        """An earlier answer is offered again."""
+        kind, (value, certainty) = question.kind, earlier or Graded(None)
+        options = [Option(choice, choice, question.indent(choice)) for choice in question.choices]
+        options += [Option("yes", True), Option("no", False)] * (kind == "boolean")
+        options += [Option("", _TICKED)] * (kind == "many") + [Option("don't know", None)]
+        self._ticked = set(value or ()) if kind == "many" else set()
+        self._certainty.value = certainty
+        self._begin(title, question.text + f" ({question.unit})" * bool(question.unit), question.help, question)
+        self._line.placeholder = _HINTS.get(kind, question.expects[0].upper() + question.expects[1:])
+        self._certainty.display = is_graded or certainty < 1
+        typed = "" if value is None or kind in ("boolean", "choice", "many") else spell(value)
+        self._offer(options, typed)
+        if earlier and kind in ("boolean", "choice"):
+            self._rows.put_cursor([option.value for option in options].index(value))
+
+    def rest(self, title: str, words: str, detail: str, actions: Sequence[Option]) -> None:
+        """There is nothing to ask, so offer what else can be done."""
+        self._begin(title, words, detail, None)
+        self._line.placeholder, self._certainty.display = "What next?", False
+        self._offer(actions, "")
+
+    def _begin(self, title: str, words: str, detail: str | None, question: Question | None) -> None:
         self.question = question
-        kind = question.kind if question else None
-        shown = {"boolean": "one", "choice": "one", "many": "several", None: None}.get(kind, "typed")
-        for name in ("one", "several", "typed"):
-            self.query_one(f"#{name}").display = name == shown
-        self.query_one("#done").display = kind == "many"
-        self.query_one("#doubt").display = self._graded and question is not None
-        self.query_one("#certainty", Input).value = str(earlier.certainty) if earlier and earlier.certainty < 1 else ""
+        if self.border_title != title:
+            self.border_title = title
+        self._prompt.update(Text.assemble(literal(words, "bold"), literal(f"\n{detail}" if detail else "", "dim")))
+        self._passage.display = self._is("text")
+        self._line.display = not self._is("text")
         self.complain("")
-        if question is None:
-            self._say("No more questions.", "Pick an answer to change it, or press F4 to ask why not.")
-            return
-        self._say(question.text + f" ({question.unit})" * bool(question.unit), question.help or "")
-        self._offer(question, earlier.value if earlier else None)
-        self.query_one(f"#{shown}").focus()
 
-    def _say(self, prompt: str, help_: str) -> None:
-        self.query_one("#prompt", Static).update(literal(prompt))
-        self.query_one("#help", Static).update(literal(help_))
-        self.query_one("#help").display = bool(help_)
+    def _offer(self, options: Sequence[Option], typed: str) -> None:
+        self._options = options
+        if self._is("text"):
+            self._passage.load_text(typed)
+        with self.prevent(Input.Changed):
+            self._line.value = typed * (not self._is("text"))
+            self._line.cursor_position = len(typed)
+        self._narrow()
+        self.resume()
 
-    def _offer(self, question: Question, earlier: Any) -> None:
-        labels = [literal(question.indent(choice) + choice) for choice in question.choices]
-        if question.kind == "many":
-            several = self.query_one("#several", SelectionList)
-            ticks = [choice in (earlier or ()) for choice in question.choices]
-            several.clear_options().add_options(list(zip(labels, question.choices, ticks, strict=True)))
-            several.highlighted = 0
-        elif question.kind in ("boolean", "choice"):
-            self._values = [*(question.choices or (True, False)), None]
-            one = self.query_one("#one", OptionList)
-            one.set_options([*(labels or (literal("yes"), literal("no"))), literal("don't know", "italic")])
-            one.highlighted = 0 if earlier is None else self._values.index(earlier)
-        else:
-            typed = self.query_one("#typed", Input)
-            typed.placeholder = "a date, like 2026-04-06" if question.kind == "date" else question.expects
-            typed.value = "" if earlier is None else str(earlier).removesuffix(".0" * (question.kind == "number"))
+    def resume(self) -> None:
+        self.screen.set_focus(self._passage if self._is("text") else self._line, scroll_visible=False)
 
     def complain(self, message: str) -> None:
-        error = self.query_one("#error", Static)
-        error.update(literal(message))
-        error.display = bool(message)
+        if message or self._complaint.display:
+            self._complaint.update(literal(message))
+            self._complaint.display = bool(message)
 
-    def answer(self, value: Any, certainty: Any = 1.0) -> None:
-        if self.question is not None:
-            stated = self.query_one("#certainty", Input).value.strip()
-            self.post_message(self.Answered(self.question, value, stated or certainty))
+    def _is(self, *kinds: str) -> bool:
+        return self.question is not None and self.question.kind in kinds
 
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+    def _narrow(self) -> None:
+        self._narrowed_by, self._has_moved = self._line.value, False
+        sought = fold(self._line.value.strip())
+        named = [option for option in self._options if option.value not in (None, _TICKED)]
+        found = [option for option in named if sought in fold(option.words)]
+        self._shown = sorted(found, key=lambda option: not fold(option.words).startswith(sought))
+        self._shown += self._options[len(named) :]
+        self._rows.show(len(self._shown), self._label, 0 if found else None)
+
+    def _label(self, place: int) -> Text:
+        words, value, indent = self._shown[place]
+        if value is _TICKED:
+            return literal(f"→ these {len(self._ticked)}" if self._ticked else "→ none of these", "italic")
+        if value is None:
+            return literal(f"? {words}", "italic")
+        if self._is("many"):
+            return literal(f"{indent}[{'x' if value in self._ticked else ' '}] {words}")
+        return literal(f"{indent}{'○' if self.question else '›'} {words}")  # noqa: RUF001
+
+    # ---- Answering
+
+    def on_input_changed(self, event: Input.Changed) -> None:
         event.stop()
-        self.answer(self._values[event.option_index])
+        self._catch_up()
 
-    def on_button_pressed(self) -> None:
-        self.answer(self.query_one("#several", SelectionList).selected)
+    def _catch_up(self) -> None:
+        if self._line.value != self._narrowed_by:
+            self._narrow()
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        if event.input.id == "certainty":
-            self.screen.focus_previous()
-        elif not event.value.strip():
+    def _press(self, key: str) -> bool:
+        self._catch_up()
+        cursor = self._rows.cursor
+        if key in _MOVES:
+            self._rows.action_move(_MOVES[key])
+            self._has_moved = True
+        elif key == "space" and self._is("many") and not self._line.value:
+            self._tick(self._shown[cursor or 0])
+        elif key == "enter":
+            self._enter(None if cursor is None else self._shown[cursor])
+        else:
+            return False
+        return True
+
+    def _enter(self, option: Option | None) -> None:
+        question, typed = self.question, (self._passage.text if self._is("text") else self._line.value).strip()
+        if question is None:
+            if option:
+                self._pick(option)
+        elif option is None and not typed:
             self.complain("Type an answer, or press F5 if you don't know.")
-        elif self.question is not None:
-            self.answer(*self.question.read(event.value))
+        elif option is None or (typed and not self._has_moved and not self._ticked and _is_valid(question, typed)):
+            value, certainty = question.read(typed)
+            self._take(question, Graded(value, self._certainty.value if certainty == 1 else certainty))
+        elif not self._is("many") or option.value in (None, _TICKED):
+            self._pick(option)
+        elif typed:
+            self._tick(option)
+        else:
+            self.answer(sorted(self._ticked) or [option.value])
+
+    def _tick(self, option: Option) -> None:
+        if option.value not in (None, _TICKED):
+            self._ticked ^= {option.value}
+            self._offer(self._options, "")
+            self._rows.put_cursor(self._shown.index(option))
+
+    def _pick(self, option: Option) -> None:
+        if self.question is None:
+            self._act(option.value)
+        else:
+            self.answer(sorted(self._ticked) if option.value is _TICKED else option.value)
+
+    def answer(self, value: Any) -> None:
+        if self.question is not None:
+            self._take(self.question, Graded(value, 1.0 if value is None else self._certainty.value))
+
+    def on_rows_chosen(self, event: Rows.Chosen) -> None:
+        event.stop()
+        option = self._shown[min(event.place, len(self._shown) - 1)]
+        (self._tick if self._is("many") and option.value not in (None, _TICKED) else self._pick)(option)
+
+
+def _is_valid(question: Question, typed: str) -> bool:
+    with suppress(SlipError):
+        read_answer(question.attribute, question.read(typed))
+        return True
+    return False

@@ -1,186 +1,304 @@
-"""The consultation screen: the question, the live conclusions, the answers so far, and an explanation."""
+"""The question, the live conclusions, the answers so far, and an explanation."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import ClassVar
+from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
+from typing import Any, ClassVar, Literal
 
-from rich.text import Text
-from textual import on
-from textual.app import ComposeResult
+from textual import on, work
+from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal
 from textual.screen import Screen
-from textual.widgets import Footer, OptionList
+from textual.widgets import Footer, Static
 
-from rulewright.api.consultation import Consultation
-from rulewright.api.knowledge_base import loads
-from rulewright.api.results import Conclusion
-from rulewright.display.text import bar, conclusion_line, literal
-from rulewright.errors import CaseError
-from rulewright.explain.phrases import certainty_words, value_words
+from rulewright.api.consultation import Consultation, Question
+from rulewright.display.text import answer_words, literal
+from rulewright.errors import CaseError, RulewrightError, counted, harmless
+from rulewright.explain.explainers import proofs_for, why_not
+from rulewright.explain.steps import Status, Step
+from rulewright.knowledge.cases import Graded
 from rulewright.tui.chrome import TopBar
-from rulewright.tui.consult.explanation import ExplanationTree
+from rulewright.tui.consult import help, keeping
 from rulewright.tui.consult.question import QuestionPanel
-from rulewright.tui.consult.why_not import WhyNotDialog
-from rulewright.tui.workspace import Workspace
+from rulewright.tui.consult.standing import Standing
+from rulewright.tui.dialogs import AskLine, Choose
+from rulewright.tui.explanation import ExplanationTree
+from rulewright.tui.interview import Interview
+from rulewright.tui.navigation import GoCorrect
+from rulewright.tui.rows import Rows
 
-_CANDIDATES_SHOWN = 4
+
+def _key(key: str, action: str, words: str, tooltip: str, show: bool = True) -> Binding:
+    return Binding(key, action, words, show, key.upper() if key[0] == "f" else None, True, tooltip)
 
 
 class ConsultScreen(Screen[None]):
     CSS_PATH = "consult.tcss"
+    HELP = help.HELP
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("w", "why", "Why"),
-        Binding("h", "how", "How"),
-        Binding("n", "why_not", "Why not"),
-        Binding("f5,question_mark", "dont_know", "Don't know", key_display="F5"),
-        Binding("ctrl+z", "undo", "Undo", priority=True),
-        Binding("ctrl+r", "restart", "Restart"),
-        Binding("delete,backspace", "withdraw", "Withdraw", show=False),
-        Binding("escape", "close", "Back", show=False),
+        _key("f5", "dont_know", "Don't know", "Answer that you don't know"),
+        _key("f6", "explain('why')", "Why", "Why this question is asked"),
+        _key("f7", "explain('how')", "How", "How the conclusion was reached"),
+        _key("f8", "why_not", "Why not", "Why another value was not concluded"),
+        _key("f9", "what_if", "What if", "What another answer would change, without giving it"),
+        _key("ctrl+g", "wrong", "Wrong", "That's wrong: find the rule at fault, and correct it"),
+        _key("ctrl+e", "keep", "Keep", "Save or resume, turn into a test, or write a report"),
+        _key("ctrl+f", "facts", "Facts", "Browse and change the facts, and step the agenda"),
+        _key("ctrl+z", "undo", "Undo", "Take back the last change to your answers", show=False),
+        _key("ctrl+r", "restart", "Start again", "Withdraw every answer", show=False),
+        Binding("delete,backspace", "withdraw", show=False),
+        Binding("escape", "back", show=False),
     ]
 
-    def __init__(self, workspace: Workspace, consultation: Consultation | None = None) -> None:
+    def __init__(self, interview: Interview) -> None:
         super().__init__()
-        consultation = consultation or Consultation((workspace.knowledge or loads("")).program, {}, ())
-        self.consultation = consultation
-        self._closable = False
-        self._program = consultation.result.trace.program
-        self._explaining_why = self._changing = False
+        self._workspace, self.interview = interview.workspace, interview
+        self._panel, self._standing = QuestionPanel(self._take, self._act), Standing()
+        self._tree, self._banner = ExplanationTree(), Static(classes="banner")
+        self._explaining: Literal["why", "how"] = "why"
+        self._chosen_goal: str | None = None
+        self._is_supposing, self._shown = False, interview.consultation
 
     def compose(self) -> ComposeResult:
         yield TopBar()
-        with Horizontal(id="top"):
-            yield QuestionPanel(graded=any(attribute.strategy.weighs for attribute in self._program.attributes))
-            with Vertical(id="state"):
-                yield OptionList(id="conclusions", classes="panel")
-                yield OptionList(id="answers", classes="panel")
-        yield ExplanationTree()
-        yield Footer(compact=True, show_command_palette=False)
+        yield self._banner
+        yield Horizontal(self._panel, self._standing, id="top")
+        yield self._tree
+        yield Footer(compact=True)
 
     def on_mount(self) -> None:
-        self.query_one("#conclusions").border_title = "Conclusions"
-        self.query_one("#answers").border_title = "Answers (Enter changes, Del drops)"
-        self._refresh()
+        self._show()
+        self._workspace.listeners.append(self._on_checked)
+
+    def on_unmount(self) -> None:
+        self._workspace.listeners.remove(self._on_checked)
+
+    def _on_checked(self) -> None:
+        self.call_later(self.on_screen_resume)
+
+    def on_screen_resume(self) -> None:
+        """Edits are taken up only here, so that a half-made one in the editor costs no answer."""
+        if self.is_active:
+            self.interview.follow_edits()
+            if self._shown is not self.consultation:
+                self.refresh_bindings()
+                self._show()
+            self._announce()
 
     # ---- Showing the state
 
     @property
-    def _goal(self) -> str:
-        return self.consultation.goals[self.query_one("#conclusions", OptionList).highlighted or 0]
+    def consultation(self) -> Consultation:
+        return self.interview.consultation
 
-    def _refresh(self) -> None:
+    @property
+    def goal(self) -> str | None:
+        """The one that the user has picked or else, of those that are sought, the first."""
+        goals = self.consultation.goals
+        return self._chosen_goal if self._chosen_goal in goals else self.consultation.sought or next(iter(goals), None)
+
+    def _show(self) -> None:
         consultation, question = self.consultation, self.consultation.next_question()
-        conclusions, answers = self.query_one("#conclusions", OptionList), self.query_one("#answers", OptionList)
-        chosen = conclusions.highlighted or 0
-        conclusions.set_options(_conclusion(consultation.result[goal]) for goal in consultation.goals)
-        conclusions.highlighted = chosen
-        answers.set_options(
-            literal(f"{name}: ", "dim").append_text(literal(_answer_words(*answer), "not dim"))
-            for name, answer in consultation.answers.items()
-        )
-        answers.action_last()
-        self._changing = False
-        self.query_one(QuestionPanel).ask(question)
-        if question is None:
-            self._explaining_why = False
-            self.query_one(ExplanationTree).focus()
+        self._is_supposing, self._shown = False, consultation
+        self.set_class(consultation.program.has_memory, "relational")
+        if question is not None:
+            self._pose("Question", question)
+        elif consultation.goals:
+            said = " ".join(consultation.result.said[-2:])
+            words = f"Finished, after {counted(len(consultation.answers), 'answer')}."
+            self._panel.rest("No more questions", words, said, help.FINISHED)
+        else:
+            self._panel.rest("No questions", "There is nothing to consult yet.", "It takes a goal.", help.UNREADY)
+        self._standing.show_goals(consultation, self.goal)
+        self._standing.show_answers(consultation)
         self._explain()
+        self._announce()
+
+    def _announce(self) -> None:
+        notes = self.interview.notes
+        if notes or self._banner.display:
+            self._banner.update(literal(" ".join(notes)))
+            self._banner.display = bool(notes)
+
+    def _pose(self, title: str, question: Question) -> None:
+        earlier = None if title == "Question" else self.consultation.answers.get(question.name)
+        self._panel.ask(title, question, self.interview.is_graded(question), earlier)
 
     def _explain(self) -> None:
-        tree = self.query_one(ExplanationTree)
-        if self._explaining_why:
-            tree.show("Why this question", self.consultation.why())
-        elif self.consultation.goals:
-            conclusion = self.consultation.result[self._goal]
-            tree.show("How, so far" if conclusion.provisional else "How", self.consultation.result.how(self._goal))
-
-    def _attempt(self, change: Callable[[], None]) -> None:
-        try:
-            change()
-        except CaseError as error:
-            problem = error.problems[0]
-            self.query_one(QuestionPanel).complain("; ".join(filter(None, (problem.message, problem.hint))))
+        consultation, goal = self.consultation, self.goal
+        if goal is None:
+            self._tree.show("How", Step("Nothing is concluded.", status=Status.REMARK))
+        elif self._explaining == "why" and consultation.sought:
+            self._tree.show("Why this question", consultation.why())
         else:
-            self._refresh()
+            proofs, title = (
+                proofs_for(consultation.result.trace),
+                "How" + ", so far" * consultation.result[goal].provisional,
+            )
+            self._tree.show(title, proofs.how(consultation.program.attribute(goal)), proofs.children)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "facts":
+            return self.consultation.program.has_memory
+        return action not in ("dont_know", "explain", "why_not", "what_if", "wrong", "keep") or bool(self.goal)
+
+    def commands(self) -> Iterator[SystemCommand]:
+        for words, action, _ in help.KEEPING if self.goal else ():
+            yield SystemCommand(words, "This consultation", partial(self.run_action, action))
+        other = "written" if self.consultation.order == "quickest" else "quickest"
+        yield SystemCommand(f"Ask in the {other} order", "The conclusions are the same", partial(self._reorder, other))
 
     # ---- Answers
 
-    def on_question_panel_answered(self, event: QuestionPanel.Answered) -> None:
-        self._attempt(lambda: self.consultation.answer(event.question.name, event.value, event.certainty))
+    def _act(self, action: str) -> None:
+        self.call_later(self.run_action, action)
 
-    @on(OptionList.OptionSelected, "#answers")
-    def _change(self, event: OptionList.OptionSelected) -> None:
-        name, earlier = list(self.consultation.answers.items())[event.option_index]
-        self._changing = True
-        self.query_one(QuestionPanel).ask(self.consultation.question(name), earlier)
+    def _take(self, question: Question, answer: Graded) -> None:
+        try:
+            if self._is_supposing:
+                self._tree.show("What if", self.consultation.what_if(question.name, *answer))
+                self._panel.complain("")
+                return
+            self.interview.change(lambda own: own.answer(question.name, *answer))
+        except CaseError as error:
+            self._panel.complain("; ".join(filter(None, (error.problems[0].message, error.problems[0].hint))))
+            if self.interview.is_strange(question, answer.value):
+                self._clarify(question, answer)
+        else:
+            self._show()
+
+    @work
+    async def _clarify(self, question: Question, answer: Graded) -> None:
+        from rulewright.tui.correct import clarify
+
+        meant = await clarify(self.app, self._workspace, question.attribute, answer.value)
+        if meant is not None:
+            self.interview.follow_edits()
+            self._take(question, Graded(meant, answer.certainty))
+
+    def _attempt(self, change: Callable[[], object]) -> None:
+        try:
+            change()
+        except CaseError as error:
+            self._panel.complain(error.problems[0].message)
+        else:
+            self._show()
+
+    def _reorder(self, order: str) -> None:
+        self.consultation.order = order
+        self._show()
+
+    @on(Rows.Chosen, "#answers")
+    def _change(self, event: Rows.Chosen) -> None:
+        self._is_supposing = False
+        self._pose("Change (Esc leaves it)", self.consultation.question(list(self.consultation.answers)[event.place]))
 
     def action_dont_know(self) -> None:
-        self.query_one(QuestionPanel).answer(None)
-
-    def _retract(self, place: int) -> None:
-        if names := list(self.consultation.answers):
-            self._attempt(lambda: self.consultation.retract(names[place]))
+        self._panel.answer(None)
 
     def action_withdraw(self) -> None:
-        answers = self.query_one("#answers", OptionList)
-        if answers.has_focus and answers.highlighted is not None:
-            self._retract(answers.highlighted)
+        answers = self._standing.answers
+        if answers.has_focus and answers.cursor is not None:
+            name = list(self.consultation.answers)[answers.cursor]
+            self._attempt(lambda: self.interview.change(lambda own: own.retract(name)))
 
     def action_undo(self) -> None:
-        self._retract(-1)
+        self._attempt(self.interview.undo)
 
     def action_restart(self) -> None:
-        self._attempt(self.consultation.restart)
+        self._chosen_goal, self._explaining = None, "why"
+        self._attempt(lambda: self.interview.change(Consultation.restart))
 
-    def action_close(self) -> None:
-        if self._changing:
-            self._refresh()
-        elif self._closable:
-            self.dismiss()
+    def action_back(self) -> None:
+        self._show()
 
     # ---- Explanations
 
-    @on(OptionList.OptionHighlighted, "#conclusions")
-    def _choose_goal(self, event: OptionList.OptionHighlighted) -> None:
-        if event.option_list.has_focus:
-            self.action_how()
+    @on(Rows.Moved, "#goals")
+    def _choose_goal(self, event: Rows.Moved) -> None:
+        goal, candidate = self._standing.lines[min(event.rows.cursor or 0, len(self._standing.lines) - 1)]
+        self._chosen_goal = goal
+        if candidate is None:
+            self._standing.show_goals(self.consultation, goal)
+            self.action_explain("how")
+        else:
+            attribute, trace = self.consultation.program.attribute(goal), self.consultation.result.trace
+            self._tree.show("Why not", why_not(trace, attribute, candidate.held))
 
-    def action_how(self) -> None:
-        self._explaining_why = False
+    def action_explain(self, kind: Literal["why", "how"]) -> None:
+        """Asked for a second time, it takes the cursor, so that it can be walked through."""
+        before, self._explaining = self._tree.border_title, kind
         self._explain()
+        if self._tree.border_title == before and not self._standing.goals.has_focus:
+            self._tree.focus()
 
-    def action_why(self) -> None:
-        self._explaining_why = self.consultation.next_question() is not None
-        self._explain()
+    @work
+    async def action_why_not(self) -> None:
+        goal, result = self.goal or "", self.consultation.result
+        about, title = Question.about(self.consultation.program.attribute(goal)), f"Which {goal} did you expect?"
+        if values := about.choices or ("true", "false") * (about.kind == "boolean"):
+            place = await self.app.push_screen_wait(Choose(title, [about.indent(value) + value for value in values]))
+            value = None if place is None else values[place]
+        else:
+            value = await self.app.push_screen_wait(
+                AskLine(title, hint=about.expects, check=lambda typed: result.why_not(goal, typed) and None)
+            )
+        if value is not None:
+            self._tree.show("Why not", result.why_not(goal, value))
+            self._tree.focus()
 
-    def action_why_not(self) -> None:
-        goal = self._goal
+    @work
+    async def action_what_if(self) -> None:
+        answers = self.consultation.answers
+        names = [*answers, *(own.name for own in self.consultation.program.inputs if own.name not in answers)]
+        lines = [f"{name}: {answer_words(answers[name]) if name in answers else 'not asked'}" for name in names]
+        if (
+            names
+            and (place := await self.app.push_screen_wait(Choose("What if this were different?", lines))) is not None
+        ):
+            self._is_supposing = True
+            self._pose("What if (Esc goes back)", self.consultation.question(names[place]))
 
-        def explain(value: str | None) -> None:
-            try:
-                if value:
-                    self.query_one(ExplanationTree).show("Why not", self.consultation.result.why_not(goal, value))
-            except CaseError as error:
-                self.notify(str(error), severity="error", markup=False)
+    async def action_facts(self) -> None:
+        await self.app.run_action("go('facts')")
 
-        self.app.push_screen(WhyNotDialog(self._program.attribute(goal)), explain)
+    def action_wrong(self) -> None:
+        if self._workspace.problems:
+            self.notify("The knowledge base has mistakes. Mend them first (F3).", severity="warning")
+        elif goal := self.goal:
+            self.post_message(GoCorrect(self.consultation, goal))
 
+    # ---- Keeping
 
-def _conclusion(conclusion: Conclusion) -> Text:
-    lines = [conclusion_line(conclusion)]
-    for value, support in conclusion.candidates[:_CANDIDATES_SHOWN]:
-        lines.append(bar(support, 8).append_text(literal(f" {certainty_words(support):>5} {value_words(value)}")))
-    return Text("\n").join(lines)
+    @work
+    async def action_keep(self) -> None:
+        place = await self.app.push_screen_wait(Choose("This consultation", [own.words for own in help.KEEPING]))
+        if place is not None:
+            self._act(help.KEEPING[place].value)
 
+    @work
+    async def _keep(self, flow: Callable[..., Awaitable[None]], *arguments: Any) -> None:
+        try:
+            await flow(self.app, self._workspace, self.consultation, *arguments)
+        except RulewrightError as error:
+            self.notify(harmless(str(error)), severity="error", markup=False, timeout=10)
 
-def _answer_words(value: object, certainty: float) -> str:
-    words = (
-        "don't know"
-        if value is None
-        else {True: "yes", False: "no"}[value]
-        if isinstance(value, bool)
-        else value_words(value)
-    )
-    return words + f" ({certainty_words(certainty)})" * (certainty < 1)
+    def action_save_answers(self) -> None:
+        self._keep(keeping.save)
+
+    def action_add_test(self) -> None:
+        self._keep(keeping.add_test)
+
+    def action_export(self, suffix: str) -> None:
+        self._keep(keeping.export, suffix)
+
+    def action_resume(self) -> None:
+        async def resume(*_: object) -> None:
+            if self._workspace.knowledge and (saved := await keeping.resume(self.app, self._workspace.knowledge)):
+                self.interview.replace(saved)
+                self._show()
+
+        self._keep(resume)

@@ -22,7 +22,7 @@ from rulewright.tui.app import Workbench
 from rulewright.tui.workspace import Workspace
 
 SMALL, LARGE = (80, 24), (160, 50)
-_PATIENCE = 60
+_PATIENCE = 8
 
 
 @contextmanager

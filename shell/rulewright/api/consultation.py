@@ -232,21 +232,29 @@ class Consultation:
         self._adopt({})
         self.set_aside, self.notes = {}, []
 
-    def copy(self) -> Consultation:
-        """One that goes on from here by itself. It costs next to nothing."""
-        return copy(self)
-
-    def revert(self, earlier: Consultation) -> None:
-        """Take the answers of a copy that was made before."""
-        self._adopt(earlier._said)
-        self.set_aside = earlier.set_aside
+    def restore(self, answers: Mapping[str, Graded]) -> None:
+        """Have these answers and no others. Any that the rules refuse are set aside, and `notes` says why."""
+        self.set_aside, self.notes = {}, []
+        try:
+            said: Answers = {}
+            for name, answer in answers.items():
+                said |= self._read(self._about(name).name, answer)
+            self._adopt(said)
+        except CaseError:
+            self._adopt({})
+            for name, answer in answers.items():
+                try:
+                    self.answer(self._about(name).name, *answer)
+                except CaseError as error:
+                    self.set_aside[name], reason = answer, error.problems[0].message.removesuffix(".")
+                    self.notes.append(f"The answer {name} = {t.spell(answer.value):.60} was set aside: {reason}.")
 
     def what_if(self, name: str, value: Any, certainty: float = 1.0) -> Step:
         """What this answer would change. It is not given."""
         from rulewright.explain.changes import what_if
         from rulewright.explain.phrases import value_words
 
-        other, attribute = self.copy(), self._about(name)
+        other, attribute = copy(self), self._about(name)
         other.answer(name, value, certainty)
         self._live = other._live
         words = f"{attribute.name} were {value_words(other.answers[attribute.name].value, attribute.unit)}"

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from rulewright.api.consultation import Consultation
 from rulewright.api.knowledge_base import KnowledgeBase, load
-from rulewright.errors import CaseError, FileError, Place, Problem, SlipError
+from rulewright.errors import CaseError, FileError, Place, Problem
 from rulewright.explain.phrases import value_words
 from rulewright.files import StrPath, bundled, decode, read_bytes, write_atomically
 from rulewright.knowledge.cases import Graded
@@ -163,19 +163,9 @@ def _fitted(
             sought.append(program.attribute(name).name)
         except CaseError:
             notes.append(f"There is no longer a goal called {name}.")
-    try:
-        if any(map(program.relation_names.get, answers)):
-            raise CaseError("an input has become a relation")
-        consultation = Consultation(program, answers, sought, facts, order)
-    except (CaseError, SlipError):
-        consultation = Consultation(program, {}, sought, facts, order)
-        for name, answer in answers.items():
-            try:
-                consultation.answer(consultation.question(name).name, *answer)
-            except CaseError as error:
-                consultation.set_aside[name] = answer
-                reason = error.problems[0].message.removesuffix(".")
-                notes.append(f"The answer {name} = {value_words(answer.value)} was set aside: {reason}.")
+    consultation = Consultation(program, {}, sought, facts, order)
+    consultation.restore(answers)
+    notes += consultation.notes
     settled = _settled(consultation)
     for name, value in concluded.items():
         if name in consultation.goals and (name not in settled or settled[name] != value):

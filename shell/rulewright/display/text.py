@@ -12,7 +12,7 @@ from rulewright.explain.steps import Status, Step
 from rulewright.knowledge.cases import Graded
 from rulewright.knowledge.types import spell
 
-_STYLES = {Status.HOLDS: "green", Status.FAILS: "red", Status.UNKNOWN: "yellow", Status.REMARK: "dim"}
+STATUS_STYLES = {Status.HOLDS: "green", Status.FAILS: "red", Status.UNKNOWN: "yellow", Status.REMARK: "dim"}
 
 
 def literal(words: object, style: str = "") -> Text:
@@ -21,7 +21,7 @@ def literal(words: object, style: str = "") -> Text:
 
 
 def claim(step: Step) -> Text:
-    return literal(step.claim, _STYLES[step.status])
+    return literal(step.claim, STATUS_STYLES[step.status])
 
 
 def bar(certainty: float, width: int = 10) -> Text:

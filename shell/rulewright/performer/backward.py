@@ -241,7 +241,7 @@ class Backward:
 
     def _agree(self, attribute: Attribute, first: Value, second: Value) -> bool:
         return first.known == second.known and (
-            not first.known or self._forward.compare(attribute.type, first, "=", second)
+            first is second or not first.known or self._forward.compare(attribute.type, first, "=", second)
         )
 
     def _rest(self, attribute: Attribute) -> tuple[Value | None, Needs]:

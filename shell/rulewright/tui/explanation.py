@@ -3,134 +3,148 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from textwrap import wrap
 from typing import ClassVar
 
 from rich.text import Text
-from textual import events
 from textual.binding import Binding, BindingType
-from textual.widgets import Tree
-from textual.widgets.tree import TreeNode
 
-from rulewright.display.text import claim, literal
+from rulewright.display.text import STATUS_STYLES, literal
 from rulewright.errors import Place
 from rulewright.explain.steps import Status, Step
 from rulewright.tui.navigation import GoAuthor
+from rulewright.tui.rows import Rows
 
 _OPEN_AT_FIRST = 40
-_MARGINS = 7
+_NARROWEST = 24
 _SIGNS = {Status.HOLDS: "✓ ", Status.FAILS: "✗ ", Status.UNKNOWN: "? ", Status.REMARK: ""}
 
 
-class ExplanationTree(Tree[Step]):
-    """Only the first nodes are built at once, since a proof may be very large."""
+@dataclass(eq=False)
+class Node:
+    step: Step
+    parent: Node | None = None
+    branch: str = ""
+    trunk: str = ""
+    """The guides that go down beside it."""
+    children: list[Node] | None = None
+    """None while it is closed."""
+
+
+class ExplanationTree(Rows):
+    """Only what is open is worked out, since a proof may be very large. Long lines wrap, as Textual's tree's do not."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open_rule", "Open the rule", show=False, tooltip="Edit the rule behind this step"),
-        Binding("right", "unfold", show=False),
-        Binding("left", "fold", show=False),
+        Binding("enter", "choose", "Open the rule", show=False, tooltip="Edit the rule behind this step"),
+        Binding("right", "fold(False)", show=False),
+        Binding("left", "fold(True)", show=False),
+        Binding("space", "fold(None)", show=False),
     ]
 
     def __init__(self) -> None:
-        super().__init__(Text(), id="explanation", classes="panel")
-        self.guide_depth, self.auto_expand = 3, False
-        self._title, self._width = "", 80
+        super().__init__("explanation", "How")
+        self.root, self.heading = Node(Step("")), ""
         self._below: Callable[[Step], list[Step]] = _children
+        self._lines: list[tuple[Node, Text]] = []
 
-    def show(self, title: str, step: Step, below: Callable[[Step], list[Step]] | None = None) -> None:
+    def explain(self, heading: str, step: Step, below: Callable[[Step], list[Step]] | None = None) -> None:
         """`below` gives a step's children, where they are worked out only when they are wanted."""
-        self._below, self._title = below or _children, title
-        self.border_title, self.border_subtitle = literal(title), ""
-        # Each of these messages would climb to the application, which costs more than building the tree.
-        with self.prevent(Tree.NodeExpanded, Tree.NodeHighlighted):
-            self.reset(self._label(step, 0), step)
-            self.root.allow_expand = bool(self._below(step) or self._overflow(step, 0))
-            waiting, shown = [self.root], 0
-            while waiting and shown < _OPEN_AT_FIRST:
-                node = waiting.pop()
-                children = self._fill(node)
-                waiting += (child for child in reversed(children) if child.allow_expand)
-                shown += len(children)
-                node.expand()
-            self.cursor_line = 0
-        if self.scroll_offset:
-            self.scroll_home(animate=False)
-        self._cite()
+        self.root, self._below = Node(step), below or _children
+        if heading != self.heading:
+            self.heading, self.border_title = heading, literal(heading)
+        waiting, shown = [self.root], 0
+        while waiting and shown < _OPEN_AT_FIRST:
+            children = self._open(waiting.pop())
+            waiting += reversed(children)
+            shown += len(children)
+        self._lay_out(self.root)
+
+    def _open(self, node: Node) -> list[Node]:
+        steps, trunk = self._below(node.step), node.trunk
+        if len(trunk) > self._width - _NARROWEST:
+            trunk = "… "
+        node.children = [Node(step, node, trunk + "├─", trunk + "│ ") for step in steps[:-1]]
+        node.children += [Node(step, node, trunk + "└─", trunk + "  ") for step in steps[-1:]]
+        return node.children
+
+    @property
+    def _width(self) -> int:
+        return (self.size.width or self.app.size.width - 4) - 1
+
+    def _lay_out(self, current: Node) -> None:
+        lines: list[tuple[Node, Text]] = []
+        waiting, width, cursor = [self.root], self._width, 0
+        while waiting:
+            node = waiting.pop()
+            cursor = len(lines) if node is current else cursor
+            lines += ((node, line) for line in self._wrapped(node, width))
+            waiting += reversed(node.children or ())
+        self._lines = lines
+        self.show(len(lines), lambda place: lines[place][1], cursor)
+
+    def _wrapped(self, node: Node, width: int) -> list[Text]:
+        step, room = node.step, max(_NARROWEST, width - len(node.branch) - 2)
+        mark = "▾ " if node.children else "▸ " if self._below(step) else "─ " if node.parent else "  "
+        claim, style = _SIGNS[step.status] * self.app.no_color + step.claim, STATUS_STYLES[step.status]
+        if len(claim) + len(step.note) + 3 <= room:
+            parts = [Text.assemble(literal(claim, style), literal(f"   {step.note}", "dim"))]
+        else:
+            parts = [literal(line, style) for line in wrap(claim, room)]
+            parts += (literal(line, "dim") for line in wrap(step.note, room))
+        further = node.trunk + ("│ " if node.children else "  ")
+        return [Text.assemble((further if at else node.branch + mark, "dim"), part) for at, part in enumerate(parts)]
 
     def on_resize(self) -> None:
-        if self.root.data and self._width != self.outer_size.width:
-            self._width = self.outer_size.width
-            self.show(self._title, self.root.data, self._below)
+        self._lay_out(self._node)
 
-    def _overflow(self, step: Step, depth: int) -> list[Step]:
-        """A note that does not fit beside its claim goes under it, in lines."""
-        room = self._width - _MARGINS - self.guide_depth * depth
-        if not step.note or len(step.claim) + len(step.note) + 3 <= room:
-            return []
-        return [Step(line, status=Status.REMARK) for line in wrap(step.note, max(30, room - self.guide_depth))]
+    # ---- Walking
 
-    def _label(self, step: Step, depth: int) -> Text:
-        note = literal(f"   {step.note}" if step.note and not self._overflow(step, depth) else "", "dim")
-        label = Text.assemble(_SIGNS[step.status] * self.app.no_color, claim(step), note)
-        label.plain = label.plain.replace("\n", " ")
-        return label
-
-    def _fill(self, node: TreeNode[Step]) -> list[TreeNode[Step]]:
-        if node.data is None or node.children:
-            return []
-        depth, above = 1, node
-        while above.parent:
-            depth, above = depth + 1, above.parent
-        return [
-            node.add(
-                self._label(step, depth), step, allow_expand=bool(self._below(step) or self._overflow(step, depth))
-            )
-            for step in (*self._overflow(node.data, depth - 1), *self._below(node.data))
-        ]
-
-    def on_tree_node_expanded(self, event: Tree.NodeExpanded[Step]) -> None:
-        self._fill(event.node)
-
-    def on_tree_node_highlighted(self) -> None:
-        self._cite()
+    @property
+    def _node(self) -> Node:
+        return self._lines[self.cursor][0] if self.cursor is not None else self.root
 
     def _place(self) -> Place | None:
         """That of the rule under the cursor, or of the one whose premise is."""
-        node = self.cursor_node or self.root
-        while node.parent and node.data and not node.data.rule:
+        node = self._node
+        while node.parent and not node.step.rule:
             node = node.parent
-        return node.data.rule.place if node.data and node.data.rule else None
+        return node.step.rule.place if node.step.rule else None
+
+    def put_cursor(self, place: int | None, following: int = 0) -> None:
+        super().put_cursor(place, following)
+        self._cite()
+
+    def on_focus(self) -> None:
+        self.call_later(self._cite)
 
     def _cite(self) -> None:
-        place = self._place()
-        self.border_subtitle = literal(f"Enter opens {Path(place.file).name}, line {place.line}" if place else "")
+        place = self._place() if self.has_focus else None
+        if place or self.border_subtitle:
+            self.border_subtitle = place and literal(f"Enter opens {Path(place.file).name}, line {place.line}")
 
-    def action_open_rule(self) -> None:
+    def action_choose(self) -> None:
         if place := self._place():
             self.post_message(GoAuthor(place))
         else:
-            self.action_toggle_node()
+            self.action_fold(None)
 
-    def on_click(self, event: events.Click) -> None:
-        if event.chain == 2 and "line" in event.style.meta and not event.style.meta.get("toggle"):
-            self.action_open_rule()
+    def action_fold(self, closing: bool | None) -> None:
+        node = self._node
+        if node.children and closing is not False:
+            node.children = None
+        elif closing:
+            node = node.parent or node
+        elif not node.children:
+            self._open(node)
+        self._lay_out(node)
 
-    def action_unfold(self) -> None:
-        node = self.cursor_node
-        if node and node.allow_expand and node.is_collapsed:
-            node.expand()
-        else:
-            self.scroll_relative(x=8, animate=False)
-
-    def action_fold(self) -> None:
-        node = self.cursor_node
-        if self.scroll_offset.x:
-            self.scroll_relative(x=-8, animate=False)
-        elif node and node.children and node.is_expanded:
-            node.collapse()
-        else:
-            self.action_cursor_parent()
+    def clicked(self, column: int, times: int) -> None:
+        if column <= len(self._node.branch) + 1:
+            self.action_fold(None)
+        elif times == 2:
+            self.action_choose()
 
 
 def _children(step: Step) -> list[Step]:

@@ -10,6 +10,7 @@ from rulewright.api.consultation import Consultation, Question
 from rulewright.api.knowledge_base import loads
 from rulewright.errors import CaseError, SlipError
 from rulewright.knowledge import expressions as e
+from rulewright.knowledge.cases import Graded
 from rulewright.knowledge.program import Program
 from rulewright.tui.workspace import Workspace
 
@@ -17,10 +18,18 @@ _MOST_UNDONE = 100
 _MANY_RULES = 500
 
 
+def _calm_the_collector() -> None:
+    """A full collection takes longer than an answer does. So the rules are left out of them, and they are made rare."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(*gc.get_threshold()[:2], 100)
+
+
 class Interview:
     def __init__(self, workspace: Workspace, consultation: Consultation | None) -> None:
         self.workspace = workspace
-        self._earlier: deque[Consultation] = deque(maxlen=_MOST_UNDONE)
+        self._earlier: deque[dict[str, Graded]] = deque(maxlen=_MOST_UNDONE)
         self._followed: Program | None = None
         self._failure = ""
         self._adopt(consultation or Consultation(loads("").program, {}, (), order="quickest"))
@@ -34,11 +43,8 @@ class Interview:
         doubted = [part.attribute for part in parts if type(part) is e.Certainty]
         self._graded = program.upstream([*doubted, *(own.index for own in program.attributes if own.strategy.weighs)])
         if len(program.rules) > _MANY_RULES:
-            # A full collection would walk all the rules in the middle of some answer, and take longer than it.
             consultation.next_question()
-            gc.unfreeze()
-            gc.collect()
-            gc.freeze()
+            _calm_the_collector()
 
     @property
     def notes(self) -> list[str]:
@@ -58,28 +64,23 @@ class Interview:
         except CaseError as error:
             self._failure = f"The rules as they now stand cannot be run: {error.problems[0].message}."
 
+    @property
+    def _answers(self) -> dict[str, Graded]:
+        return self.consultation.set_aside | self.consultation.answers
+
     def change(self, change: Callable[[Consultation], None]) -> None:
-        before = self.consultation.copy()
+        before = self._answers
         change(self.consultation)
         self.consultation.notes = []
         self._earlier.append(before)
 
     def replace(self, consultation: Consultation) -> None:
-        self._earlier.append(self.consultation)
+        self._earlier.append(self._answers)
         self._adopt(consultation)
 
     def undo(self) -> None:
         """When there is nothing more to undo, the answers that it began with are withdrawn, last first."""
-        now = self.consultation
-        if not self._earlier:
-            for name in list(now.answers)[-1:]:
-                now.retract(name)
-        elif (before := self._earlier.pop()).program is now.program and before.chosen_goals is now.chosen_goals:
-            now.revert(before)
-        else:
-            from rulewright.api.resuming import carried_over
-
-            self._adopt(carried_over(before, now.program))
+        self.consultation.restore(self._earlier.pop() if self._earlier else dict(list(self._answers.items())[:-1]))
 
     def is_graded(self, question: Question) -> bool:
         """Whether a doubt about the answer could change a conclusion, and not only its certainty."""

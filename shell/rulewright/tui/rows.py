@@ -9,7 +9,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -54,41 +54,53 @@ class Rows(ScrollView, can_focus=True):
         self.count = 0
         self.cursor: int | None = None
         self._label: Callable[[int], Text] = lambda place: Text()
+        self._drawn: dict[int, object] = {}
 
-    def show(self, count: int, label: Callable[[int], Text], cursor: int | None = 0) -> None:
+    def show(self, count: int, label: Callable[[int], Text], cursor: int | None = 0, following: int = 0) -> None:
         self.count, self._label = count, label
-        self.virtual_size = Size(0, count)
-        self.put_cursor(cursor)
+        self.virtual_size = Size(0, max(count, self.size.height))
+        self.put_cursor(cursor, following)
 
-    def put_cursor(self, place: int | None) -> None:
+    def put_cursor(self, place: int | None, following: int = 0) -> None:
+        """Scroll to it, and to so many of the lines after it as there is room for."""
         self.cursor = None if place is None or not self.count else max(0, min(place, self.count - 1))
-        self.reveal(self.cursor or 0)
-
-    def reveal(self, place: int) -> None:
-        """Scroll down to this line, as far as the cursor stays in view."""
-        height = self.size.height
-        top = min(max(self.scroll_offset.y, place - height + 1), self.cursor or 0, max(0, self.count - height))
+        first, height = self.cursor or 0, self.size.height
+        top = min(max(self.scroll_offset.y, first + following - height + 1), first, max(0, self.count - height))
         if height and top != self.scroll_offset.y:
             self.scroll_to(y=top, animate=False, immediate=True, force=True)
-        self.refresh()
+        self._redraw()
 
     def on_resize(self) -> None:
-        self.put_cursor(self.cursor)
+        self._drawn.clear()
+        self.show(self.count, self._label, self.cursor)
+        self.refresh()
+
+    def _line(self, y: int, top: int) -> tuple[Text, bool]:
+        place = y + top
+        if place >= self.count:
+            return Text(self.empty * (y == 0), "dim"), False
+        return self._label(place), place == self.cursor
+
+    def _redraw(self) -> None:
+        """Only the lines that differ, since drawing costs more than anything else that an answer sets off."""
+        width, top = self.size.width, self.scroll_offset.y
+        if changed := [y for y, drawn in self._drawn.items() if _look(*self._line(y, top)) != drawn]:
+            self.refresh(*(Region(0, y, width, 1) for y in changed))
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._inks = self.rich_style, self.get_component_rich_style("rows--cursor")
+        self._room = self.scrollable_content_region.width
+        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        place, width, style = y + self.scroll_offset.y, self.scrollable_content_region.width, self.rich_style
-        if place >= self.count:
-            line = Text(self.empty * (y == 0), "dim")
-        elif place == self.cursor:
-            line, style = self._label(place), self.get_component_rich_style("rows--cursor")
-            if style.color != self.rich_style.color:
-                line = Text(line.plain)
-        else:
-            line = self._label(place)
-        if "\n" in line.plain or "\t" in line.plain:
-            line.plain = line.plain.replace("\n", " ").replace("\t", " ")
-        line.truncate(width, overflow="ellipsis", pad=True)
-        return Strip(Text.assemble(line).render(self.app.console), width).apply_style(style)
+        (line, is_cursor), (plain, marked) = self._line(y, self.scroll_offset.y), self._inks
+        self._drawn[y] = _look(line, is_cursor)
+        if not line:
+            return Strip.blank(self._room, plain)
+        line = Text(line.plain) if is_cursor and marked.color != plain.color else Text.assemble(line)
+        line.plain = line.plain.replace("\n", " ").replace("\t", " ")
+        line.truncate(self._room, overflow="ellipsis", pad=True)
+        return Strip(line.render(self.app.console), self._room).apply_style(marked if is_cursor else plain)
 
     def action_move(self, step: int) -> None:
         self.put_cursor((-1 if step > 0 else self.count) + step if self.cursor is None else self.cursor + step)
@@ -107,4 +119,13 @@ class Rows(ScrollView, can_focus=True):
         if offset is not None and offset.y + self.scroll_offset.y < self.count:
             self.put_cursor(offset.y + self.scroll_offset.y)
             self.action_move(0)
+            self.clicked(offset.x, event.chain)
+
+    def clicked(self, column: int, times: int) -> None:
+        """The second click of a double one would choose again, from a list that the first may have changed."""
+        if times == 1:
             self.action_choose()
+
+
+def _look(line: Text, is_cursor: bool) -> object:
+    return line.plain, line.style, tuple(line.spans), is_cursor

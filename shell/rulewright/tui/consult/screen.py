@@ -130,15 +130,15 @@ class ConsultScreen(Screen[None]):
     def _explain(self) -> None:
         consultation, goal = self.consultation, self.goal
         if goal is None:
-            self._tree.show("How", Step("Nothing is concluded.", status=Status.REMARK))
+            self._tree.explain("How", Step("Nothing is concluded.", status=Status.REMARK))
         elif self._explaining == "why" and consultation.sought:
-            self._tree.show("Why this question", consultation.why())
+            self._tree.explain("Why this question", consultation.why())
         else:
             proofs, title = (
                 proofs_for(consultation.result.trace),
                 "How" + ", so far" * consultation.result[goal].provisional,
             )
-            self._tree.show(title, proofs.how(consultation.program.attribute(goal)), proofs.children)
+            self._tree.explain(title, proofs.how(consultation.program.attribute(goal)), proofs.children)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "facts":
@@ -159,7 +159,7 @@ class ConsultScreen(Screen[None]):
     def _take(self, question: Question, answer: Graded) -> None:
         try:
             if self._is_supposing:
-                self._tree.show("What if", self.consultation.what_if(question.name, *answer))
+                self._tree.explain("What if", self.consultation.what_if(question.name, *answer))
                 self._panel.complain("")
                 return
             self.interview.change(lambda own: own.answer(question.name, *answer))
@@ -226,13 +226,13 @@ class ConsultScreen(Screen[None]):
             self.action_explain("how")
         else:
             attribute, trace = self.consultation.program.attribute(goal), self.consultation.result.trace
-            self._tree.show("Why not", why_not(trace, attribute, candidate.held))
+            self._tree.explain("Why not", why_not(trace, attribute, candidate.held))
 
     def action_explain(self, kind: Literal["why", "how"]) -> None:
         """Asked for a second time, it takes the cursor, so that it can be walked through."""
-        before, self._explaining = self._tree.border_title, kind
+        before, self._explaining = self._tree.heading, kind
         self._explain()
-        if self._tree.border_title == before and not self._standing.goals.has_focus:
+        if self._tree.heading == before and not self._standing.goals.has_focus:
             self._tree.focus()
 
     @work
@@ -247,7 +247,7 @@ class ConsultScreen(Screen[None]):
                 AskLine(title, hint=about.expects, check=lambda typed: result.why_not(goal, typed) and None)
             )
         if value is not None:
-            self._tree.show("Why not", result.why_not(goal, value))
+            self._tree.explain("Why not", result.why_not(goal, value))
             self._tree.focus()
 
     @work

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -29,6 +31,7 @@ class Standing(Container):
     def show_answers(self, consultation: Consultation) -> None:
         answers = list(consultation.answers.items())
 
+        @cache
         def label(place: int) -> Text:
             name, given = answers[place]
             unit = consultation.question(name).unit
@@ -46,6 +49,7 @@ class Standing(Container):
         lines = self.lines = [(name, None) for name in goals]
         lines[cursor + 1 : cursor + 1] = [(goal or "", own) for own in ranked]
 
+        @cache
         def label(place: int) -> Text:
             name, own = lines[place]
             if own is None:
@@ -54,5 +58,4 @@ class Standing(Container):
                 " ", bar(own.share, _BAR), literal(f" {own.words:>{width}} ", "dim"), literal(own.value)
             )
 
-        self.goals.show(len(lines), label, cursor)
-        self.goals.reveal(cursor + len(ranked))
+        self.goals.show(len(lines), label, cursor, len(ranked))

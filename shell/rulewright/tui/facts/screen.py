@@ -47,7 +47,7 @@ here changes neither of those, and is done again when the rules are edited.
 - The **agenda** lists the productions that could fire, first to fire first.
 """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "app.focus('query')", "Query", tooltip="Type a pattern, with ?names for what you seek"),
+        Binding("slash", "query", "Query", tooltip="Type a pattern, with ?names for what you seek"),
         Binding("a,plus", "add", "Add", tooltip="Add a fact"),
         Binding("delete,minus", "remove", "Remove", tooltip="Remove the fact under the cursor"),
         Binding("t", "load", "Table", tooltip="Add this relation's facts from a table file"),
@@ -77,7 +77,7 @@ here changes neither of those, and is done again when the rules are edited.
         yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
-        self._tree.show("How", Step("Enter on a fact shows how it holds.", status=Status.REMARK))
+        self._tree.explain("How", Step("Enter on a fact shows how it holds.", status=Status.REMARK))
 
     def on_screen_resume(self) -> None:
         self._interview.follow_edits()
@@ -117,7 +117,7 @@ here changes neither of those, and is done again when the rules are edited.
                 waiting.stop()
                 self._facts.set_loading(False)
             if told is not None:
-                self._tree.show(title, told)
+                self._tree.explain(title, told)
 
     def _look(self) -> bench.View:
         try:
@@ -184,12 +184,12 @@ here changes neither of those, and is done again when the rules are edited.
 
     @on(Rows.Chosen, "#relations")
     def _enter(self) -> None:
-        self._facts.focus()
+        self.set_focus(self._facts)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if pattern := event.value.strip():
             self._do("How, or why not", lambda: self._bench.explain(pattern), pattern)
-        self._facts.focus()
+        self.set_focus(self._facts)
 
     @on(Rows.Chosen, "#facts")
     def _explain(self, event: Rows.Chosen) -> None:
@@ -230,7 +230,7 @@ here changes neither of those, and is done again when the rules are edited.
 
     def action_remove(self) -> None:
         if not self._facts.has_focus:
-            self._facts.focus()
+            self.set_focus(self._facts)
         elif self.view.relation and self._facts.cursor is not None:
             self._change("Changes", bench.removing(self.view.relation, self.view.rows[self._facts.cursor]))
 
@@ -239,6 +239,9 @@ here changes neither of those, and is done again when the rules are edited.
         relation = self.view.relation
         if relation and (table := await self.app.push_screen_wait(PickFile(f"Facts of {relation.name}", TABLES))):
             self._change("Changes", bench.loading(relation, table))
+
+    def action_query(self) -> None:
+        self.set_focus(self._query)
 
     def action_step(self) -> None:
         self._change("The last firing", bench.stepping)

@@ -1,0 +1,69 @@
+from rulewright.tui.app import Workbench
+from rulewright.tui.preferences import Preferences
+from rulewright.tui.workspace import Workspace
+from tests.support.workbench import click_on, piloted, running, seeing, shown, until
+
+RULES = "input x: boolean goal g: boolean rule if x then g\n"
+
+
+@piloted
+async def test_files_are_opened_and_remembered_and_unsaved_work_is_asked_about(here):
+    (here / "[a].kb").write_text(RULES)
+    app = Workbench()
+    async with running(app) as pilot:
+        await click_on(pilot, "[a].kb")
+        await seeing(pilot, "X?")
+        app.workspace.edit(RULES + "# more\n")
+        await pilot.press("ctrl+o")
+        await seeing(pilot, "Recent", "[a].kb ● unsaved")
+        await click_on(pilot, "Personal loan policy")
+        await click_on(pilot, "Cancel")
+        assert app.workspace.is_dirty
+        await click_on(pilot, "Personal loan policy")
+        await seeing(pilot, "Save first?")
+        await pilot.press("enter")
+        await seeing(pilot, "fraud alert")
+        assert (here / "[a].kb").read_text() == RULES + "# more\n"
+
+
+@piloted
+async def test_quitting_asks_first_and_an_example_is_saved_as_a_copy(here):
+    app = Workbench(Workspace("loan"))
+    async with running(app) as pilot:
+        app.workspace.edit(RULES)
+        await pilot.press("ctrl+q")
+        await seeing(pilot, "Save first?")
+        await pilot.press("enter")
+        await seeing(pilot, "Save the knowledge base as")
+        await pilot.press("escape", "ctrl+s")
+        await seeing(pilot, "Save the knowledge base as")
+        await pilot.press("enter")
+        await until(pilot, lambda: not app.workspace.is_dirty)
+        assert (here / "loan.kb").read_text() == RULES
+
+        (here / "loan.kb").write_text("# Another program wrote this.")
+        app.workspace.edit(RULES * 2)
+        await pilot.press("ctrl+s")
+        await seeing(pilot, "Save the knowledge base as")
+        await pilot.press("escape", "ctrl+q")
+        await seeing(pilot, "Save first?")
+        await pilot.press("right", "enter")
+    assert (app.return_code, (here / "loan.kb").read_text()) == (0, "# Another program wrote this.")
+
+
+@piloted
+async def test_help_the_palette_and_a_look_that_is_remembered(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    app = Workbench(Workspace("loan"))
+    async with running(app) as pilot:
+        await seeing(pilot, "? decision is being sought")
+        await click_on(pilot, "F1 Help")
+        await seeing(pilot, "is a proper answer")
+        await pilot.press("end")
+        await seeing(pilot, "Leave the workbench")
+        await pilot.press("escape", "ctrl+p", *"dark")
+        await until(pilot, lambda: "Light or dark" in shown(app) and "Author" not in shown(app).split("dark")[-1])
+        await pilot.press("enter")
+        await until(pilot, lambda: not app.current_theme.dark)
+    assert not Preferences.load().dark
+    assert not Workbench().current_theme.dark

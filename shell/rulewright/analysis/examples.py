@@ -52,4 +52,12 @@ def _word(value: str) -> s.Word:
 
 
 def as_flags(given: Mapping[str, Any]) -> str:
-    return " ".join(f"--set {shlex.quote(f'{name}={t.spell(value)}')}" for name, value in given.items())
+    def typed(answer: Any) -> str:
+        return f"{typed(answer.value)} cf {answer.certainty:g}" if isinstance(answer, Graded) else t.spell(answer)
+
+    return " ".join(f"--set {shlex.quote(f'{name}={typed(answer)}')}" for name, answer in given.items())
+
+
+def as_object(given: Mapping[str, Any]) -> dict[str, Any]:
+    """As a JSON case has it."""
+    return {name: answer._asdict() if isinstance(answer, Graded) else answer for name, answer in given.items()}

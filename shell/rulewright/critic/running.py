@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from rulewright.errors import CaseError, Problem
-from rulewright.knowledge.expressions import dependencies
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.knowledge.relations import Relation
 from rulewright.performer.columnar import Verdicts, run_columns
@@ -41,8 +40,7 @@ def require_facts(program: Program, goal: Attribute) -> None:
 def run_goal(program: Program, goal: Attribute, table: Table) -> Verdicts:
     """One goal's verdicts. The table need not have what only other goals depend on."""
     require_facts(program, goal)
-    required = dependencies(*(requirement.condition for requirement in program.requirements))
-    needed = program.upstream([goal.index, *required])
+    needed = program.upstream([goal.index, *program.required])
     return _run(program, [goal], table, [each for each in program.inputs if each.index not in needed])[0]
 
 

@@ -222,6 +222,11 @@ class Program:
         return read + dependencies(*(part for production in self.productions for part in production.expressions))
 
     @cached_property
+    def required(self) -> list[int]:
+        """What the requirements read."""
+        return dependencies(*(requirement.condition for requirement in self.requirements))
+
+    @cached_property
     def unfed(self) -> tuple[Relation, ...]:
         """The relations that are read, but whose facts can only come from outside the file."""
         read = {*self.read_by_productions, *(node for own in self.reads.values() for node in own)}

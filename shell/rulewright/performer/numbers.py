@@ -15,10 +15,14 @@ ROUNDING = 2.0**-51
 
 
 def noise(ops: Primitives, number: Value) -> Term:
+    if isinstance(number.held, ops.exact):
+        return 0.0
     return ops.apply("abs", number.held) * ROUNDING if number.noise is None else number.noise
 
 
 def exceeds(ops: Primitives, first: Value, second: Value) -> Term:
+    if isinstance(first.held, ops.exact) or isinstance(second.held, ops.exact):
+        return first.held > second.held
     if first.noise is None and second.noise is None:
         # Near a constant, both have the constant's noise, so the allowance is worked out only once.
         if type(second.held) is float:
@@ -99,7 +103,7 @@ def tidied(ops: Primitives, number: Value) -> Term:
 
 def snapped(ops: Primitives, certainty: Term) -> Term:
     """A computed certainty to twelve places, so that ties and thresholds behave as on paper."""
-    if is_one(certainty):
+    if is_one(certainty) or isinstance(certainty, ops.exact):
         return certainty
     tiny = ops.apply("abs", certainty) < 1e-6
     return ops.pick(tiny, certainty, ops.apply("floor", certainty * 1e12 + 0.5) / 1e12)

@@ -72,6 +72,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 class Primitives:
     varying: type | tuple[type, ...] = ()
     """The class of this back end's own terms."""
+    exact: type | tuple[type, ...] = ()
+    """The same class, if such terms are worked out with no rounding at all."""
 
     def spell(self, primitive: str, *terms: Any) -> Term:
         """What a back end supplies: the named primitive, on terms of which at least one varies."""

@@ -1,0 +1,28 @@
+"""Finds an author's mistakes, and proves each one."""
+
+from __future__ import annotations
+
+from rulewright.analysis.checking.conditions import check_conditions, check_requirements
+from rulewright.analysis.checking.findings import Fault, Finding, Inquiry, Report, Unanalysed
+from rulewright.analysis.checking.overlaps import check_conflicts, check_subsumption
+from rulewright.analysis.checking.unused import check_unused
+from rulewright.analysis.checking.values import check_values
+from rulewright.analysis.checking.winners import check_winners
+from rulewright.knowledge.loader import uncollected
+from rulewright.knowledge.program import Program
+
+__all__ = ["Fault", "Finding", "Report", "Unanalysed", "check"]
+
+
+def check(program: Program, order: bool = False) -> Report:
+    """With `order`, conflicts are reported even where `by first` says that the order is meant."""
+    inquiry = Inquiry(program)
+    with uncollected():
+        if check_requirements(inquiry):
+            winners, losers = check_winners(inquiry)
+            shadowed = check_conditions(inquiry, losers)
+            check_subsumption(inquiry, winners, shadowed)
+            check_conflicts(inquiry, winners, order)
+            check_values(inquiry)
+    check_unused(inquiry)
+    return inquiry.report()

@@ -1,0 +1,101 @@
+"""What a check finds, and what it could not decide."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple, TypeVar
+
+from rulewright.analysis.solver import Answer, Question, Solver
+from rulewright.errors import Place, Problem
+from rulewright.knowledge.program import Attribute, Clause, Program
+
+_K = TypeVar("_K", bound=Hashable)
+
+
+class Fault(StrEnum):
+    CONTRADICTION = "contradiction"
+    NEVER_WINS = "never_wins"
+    SUBSUMED = "subsumed"
+    CONFLICT = "conflict"
+    GAP = "gap"
+    OUT_OF_RANGE = "out_of_range"
+    NEVER_CONCLUDED = "never_concluded"
+    UNUSED = "unused"
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Fault
+    problem: Problem
+    name: str
+    """The rule or the declaration at fault."""
+    attribute: str | None = None
+    other: str | None = None
+    """The rule that it gives way to, or the value that is never concluded."""
+    case: dict[str, Any] | None = None
+    """Inputs that show it when they are run."""
+
+
+@dataclass(frozen=True)
+class Unanalysed:
+    name: str
+    place: Place
+    reason: str
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: tuple[Finding, ...]
+    unanalysed: tuple[Unanalysed, ...]
+
+
+class Seat(NamedTuple):
+    """One rule's conclusion about one attribute. `place` counts the overrides first."""
+
+    attribute: Attribute
+    place: int
+    clause: Clause
+
+    @property
+    def name(self) -> str:
+        return self.clause.rule.name
+
+    @property
+    def where(self) -> Place:
+        return self.clause.rule.place
+
+
+def seats(attribute: Attribute) -> list[Seat]:
+    return [Seat(attribute, place, clause) for place, clause in enumerate(attribute.overrides + attribute.clauses)]
+
+
+def declared_at(attribute: Attribute) -> Place:
+    return attribute.source.place(attribute.name_span if hasattr(attribute.syntax, "name") else attribute.syntax.span)
+
+
+class Inquiry:
+    """One check in progress."""
+
+    def __init__(self, program: Program) -> None:
+        self.program, self.solver = program, Solver(program)
+        self.findings: list[Finding] = []
+        self._unanalysed: dict[str, Unanalysed] = {}
+
+    def ask(
+        self, questions: Mapping[_K, Question], about: Callable[[_K], Seat | Attribute], partial: bool = True
+    ) -> dict[_K, Answer]:
+        """Whatever stays undecided is listed, under the rule or attribute that the question is about."""
+        answers = self.solver.find(questions, partial)
+        for key, answer in answers.items():
+            if answer.doubt and (subject := about(key)).name not in self._unanalysed:
+                self.pass_over(subject.name, subject.where if isinstance(subject, Seat) else declared_at(subject), answer.doubt)
+        return answers
+
+    def pass_over(self, name: str, place: Place, reason: str) -> None:
+        self._unanalysed.setdefault(name, Unanalysed(name, place, reason))
+
+    def report(self) -> Report:
+        findings = sorted(self.findings, key=lambda finding: finding.problem.place or ())
+        return Report(tuple(findings), tuple(sorted(self._unanalysed.values(), key=lambda each: each.place)))

@@ -1,0 +1,92 @@
+"""What the attributes can come to: no value at all, one outside their range, or never one of those declared."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from rulewright.analysis.checking.findings import Fault, Finding, Inquiry, declared_at
+from rulewright.analysis.solver import World
+from rulewright.errors import Place, Problem
+from rulewright.knowledge import expressions as e
+from rulewright.knowledge import types as t
+from rulewright.knowledge.program import Attribute
+from rulewright.language import syntax as s
+from rulewright.performer.primitives import Term
+
+
+def check_values(inquiry: Inquiry) -> None:
+    program = inquiry.program
+    concluded = [each for each in program.attributes if each.is_concluded and each.index not in program.acted_on]
+    _check_gaps(inquiry, [goal for goal in program.goals if goal in concluded and not _may_be_unknown(goal)])
+    _check_ranges(inquiry, [each for each in concluded if isinstance(each.type, t.Numeric)])
+    questions = {(each, held): partial(_takes, each, held) for each in concluded for held in _expected(each)}
+    for (attribute, held), answer in inquiry.ask(questions, lambda key: key[0]).items():
+        if answer.is_impossible:
+            inquiry.findings.append(_never_concluded(attribute, held))
+
+
+def _may_be_unknown(goal: Attribute) -> bool:
+    return isinstance(goal.syntax, s.Concluded) and goal.syntax.default is not None and goal.default is None
+
+
+def _check_gaps(inquiry: Inquiry, goals: list[Attribute]) -> None:
+    def is_open(goal: Attribute, world: World) -> Term:
+        return world.ops.all(world.accepted, world.ops.negate(world.values[goal.index].known))
+
+    for goal, answer in inquiry.ask({goal: partial(is_open, goal) for goal in goals}, lambda g: g, False).items():
+        if witness := answer.witness:
+            firings = witness.batch.worlds[0].firings(goal)
+            stuck = (f for f in firings if witness.read(lambda _, f=f: f.contends) and not witness.read(lambda _, f=f: f.true))
+            if undecided := next(stuck, None):
+                hint = f"rule {undecided.clause.rule.name} cannot be decided there"
+            else:
+                hint = "add a rule or a default; default unknown says that it is meant"
+            problem = Problem(f"{goal.name} has no value for some inputs", declared_at(goal), hint)
+            inquiry.findings.append(Finding(Fault.GAP, problem, goal.name, goal.name, case=witness.case([goal.index])))
+
+
+def _check_ranges(inquiry: Inquiry, attributes: list[Attribute]) -> None:
+    def is_outside(attribute: Attribute, world: World) -> Term:
+        return world.ops.all(world.admitted, world.out_of_range[attribute.index])
+
+    for each, answer in inquiry.ask({a: partial(is_outside, a) for a in attributes}, lambda a: a, False).items():
+        if witness := answer.witness:
+            message = f"the rules can make {each.name} {t.spell(witness.value(each))}, but it must be {each.type.describe()}"
+            problem = Problem(message, declared_at(each), "such a case would be refused")
+            case = witness.case([each.index])
+            inquiry.findings.append(Finding(Fault.OUT_OF_RANGE, problem, each.name, each.name, case=case))
+
+
+def _expected(attribute: Attribute) -> Iterator[Any]:
+    """The values that its declaration promises."""
+    if choice := t.choice_of(attribute.type):
+        groups = set(choice.parents)
+        yield from (code for code in range(len(choice.values)) if code not in groups)
+    elif attribute.type == t.BOOLEAN:
+        yield not attribute.default
+
+
+def _takes(attribute: Attribute, held: Any, world: World) -> Term:
+    value = world.values[attribute.index]
+    takes = value.members[held].true if value.members else world.ops.apply("equal", value.held, held)
+    return world.ops.all(world.admitted, value.known, takes)
+
+
+def _never_concluded(attribute: Attribute, held: Any) -> Finding:
+    choice = t.choice_of(attribute.type)
+    word = choice.values[held] if choice else t.spell(held)
+    values = [clause.value for clause in attribute.overrides + attribute.clauses]
+    named = [value.value for value in values if isinstance(value, e.Constant)]
+    if any(held in own if attribute.is_many else held == own for own in named) or len(named) < len(values):
+        hint = "no rule that could give it ever wins"
+    else:
+        hint = "the rules leave no case for the default" if held == attribute.default else "no rule gives it"
+    problem = Problem(f"{attribute.name} is never {word}", _place_of(attribute, word), hint)
+    return Finding(Fault.NEVER_CONCLUDED, problem, attribute.name, attribute.name, word)
+
+
+def _place_of(attribute: Attribute, word: str) -> Place:
+    written = (node.value for node in s.walk(attribute.syntax) if isinstance(node, s.Choice))
+    return next((attribute.source.place(own.span) for own in written if own.text == word), declared_at(attribute))

@@ -1,0 +1,6 @@
+"""Finds a case in which something holds, or proves that there is none. `check`, `diff` and new tests share it."""
+
+from rulewright.analysis.solver.search import Answer, Question, Solver, Witness
+from rulewright.analysis.solver.worlds import World
+
+__all__ = ["Answer", "Question", "Solver", "Witness", "World"]

@@ -1,0 +1,87 @@
+"""Batches of cases, run by the performer. They answer most questions, and confirm each case that the prover offers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rulewright.analysis.solver.domains import Domain, Space
+from rulewright.analysis.solver.worlds import Recording, World
+from rulewright.knowledge import types as t
+from rulewright.knowledge.cases import Graded
+from rulewright.performer.columnar import ColumnPrimitives
+from rulewright.performer.terms import Value, given
+from rulewright.tables.columns import Array, Column
+
+_MOST_ROWS = 4096
+_CELLS = 1 << 23
+_NEIGHBOURS = 4
+_CERTAINTIES = np.array([1.0, 1.0, 0.9, 0.5, 0.1])
+
+
+class _Columns(Recording, ColumnPrimitives):
+    def anything(self, type_: t.Type, name: object) -> Value:
+        return given(self, type_, type_.placeholder, False)
+
+
+class Batch:
+    def __init__(self, space: Space, columns: Sequence[Column], rows: int) -> None:
+        self.space, self.columns, self.rows = space, columns, rows
+        ops = _Columns([search for program in space.programs for search in program.searches])
+        values = [
+            given(ops, c.type, c.held, bool(c.known.all()) or c.known, 1.0 if c.certainty is None else c.certainty)
+            for c in columns
+        ]
+        with np.errstate(all="ignore"):
+            self.worlds = [
+                World(program, ops, {index: (columns[at].type, values[at]) for index, at in places.items()})
+                for program, places in zip(space.programs, space.places, strict=True)
+            ]
+
+    @classmethod
+    def at_random(cls, space: Space, partial: bool, random: np.random.Generator) -> Batch:
+        size = sum(len(program.rules) + len(program.attributes) for program in space.programs)
+        rows = max(64, min(_MOST_ROWS, _CELLS // (size + 1)))
+        return cls(space, [_drawn(domain, rows, partial, random) for domain in space.domains], rows)
+
+    @classmethod
+    def around(
+        cls, space: Space, cases: Sequence[Sequence[Graded]], partial: bool, random: np.random.Generator
+    ) -> Batch:
+        """These cases, followed by some that differ from them in a few inputs and may answer later questions."""
+        rows, columns = len(cases) * (1 + _NEIGHBOURS), []
+        for at, domain in enumerate(space.domains):
+            stated = _column(domain, [case[at] for case in cases]).take(np.arange(rows) % len(cases))
+            drawn = _drawn(domain, rows, partial, random)
+            changed = (np.arange(rows) >= len(cases)) & (random.random(rows) < 0.2)
+            stated.held[changed], stated.known[changed] = drawn.held[changed], drawn.known[changed]
+            columns.append(stated)
+        return cls(space, columns, rows)
+
+
+def _array(domain: Domain, values: Sequence[Any]) -> Array:
+    if isinstance(domain.type, t.Many):
+        return np.array([[code in value for code in range(len(domain.type.choice.values))] for value in values])
+    return np.array(values, dtype=object if isinstance(domain.type, t.Text) else type(domain.type.placeholder))
+
+
+def _column(domain: Domain, answers: Sequence[Graded]) -> Column:
+    held = _array(domain, [domain.type.placeholder if value is None else value for value, _ in answers])
+    certainty = np.array([answer.certainty for answer in answers]) if domain.is_graded else None
+    return Column(domain.type, held, np.array([value is not None for value, _ in answers]), certainty)
+
+
+def _drawn(domain: Domain, rows: int, partial: bool, random: np.random.Generator) -> Column:
+    landmarks = domain.landmarks(partial)
+    held = random.choice(_array(domain, landmarks), rows)
+    if isinstance(domain.type, t.Many):
+        held = random.random(held.shape) < random.random((rows, 1))
+    elif domain.type == t.TEXT and len(landmarks) > 1:
+        more = random.choice(_array(domain, landmarks), (rows, 3))
+        held = np.where(random.random(rows) < 0.5, held, np.array([" ".join(words) for words in more], dtype=object))
+        held = held[np.arange(rows) % 256]  # Each distinct text has to be stemmed and searched.
+    known = random.random(rows) > 0.2 if partial else np.ones(rows, bool)
+    certainty = np.where(known, random.choice(_CERTAINTIES, rows), 1.0) if partial and domain.is_graded else None
+    return Column(domain.type, held, known, certainty)

@@ -1,0 +1,99 @@
+"""The few forms of SMT-LIB that formulas are written in. Only names made here and numbers ever stand in it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+Guard = bool | str
+"""A truth that is known already, or the name of one."""
+Cases = dict[Any, Guard]
+"""A term with few values, and when it has each. Exactly one of the guards holds."""
+
+
+class Real(NamedTuple):
+    """Any other number. Whole numbers are reals that happen to be whole."""
+
+    text: str
+
+
+def numeral(number: Fraction | int) -> str:
+    fraction = Fraction(number)
+    text = f"{abs(fraction.numerator)}.0"
+    if fraction.denominator > 1:
+        text = f"(/ {text} {fraction.denominator}.0)"
+    return f"(- {text})" if fraction < 0 else text
+
+
+def spelt(guard: Guard) -> str:
+    return guard if isinstance(guard, str) else str(guard).lower()
+
+
+class Script:
+    def __init__(self) -> None:
+        self._lines: list[str] = []
+        self._names: dict[str, str] = {}
+        self._declared = 0
+
+    def take(self) -> str:
+        """What has been written since it was last taken."""
+        text, self._lines = "".join(self._lines), []
+        return text
+
+    def declare(self, sort: str) -> str:
+        self._declared += 1
+        self._lines.append(f"(declare-const v{self._declared} {sort})")
+        return f"v{self._declared}"
+
+    def require(self, text: str) -> None:
+        self._lines.append(f"(assert {text})")
+
+    def define(self, sort: str, text: str) -> str:
+        """A definition costs the prover nothing until a question uses it."""
+        if text not in self._names:
+            self._names[text] = f"d{len(self._names)}"
+            self._lines.append(f"(define-fun {self._names[text]} () {sort} {text})")
+        return self._names[text]
+
+    def real(self, text: str) -> Real:
+        return Real(self.define("Real", text))
+
+    def negate(self, guard: Guard) -> Guard:
+        return self.define("Bool", f"(not {guard})") if isinstance(guard, str) else not guard
+
+    def all(self, guards: Iterable[Guard]) -> Guard:
+        return self._junction("and", False, guards)
+
+    def any(self, guards: Iterable[Guard]) -> Guard:
+        return self._junction("or", True, guards)
+
+    def _junction(self, word: str, decisive: bool, guards: Iterable[Guard]) -> Guard:
+        distinct = dict.fromkeys(guards)
+        if decisive in distinct:
+            return decisive
+        names = [guard for guard in distinct if isinstance(guard, str)]
+        if len(names) > 1:
+            return self.define("Bool", f"({word} {' '.join(names)})")
+        return names[0] if names else not decisive
+
+    def cases(self, pairs: Iterable[tuple[Any, Guard]]) -> Cases:
+        guards: dict[Any, list[Guard]] = {}
+        for value, guard in pairs:
+            if guard is not False:
+                guards.setdefault(value, []).append(guard)
+        return {value: self.any(own) if len(guards) > 1 else True for value, own in guards.items()}
+
+    def first(self, guards: Iterable[tuple[Any, Guard]]) -> Cases:
+        """The value beside the first guard that holds. The last guard must hold if no other does."""
+        earlier: Guard = False
+        pairs = []
+        for value, guard in guards:
+            pairs.append((value, self.all([self.negate(earlier), guard])))
+            earlier = self.any([earlier, guard])
+        return self.cases(pairs)
+
+    def switch(self, branches: Iterable[tuple[Guard, str]]) -> Real:
+        *most, (_, last) = branches
+        opened = "".join(f"(ite {spelt(guard)} {text} " for guard, text in most)
+        return self.real(opened + last + ")" * len(most))

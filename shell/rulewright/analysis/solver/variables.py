@@ -1,0 +1,111 @@
+"""The prover's variables for each type of input, and the values that a model gives them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from itertools import count
+from typing import Any, NamedTuple
+
+from rulewright.analysis.solver.domains import LAST_DAY
+from rulewright.analysis.solver.formulas import Formula
+from rulewright.analysis.solver.script import Cases, Guard, Real, Script, numeral
+from rulewright.knowledge import types as t
+from rulewright.language import syntax as s
+from rulewright.text.search import has
+
+Model = Mapping[str, bool | Fraction]
+
+
+class _Other(NamedTuple):
+    """A text that is none of those written in the rules."""
+
+    number: int
+
+
+class Variables:
+    def __init__(self, script: Script, words: Iterable[str]) -> None:
+        self._script = script
+        self._texts: list[str | _Other] = [word for word in sorted(words) if word.strip()]
+        self._declared: dict[Formula, str | Cases] = {}
+        self._members: dict[Formula, dict[int, str]] = {}
+        self._phrases: dict[_Other, dict[s.Node, str]] = {}
+        self.names: list[str] = []
+
+    def _new(self, sort: str) -> str:
+        self.names.append(self._script.declare(sort))
+        return self.names[-1]
+
+    def declare(self, variable: Formula) -> Guard | Cases | Real:
+        type_ = variable.terms[1]
+        if isinstance(type_, t.Many):
+            return False  # Only its members are ever read.
+        if isinstance(type_, t.Choice | t.Text):
+            if isinstance(type_, t.Text):
+                self._texts.append(_Other(len(self._texts)))
+            values = range(len(type_.values)) if isinstance(type_, t.Choice) else self._texts
+            names = {value: self._new("Bool") for value in values}
+            every = " ".join(names.values())
+            self._script.require(f"(and (or {every}) ((_ at-most 1) {every}))")
+            cases = self._declared[variable] = dict[Any, Guard](names)
+            return cases
+        if isinstance(type_, t.Boolean):
+            name = self._declared[variable] = self._new("Bool")
+            return name
+        name = self._declared[variable] = self._new("Real" if isinstance(type_, t.Number) else "Int")
+        real = name if isinstance(type_, t.Number) else f"(to_real {name})"
+        limits = type_ if isinstance(type_, t.Numeric) else t.Integer(1, LAST_DAY)
+        if limits.low is not None:
+            self._script.require(f"(<= {numeral(Fraction(repr(limits.low)))} {real})")
+        if limits.high is not None:
+            self._script.require(f"({'<' if limits.open_top else '<='} {real} {numeral(Fraction(repr(limits.high)))})")
+        return Real(real)
+
+    def member(self, variable: Formula, code: int) -> Guard:
+        name = self._members.setdefault(variable, {})[code] = self._new("Bool")
+        return name
+
+    def has(self, texts: Cases, search: s.Node) -> Guard:
+        script = self._script
+        return script.any(
+            script.all([guard, self._holds(text, search) if isinstance(text, _Other) else has(text, search)])
+            for text, guard in texts.items()
+        )
+
+    def _holds(self, text: _Other, search: s.Node) -> Guard:
+        """Phrases are taken as independent, so proofs hold and a text made up from them must be confirmed."""
+        match search:
+            case s.Or(parts) | s.And(parts):
+                join = self._script.any if isinstance(search, s.Or) else self._script.all
+                return join([self._holds(text, part) for part in parts])
+            case s.Not(operand):
+                return self._script.negate(self._holds(text, operand))
+        phrases = self._phrases.setdefault(text, {})
+        if search not in phrases:
+            phrases[search] = self._new("Bool")
+        return phrases[search]
+
+    def value(self, variable: Formula, model: Model, otherwise: Any) -> Any:
+        """A held value, with a number still as a fraction. One that no question has read can be anything."""
+        if variable in self._members:
+            return frozenset(code for code, name in self._members[variable].items() if model[name])
+        declared = self._declared.get(variable)
+        if not isinstance(declared, dict):
+            return otherwise if declared is None else model[declared]
+        value = next(value for value, name in declared.items() if model[str(name)])
+        if not isinstance(value, _Other):
+            return value
+        paragraphs = [_example(search) for search, name in self._phrases.get(value, {}).items() if model[name]]
+        unused = (word for number in count(value.number) if (word := f"other{number}") not in self._texts)
+        return "\n\n".join(paragraphs) or next(unused)
+
+
+def _example(search: s.Node) -> str:
+    match search:
+        case s.Text(text):
+            return text
+        case s.Or(parts):
+            return _example(parts[0])
+        case s.And(parts) | s.Proximity(_, parts):
+            return " ".join(map(_example, parts))
+    return ""

@@ -1,7 +1,6 @@
 """`rulewright fmt`"""
 
 import sys
-from pathlib import Path
 
 import click
 

@@ -14,7 +14,7 @@ from rulewright.errors import Source
 from rulewright.language import syntax as s
 from rulewright.language.joints import Group, Joints, Level
 from rulewright.language.printer import WIDTH, screen_width
-from rulewright.language.wording import Word, Wording, bare_comment, read_wording
+from rulewright.language.wording import Word, bare_comment, read_wording
 
 LONGEST_LINE = 120
 """A statement with a longer line is wrapped, to the printer's width."""
@@ -173,7 +173,7 @@ class _Layout(Joints):
                     self.joints[stops[column]].space += " " * (widest - width)
 
     def _stops(self, start: int, end: int) -> list[int]:
-        """Where a row starts, each bar, the closing bracket, each outcome after the first, and what follows the last."""
+        """Where a row starts, each bar, the closing bracket, each further outcome, and what follows the last."""
         close = next(at for at in range(start, end) if self.words[at].text == "]")
         stops = [start, *(at for at in range(start, close) if self.words[at].text == "|"), close]
         for at in range(close + 1, end):

@@ -38,7 +38,8 @@ class Level(IntEnum):
 _BEFORE = {
     **dict.fromkeys(("ELSE", "FOR"), Level.LIST),
     **dict.fromkeys(("THEN", "EVIDENCE", "WEIGHT", "BECAUSE", "ASK", "UNIT"), Level.REMARK),
-    **{"OR": Level.OR, "AND": Level.AND},
+    "OR": Level.OR,
+    "AND": Level.AND,
     **dict.fromkeys(("SAME", "WITH", "ADJ"), Level.SELECTOR),
     **dict.fromkeys(("PLUS", "MINUS"), Level.SUM),
     **dict.fromkeys(("TIMES", "DIVIDE"), Level.PRODUCT),

@@ -45,9 +45,8 @@ def tag(name: str, /, *content: Content, **attributes: object) -> Html:
     """`tag("p.note", words, aria_label=words)` is a paragraph of the class `note`."""
     element, *classes = name.split(".")
     given = {"class": " ".join(classes) or None} | attributes
-    spelt = "".join(
-        f' {key.replace("_", "-")}="{escape(str(value))}"' for key, value in given.items() if value is not None
-    )
+    stated = ((key.replace("_", "-"), escape(str(value))) for key, value in given.items() if value is not None)
+    spelt = "".join(f' {key}="{value}"' for key, value in stated)
     return Html(f"<{element}{spelt}>" + ("" if element in _VOID else f"{escape(*content)}</{element}>"))
 
 

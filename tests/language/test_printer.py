@@ -88,11 +88,12 @@ atoms = literals | variables | st.just(s.Wildcard()) | selectors | several(selec
 expressions = st.recursive(atoms | built(s.Has, names | variables, searches), compounds, max_leaves=6)
 patterns = calls(literals | variables)
 named = built(s.Named, names, literals)
-trees = st.recursive(values.map(s.Choice), lambda inner: built(s.Choice, values, several(inner)), max_leaves=4)
+leaves = built(s.Choice, values, st.just(()), several(values, 0))
+trees = st.recursive(leaves, lambda inner: built(s.Choice, values, several(inner), several(values, 0)), max_leaves=4)
 types = st.one_of(
     built(s.PlainType, names.filter(lambda name: name.text.lower() != "many"), maybe(ranges(numbers))),
     built(s.ChoiceType, several(trees), st.just(False), st.booleans()),
-    built(s.ChoiceType, several(values.map(s.Choice), 2), st.just(True), st.booleans()),
+    built(s.ChoiceType, several(leaves, 2), st.just(True), st.booleans()),
 )
 conclusions = built(s.Conclusion, names, maybe(expressions), maybe(numbers), maybe(expressions)) | patterns.map(
     s.Conclusion
@@ -141,6 +142,7 @@ statements = st.one_of(
     ),
     several(names).map(s.Topic),
     built(s.Let, names, expressions),
+    built(s.Phrase, prose, prose),
     built(s.Require, expressions, maybe(prose)),
     built(s.Relation, names, several(built(s.Field, names, types, maybe(prose), maybe(prose))), maybe(prose)),
     patterns.map(s.Fact),

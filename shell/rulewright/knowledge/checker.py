@@ -18,6 +18,7 @@ from rulewright.knowledge.facts import written_fact
 from rulewright.knowledge.hosts import Functions, describe_functions
 from rulewright.knowledge.literals import Located, constant
 from rulewright.knowledge.patterns import PatternScope
+from rulewright.knowledge.phrases import check_phrase
 from rulewright.knowledge.productions import check_production
 from rulewright.knowledge.relations import Atom, Body, Derivation, Fact, Production, Relation
 from rulewright.knowledge.rules import check_clauses, check_derivations
@@ -60,6 +61,7 @@ class _Checker:
         productions, facts = self._productions(), self._facts()
         attributes = {index: self._completed(self._attributes[index]) for index in sorted(self._attributes)}
         requirements, tests, origins = self._requirements(), self._tests(), self._origins()
+        phrases = self._phrases()
         relations, derivations = self._scope.relations, self._scope.derivations
         reads = dependencies(attributes, relations, derivations)
         asked = circular(reads, self._scope.domains)
@@ -73,7 +75,7 @@ class _Checker:
         return p.Program(
             self._main, titles[-1] if titles else None, tuple(attributes.values()), tuple(relations), reads,
             tuple(step for step in steps if not isinstance(step, Problem)), facts, productions,
-            tuple(self._rules), requirements, tests, origins,
+            tuple(self._rules), requirements, tests, origins, phrases,
         )  # fmt: skip
 
     def _each(self, kind: type[_S]) -> Iterator[tuple[Source, _S]]:
@@ -261,6 +263,14 @@ class _Checker:
             with self._reporting(source, node):
                 origins[self._scope.attribute(node.goal).index] = node
         return origins
+
+    def _phrases(self) -> tuple[s.Phrase, ...]:
+        phrases: dict[str, s.Phrase] = {}
+        for source, node in self._each(s.Phrase):
+            with self._reporting(source, node):
+                if phrases.setdefault(check_phrase(node), node).meaning != node.meaning:
+                    raise SlipError("this phrase already means something else", "remove one of them")
+        return tuple(phrases.values())
 
     # ---- Tests
 

@@ -8,7 +8,7 @@ from rulewright.errors import SlipError, suggest
 from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
 from rulewright.language.printer import render
-from rulewright.language.spelling import Lexicon
+from rulewright.language.spelling import Lexicon, fold
 
 DEEPEST_NESTING = 100
 
@@ -62,6 +62,7 @@ def check_order(low: Any, high: Any, node: s.Range) -> None:
 def _choice(node: s.ChoiceType) -> t.Choice:
     lexicon: Lexicon[int] = Lexicon()
     parents: list[int | None] = []
+    synonyms: list[tuple[s.Word, int]] = []
 
     def declare(choices: tuple[s.Choice, ...], parent: int | None, depth: int) -> None:
         for choice in choices:
@@ -72,12 +73,25 @@ def _choice(node: s.ChoiceType) -> t.Choice:
                 if not word.text.strip():
                     raise SlipError("a value cannot be blank", "a blank means unknown")
                 lexicon.add(word.text, len(parents), not isinstance(word, s.Name) or word.quoted)
+            synonyms.extend((other, len(parents)) for other in choice.synonyms)
             parents.append(parent)
             declare(choice.children, len(parents) - 1, depth + 1)
 
     declare(node.choices, None, 0)
     is_tree = any(parent is not None for parent in parents)
-    return t.Choice(tuple(lexicon.exact), node.ordered, tuple(parents) if is_tree else ())
+    values = tuple(lexicon.exact)
+    return t.Choice(values, node.ordered, tuple(parents) if is_tree else (), _synonyms(values, synonyms))
+
+
+def _synonyms(values: tuple[str, ...], written: list[tuple[s.Word, int]]) -> tuple[tuple[str, int], ...]:
+    meanings = {fold(value): f"is already the value {value}" for value in values} if written else {}
+    for word, code in written:
+        if not word.text.strip():
+            raise SlipError("a synonym cannot be blank", "a blank means unknown", word.span)
+        if taken := meanings.get(fold(word.text)):
+            raise SlipError(f"{render(word)} {taken}", "a word can stand for only one value; remove it here", word.span)
+        meanings[fold(word.text)] = f"is already a synonym of {values[code]}"
+    return tuple((word.text, code) for word, code in written)
 
 
 def constant(node: s.Node, type_: t.Type, owner: str) -> Any:

@@ -165,6 +165,7 @@ class Program:
     requirements: tuple[Requirement, ...]
     tests: tuple[Example, ...]
     origins: dict[int, s.Origin]
+    phrases: tuple[s.Phrase, ...] = ()
 
     @cached_property
     def names(self) -> Lexicon[Attribute]:

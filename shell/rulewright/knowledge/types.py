@@ -15,7 +15,7 @@ from functools import cached_property
 from numbers import Real
 from typing import Any, ClassVar
 
-from rulewright.errors import SlipError, listing, suggest
+from rulewright.errors import SlipError, listing, nearest, suggest
 from rulewright.language.spelling import Lexicon, fold, quote
 
 LARGEST_INTEGER = 2**63 - 1
@@ -186,32 +186,43 @@ class Choice(Type):
     values: tuple[str, ...]
     ordered: bool = False
     parents: tuple[int | None, ...] = field(default=())
+    synonyms: tuple[tuple[str, int], ...] = field(default=(), compare=False)
+    """Other words for the values, each with its value's position. They do not make it another type."""
     noun = "a choice"
 
     @cached_property
     def lexicon(self) -> Lexicon[int]:
         return Lexicon((value, code) for code, value in enumerate(self.values))
 
+    @cached_property
+    def words(self) -> Lexicon[int]:
+        """All that is understood: the values and their synonyms."""
+        return Lexicon((*self.lexicon.exact.items(), *self.synonyms)) if self.synonyms else self.lexicon
+
     def describe(self) -> str:
         return f"one of {listing(self.values)}"
 
     def find(self, value: Any) -> int | None:
         word = spell(value)
-        code = self.lexicon.get(word)
+        code = self.words.get(word)
         if code is None and fold(word) in TRUTHS and (isinstance(value, bool) or fold(word) in ("true", "false")):
             # Spreadsheets and JSON turn yes and no into truth values.
-            code = self.lexicon.get("yes" if TRUTHS[fold(word)] else "no")
+            code = self.words.get("yes" if TRUTHS[fold(word)] else "no")
         if code is None and re.fullmatch(r"-?\d+\.0+", word):
-            code = self.lexicon.get(word.partition(".")[0])
+            code = self.words.get(word.partition(".")[0])
         if code is None and word.endswith("."):
-            code = self.lexicon.get(word[:-1])  # C4.5's files, and people, end a line with a full stop.
+            code = self.words.get(word[:-1])  # C4.5's files, and people, end a line with a full stop.
         return code
 
     def read(self, value: Any, owner: str) -> int:
         code = self.find(value)
         if code is None:
-            raise SlipError(f"{owner} has no value {_cite(value)}", suggest(spell(value), self.values))
+            raise SlipError(f"{owner} has no value {_cite(value)}", self._suggestion(spell(value)))
         return code
+
+    def _suggestion(self, word: str) -> str:
+        close = nearest(word, self.words.exact) if self.synonyms else None
+        return suggest(self.values[self.words.exact[close]] if close else word, self.values)
 
     def show(self, held: int) -> str:
         return self.values[held]

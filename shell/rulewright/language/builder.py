@@ -268,8 +268,8 @@ class Builder:
         return s.PlainType(*parts, span=_whole(parts))
 
     def choice(self, parts: Parts) -> s.Choice:
-        children = _choices(parts[1:], nested=True)[0] if len(parts) > 1 else ()
-        return s.Choice(parts[0], children, span=_whole(parts))
+        children = _choices(parts[2:], nested=True)[0] if len(parts) > 2 else ()
+        return s.Choice(parts[0], children, parts[1] or (), span=_whole(parts))
 
     def choice_type(self, parts: Parts) -> s.ChoiceType:
         return s.ChoiceType(*_choices(parts[1:], nested=False), parts[0] is not None, span=_whole(parts))
@@ -306,6 +306,9 @@ class Builder:
     def fact(self, parts: Parts) -> s.Fact:
         return s.Fact(parts[1], span=_whole(parts))
 
+    def phrase(self, parts: Parts) -> s.Phrase:
+        return s.Phrase(parts[1].text, parts[2].text, span=_whole(parts))
+
     # ---- Rules
 
     def assignment(self, parts: Parts) -> s.Conclusion:
@@ -321,7 +324,7 @@ class Builder:
     def conclusions(self, parts: Parts) -> tuple[Any, ...]:
         return tuple(parts)
 
-    actions = givens = expectations = wrote = subjects = outcomes = conclusions
+    actions = givens = expectations = wrote = subjects = outcomes = synonyms = conclusions
 
     def rule(self, parts: Parts) -> s.Rule:
         _, name, override, _, condition, conclusions, *options = parts

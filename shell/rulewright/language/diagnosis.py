@@ -9,7 +9,7 @@ from lark import Lark, UnexpectedInput, UnexpectedToken
 from rulewright.errors import SlipError, nearest
 
 _FOUND = re.compile(r'"[^"\n]*"|[\w.]*\w|[=<>!&|]+|\S')
-_STATEMENTS = "TITLE INCLUDE INPUT DERIVED GOAL TOPIC LET REQUIRE RELATION FACT RULE TABLE TEST LEARNED".split()  # noqa: SIM905
+_STATEMENTS = "TITLE INCLUDE INPUT DERIVED GOAL TOPIC LET REQUIRE RELATION FACT PHRASE RULE TABLE TEST LEARNED".split()  # noqa: SIM905
 _OPERATORS = {
     "PLUS",
     "MINUS",
@@ -82,6 +82,8 @@ _SLIPS = [
     (r"(?i:\bmodify)\s+", r"\w+\(", "modify takes a named fact",
      "match it with ?fact is pattern(...), then modify ?fact(field: value)"),
     (r"(?i:\bsay)\s+\"[^\"\n]*\"\s*,?\s*", r"[?\"]", "nothing joins the pieces of this message", "put + between them"),
+    (r"\{[^}]*(?i:\balso)\s+" + _VALUE + r"\s*", r"(?i:also|and)\b|\"", "nothing joins these synonyms",
+     'write salaried also "employed" or "on the payroll"'),
     (r"\bthen\b[^\n]*", r"(?i:else)\b", "a rule has no else", "write a second rule, or give the goal a default"),
     (r"(?i:\b(input|goal|derived|let))\s+\w+", r"(-|\s+)\w+\s*[:=-]", "a name is one word",
      "join the words with _, or put the name in backticks"),
@@ -137,7 +139,7 @@ def _expectations(accepted: set[str], parser: Lark) -> list[str]:
     is_cell = {"_OR", "CLOSE_BRACKET"} <= missing
     words = {
         _DESCRIPTIONS.get(name) or (name.strip("_").lower() if _is_keyword(name, parser) else _mark(name, parser))
-        for name in missing - {*_STATEMENTS, "$END"}
+        for name in missing - {*_STATEMENTS, "$END", "_ALSO"}
     }
     if is_cell:
         words = words - {"or"} | {'"|"'}

@@ -17,7 +17,8 @@ from rulewright.language.builder import Builder
 MOST_SYNTAX_ERRORS = 20
 
 _NEXT_STATEMENT = re.compile(
-    r"^[ \t]*(title|include|input|derived|goal|topic|let|require|relation|fact|rule|table|test|learned)\b(?!\s*[=<>])",
+    r"^[ \t]*(title|include|input|derived|goal|topic|let|require|relation|fact|phrase|rule|table|test|learned)\b"
+    r"(?!\s*[=<>])",
     re.IGNORECASE | re.MULTILINE,
 )
 _CLOSING = re.compile(r"(?:(?:[\s\ufeff]|#[^\n]*\n)*+\))+")

@@ -171,7 +171,8 @@ def _enclosed(opening: str, pieces: list[str], closing: str) -> list[str]:
 
 def _choice(choice: s.Choice) -> str:
     children = f" {{{', '.join(map(_choice, choice.children))}}}" if choice.children else ""
-    return render(choice.value) + children
+    synonyms = f" also {' or '.join(map(render, choice.synonyms))}" if choice.synonyms else ""
+    return render(choice.value) + synonyms + children
 
 
 def _type(type_: s.Type) -> list[str]:
@@ -325,6 +326,8 @@ def _lines(statement: s.Statement) -> list[str]:
             return _wrap(f"relation {render(name)}", _enclosed("(", _commas(map(_field, fields)), ")") + clauses)
         case s.Fact(pattern):
             return [f"fact {render(pattern)}"]
+        case s.Phrase(words, meaning):
+            return [f"phrase {quote(words)} means {quote(meaning)}"]
         case s.Rule() | s.Production():
             return _rule(statement)
         case s.Table():

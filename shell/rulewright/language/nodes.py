@@ -1,0 +1,212 @@
+"""The nodes of values, conditions and expressions. Nodes compare by content, whatever their place in the file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TypeVar, dataclass_transform
+
+from rulewright.errors import Span
+
+_T = TypeVar("_T")
+
+
+@dataclass_transform(eq_default=False, frozen_default=True, field_specifiers=(field,))
+def record(cls: type[_T]) -> type[_T]:
+    """Only `__init__` is generated, and only the type checker holds it frozen: the rest would slow start-up."""
+    return dataclass(eq=False, repr=False, slots=True)(cls)
+
+
+@record
+class Node:
+    span: Span = field(default=(0, 0), kw_only=True)
+
+    def _content(self) -> tuple[object, ...]:
+        names: tuple[str, ...] = self.__match_args__
+        return tuple(getattr(self, name) for name in names)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and type(self) is type(other) and self._content() == other._content()
+
+    def __hash__(self) -> int:
+        return hash(self._content())
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(map(repr, self._content()))})"
+
+
+def walk(root: Node) -> Iterator[Node]:
+    """Every node under the root, parents first."""
+    waiting: list[object] = [root]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, tuple):
+            waiting.extend(reversed(item))
+        elif isinstance(item, Node):
+            yield item
+            waiting.extend(reversed(item._content()))
+
+
+# ---- Values
+
+
+@record
+class Name(Node):
+    """A bare word, or a name in backticks."""
+
+    text: str
+    quoted: bool = False
+
+
+@record
+class Text(Node):
+    text: str
+
+
+@record
+class Number(Node):
+    text: str
+
+
+@record
+class Date(Node):
+    text: str
+
+
+@record
+class Truth(Node):
+    value: bool
+
+
+@record
+class Unknown(Node):
+    pass
+
+
+Word = Name | Text | Number | Date
+
+
+@record
+class Values(Node):
+    members: tuple[Word, ...]
+
+
+Literal = Word | Truth | Unknown | Values
+
+
+@record
+class Range(Node):
+    low: Literal | None
+    high: Literal | None
+    open_top: bool = False
+
+
+# ---- Conditions and expressions
+
+
+@record
+class Variable(Node):
+    name: str
+
+
+@record
+class Wildcard(Node):
+    pass
+
+
+@record
+class Selector(Node):
+    subject: Name | Variable
+    operator: str
+    items: tuple[Literal | Range, ...]
+
+
+@record
+class Complex(Node):
+    """Selectors side by side: VL1's conjunction."""
+
+    parts: tuple[Selector, ...]
+
+
+@record
+class And(Node):
+    parts: tuple[Node, ...]
+
+
+@record
+class Or(Node):
+    parts: tuple[Node, ...]
+
+
+@record
+class Not(Node):
+    operand: Node
+
+
+@record
+class Comparison(Node):
+    left: Node
+    operator: str
+    right: Node
+
+
+@record
+class Arithmetic(Node):
+    """A run of + and -, or of * and /. It is flat, so that a long sum is not a deep tree."""
+
+    operands: tuple[Node, ...]
+    operators: tuple[str, ...]
+
+
+@record
+class Negative(Node):
+    operand: Node
+
+
+@record
+class Conditional(Node):
+    condition: Node
+    then: Node
+    otherwise: Node
+
+
+@record
+class Named(Node):
+    name: Name
+    value: Node
+
+
+@record
+class Over(Node):
+    """`value for condition`, inside an aggregate."""
+
+    value: Node
+    condition: Node
+
+
+@record
+class Call(Node):
+    """A function, an aggregate or a relational pattern."""
+
+    name: Name
+    arguments: tuple[Node, ...]
+
+
+@record
+class Handle(Node):
+    """`?x is pattern`, which names a fact for a production's actions."""
+
+    variable: Variable
+    pattern: Call
+
+
+@record
+class Has(Node):
+    subject: Name | Variable
+    search: Node
+
+
+@record
+class Proximity(Node):
+    operator: str
+    parts: tuple[Node, ...]

@@ -63,3 +63,8 @@ def test_clashes_are_errors(text, message):
 def test_the_new_keywords_are_still_ordinary_names():
     text = "input also: {also, means, phrase}\ngoal phrase: boolean\nrule means if [also = also] then\nphrase"
     assert rulewright.loads(text).run({"also": "also"})["phrase"].value is True
+
+
+def test_right_answers_may_be_synonyms_beside_answers_that_the_rules_lack():
+    kb = rulewright.loads("input n: integer\ngoal size: {big also large, small}\nrule if n > 1 then size = big")
+    assert kb.evaluate({"n": [5, 5], "size": ["large", "tiny"]}).right == 1

@@ -225,7 +225,7 @@ def _answers(table: Table, source: str, goal: Attribute) -> Column:
         type_ = type(type_)()
     elif isinstance(type_, t.Choice) and (others := undeclared(table, heading, type_)):
         table.note(f"The rules can never answer {listing(others, 5)}.")
-        type_ = t.Choice(type_.values + others)
+        type_ = t.Choice(type_.values + others, synonyms=type_.synonyms)
     return read_column(table, heading, type_, goal.unit)
 
 

@@ -7,7 +7,7 @@ import click
 from rulewright.authoring.editing import difference, encoded_like
 from rulewright.cli import options as o
 from rulewright.cli.console import note, print_json, say
-from rulewright.cli.test import _files
+from rulewright.cli.folders import files_in
 from rulewright.errors import FileError, Place, Problem, RulewrightError, Source, counted
 from rulewright.files import decode, write_atomically
 from rulewright.knowledge.loader import LARGEST_FILE, locate, read_source, uncollected
@@ -29,7 +29,7 @@ def command(kbs: tuple[str, ...], check: bool, diff: bool, as_json: bool) -> Non
     is_trial = check or diff
     if "-" in kbs and not is_trial and (as_json or len(kbs) > 1):
         raise click.UsageError("- writes the text to standard output, so it cannot go with other files or --json")
-    names = list(dict.fromkeys(file for kb in kbs for file in ([kb] if kb == "-" else _files(kb))))
+    names = list(dict.fromkeys(file for kb in kbs for file in ([kb] if kb == "-" else files_in(kb))))
     diffs, unchanged, problems = dict[str, str](), list[str](), list[Problem]()
     for name in names:
         try:

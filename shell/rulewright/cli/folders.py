@@ -20,11 +20,11 @@ class EachFile:
     """One that cannot be loaded does not stop the others, and is reported at the end."""
 
     def __init__(self, names: Sequence[str]) -> None:
-        self._names = [file for name in names for file in files_in(name)]
+        self.names = [file for name in names for file in files_in(name)]
         self.problems: list[Problem] = []
 
     def __iter__(self) -> Iterator[tuple[str, KnowledgeBase]]:
-        for name in self._names:
+        for name in self.names:
             try:
                 knowledge = load(name)
             except RulewrightError as error:

@@ -166,6 +166,11 @@ def walk(*roots: Expression | None) -> Iterator[Expression]:
         waiting.extend(reversed(expression.operands))
 
 
+def conjuncts(node: Expression) -> list[Expression]:
+    """The parts that must all hold."""
+    return [leaf for part in node.parts for leaf in conjuncts(part)] if type(node) is Conjunction else [node]
+
+
 def references(*roots: Expression | None) -> list[int]:
     """The attributes that the expressions read, in the order written."""
     return list(dict.fromkeys(part.attribute for part in walk(*roots) if type(part) is Reference))

@@ -52,6 +52,11 @@ class Clause:
     weight: Expression | None
     syntax: s.Conclusion
 
+    @property
+    def may_oppose(self) -> bool:
+        """Whether it can be evidence against its value, and so does its work when that value loses."""
+        return self.cf < 0 or self.weight is not None
+
 
 @record
 class Attribute:
@@ -221,6 +226,11 @@ class Program:
     def read_by_productions(self) -> list[int]:
         read = [~atom.relation for production in self.productions for atom in production.body.atoms]
         return read + dependencies(*(part for production in self.productions for part in production.expressions))
+
+    @cached_property
+    def named_rules(self) -> dict[str, Rule | Production]:
+        every: list[Rule | Production] = [*self.rules, *self.productions]
+        return {rule.name: rule for rule in every}
 
     @cached_property
     def required(self) -> list[int]:

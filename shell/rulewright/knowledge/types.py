@@ -281,6 +281,10 @@ def is_ordered(type_: Type) -> bool:
     return isinstance(type_, Numeric | Date) or (isinstance(type_, Choice) and type_.ordered)
 
 
+def unbounded(type_: Type) -> Type:
+    return type(type_)() if isinstance(type_, Numeric) else type_
+
+
 def is_tree(type_: Type) -> bool:
     return isinstance(type_, Choice) and bool(type_.parents)
 

@@ -78,17 +78,13 @@ def _possible(conditions: Sequence[e.Expression], world: World) -> Term:
 
 
 def _impossible(inquiry: Inquiry, conditions: Sequence[_Condition]) -> list[_Condition]:
-    answers = inquiry.solver.find({each: partial(_possible, [each.node]) for each in conditions})
+    answers = inquiry.solver.find({each: partial(_possible, [each.node]) for each in conditions}, cases=False)
     return [each for each in conditions if answers[each].is_impossible]
-
-
-def conjuncts(node: e.Expression) -> list[e.Expression]:
-    return [leaf for part in node.parts for leaf in conjuncts(part)] if type(node) is e.Conjunction else [node]
 
 
 def _culprits(inquiry: Inquiry, dead: Sequence[_Condition]) -> list[list[e.Expression]]:
     """For each condition, parts that cannot hold together, though any fewer of them can."""
-    every = [conjuncts(condition.node) for condition in dead]
+    every = [e.conjuncts(condition.node) for condition in dead]
     kept = [list(parts) for parts in every]
     for turn in range(max(map(len, every), default=0)):
         trials = {
@@ -96,7 +92,8 @@ def _culprits(inquiry: Inquiry, dead: Sequence[_Condition]) -> list[list[e.Expre
             for at, parts in enumerate(every)
             if turn < len(parts) and len(kept[at]) > 1
         }
-        for at, answer in inquiry.solver.find({at: partial(_possible, own) for at, own in trials.items()}).items():
+        questions = {at: partial(_possible, own) for at, own in trials.items()}
+        for at, answer in inquiry.solver.find(questions, cases=False).items():
             if answer.is_impossible:
                 kept[at] = trials[at]
     return kept

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
 
-from rulewright.analysis.solver import Answer, Question, Solver
+from rulewright.analysis.solver import Answer, Question, Solver, Witness, shortened
 from rulewright.errors import Place, Problem
 from rulewright.knowledge.program import Attribute, Clause, Program
 
@@ -84,14 +84,24 @@ class Inquiry:
         self._unanalysed: dict[str, Unanalysed] = {}
 
     def ask(
-        self, questions: Mapping[_K, Question], about: Callable[[_K], Seat | Attribute], partial: bool = True
+        self, questions: Mapping[_K, Question], about: Callable[[_K], Seat | Attribute], shown: bool = False
     ) -> dict[_K, Answer]:
-        """Whatever stays undecided is listed, under the rule or attribute that the question is about."""
-        answers = self.solver.find(questions, partial)
+        """Whatever stays undecided is listed, under the rule or attribute that the question is about.
+
+        What is to be `shown` needs a case, with every input answered. Otherwise any case will do, blanks and all.
+        """
+        answers = self.solver.find(questions, partial=not shown, cases=shown)
         for key, answer in answers.items():
             if answer.doubt and (subject := about(key)).name not in self._unanalysed:
-                self.pass_over(subject.name, subject.where if isinstance(subject, Seat) else declared_at(subject), answer.doubt)
+                self.pass_over(
+                    subject.name, subject.where if isinstance(subject, Seat) else declared_at(subject), answer.doubt
+                )
         return answers
+
+    def show(self, questions: Mapping[_K, Question], about: Callable[[_K], Seat | Attribute]) -> dict[_K, Witness]:
+        """A case for each question that holds somewhere with every input answered."""
+        found = {key: answer.witness for key, answer in self.ask(questions, about, True).items() if answer.witness}
+        return dict(zip(found, shortened([(own, questions[key]) for key, own in found.items()]), strict=True))
 
     def pass_over(self, name: str, place: Place, reason: str) -> None:
         self._unanalysed.setdefault(name, Unanalysed(name, place, reason))

@@ -8,7 +8,7 @@ from itertools import islice
 
 from rulewright.analysis.checking.findings import Fault, Finding, Inquiry, Seat, seats
 from rulewright.analysis.checking.winners import is_true
-from rulewright.analysis.solver import World
+from rulewright.analysis.solver import Witness, World
 from rulewright.errors import Problem, listing
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
@@ -48,9 +48,8 @@ def check_subsumption(inquiry: Inquiry, winners: Sequence[Seat], shadowed: Seque
         is_same = cover is not None and _says(cover) == _says(seat)
         inquiry.findings.append(_subsumed(seat, cover) if cover and is_same else _never_wins(inquiry, seat, cover))
     for seat in winners:
-        cover = covers.get(seat)
-        # Of two rules that cover each other, one is needed.
-        if cover is not None and not (cover.place > seat.place and covers.get(cover, seat).place <= seat.place and cover in covers):
+        # Of two rules that cover each other, the earlier is kept.
+        if (cover := covers.get(seat)) and not (covers.get(cover) == seat and seat.place < cover.place):
             inquiry.findings.append(_subsumed(seat, cover))
 
 
@@ -151,19 +150,20 @@ def check_conflicts(inquiry: Inquiry, winners: Sequence[Seat], order: bool) -> N
         and (order or not _means_order(seat.attribute))
         and not isinstance(seat.clause.rule.condition, e.Constant)
     ]
-    answers = inquiry.ask({seat: partial(_is_overruled, seat) for seat in exposed}, lambda seat: seat, partial=False)
-    for seat, answer in answers.items():
-        if witness := answer.witness:
-            attribute = seat.attribute
-            winner = (attribute.overrides + attribute.clauses)[witness.read(lambda w, a=attribute: w.credit(a)[0])].rule
-            message = (
-                f"rules {winner.name} and {seat.name} disagree about {attribute.name},"
-                f" and only their order makes it {t.spell(witness.value(attribute))}"
-            )
-            advice = f", or declare {attribute.name} by first" * (attribute.strategy is Strategy.FIRST and not order)
-            problem = Problem(message, seat.where, f"keep them apart{advice}")
-            case = witness.case([attribute.index])
-            inquiry.findings.append(Finding(Fault.CONFLICT, problem, seat.name, attribute.name, winner.name, case))
+    shown = inquiry.show({seat: partial(_is_overruled, seat) for seat in exposed}, lambda seat: seat)
+    inquiry.findings += (_conflict(seat, witness, order) for seat, witness in shown.items())
+
+
+def _conflict(seat: Seat, witness: Witness, order: bool) -> Finding:
+    attribute = seat.attribute
+    winner = (attribute.overrides + attribute.clauses)[witness.read(lambda world: world.credit(attribute)[0])].rule
+    message = (
+        f"rules {winner.name} and {seat.name} disagree about {attribute.name},"
+        f" and only their order makes it {t.spell(witness.value(attribute))}"
+    )
+    advice = f", or declare {attribute.name} by first" * (attribute.strategy is Strategy.FIRST and not order)
+    problem = Problem(message, seat.where, f"keep them apart{advice}")
+    return Finding(Fault.CONFLICT, problem, seat.name, attribute.name, winner.name, witness.case([attribute.index]))
 
 
 def _means_order(attribute: Attribute) -> bool:

@@ -31,7 +31,7 @@ def check_unused(inquiry: Inquiry) -> None:
             report(relation.name, f"nothing reads {relation.name}", relation.source.place(relation.syntax.span), "")
     if not program.has_memory:
         return
-    for rule in {each.name: each for each in (*program.rules, *program.productions)}.values():
+    for rule in program.named_rules.values():
         variables = [node for node in s.walk(rule.syntax) if isinstance(node, s.Variable)]
         uses = Counter(fold(variable.name) for variable in variables)
         for variable in variables:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from rulewright.analysis.checking.findings import Fault, Finding, Inquiry, declared_at
-from rulewright.analysis.solver import World
+from rulewright.analysis.checking.findings import Fault, Finding, Inquiry, declared_at, seats
+from rulewright.analysis.solver import Witness, World, shortened
 from rulewright.errors import Place, Problem
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
@@ -32,31 +32,47 @@ def _may_be_unknown(goal: Attribute) -> bool:
 
 
 def _check_gaps(inquiry: Inquiry, goals: list[Attribute]) -> None:
-    def is_open(goal: Attribute, world: World) -> Term:
-        return world.ops.all(world.accepted, world.ops.negate(world.values[goal.index].known))
+    answers = inquiry.ask({goal: partial(_is_unknown, goal) for goal in goals}, lambda goal: goal, shown=True)
+    found = {goal: answer.witness for goal, answer in answers.items() if answer.witness}
+    stuck = {goal: _stuck(goal, witness) for goal, witness in found.items()}
+    # Any blank can leave a rule undecided, so only a case that no rule covers can be cut down.
+    uncovered = {goal: (witness, partial(_is_uncovered, goal)) for goal, witness in found.items() if not stuck[goal]}
+    found |= zip(uncovered, shortened(list(uncovered.values())), strict=True)
+    for goal, witness in found.items():
+        advice = "add a rule or a default; default unknown says that it is meant"
+        hint = f"rule {stuck[goal]} cannot be decided" if stuck[goal] else advice
+        problem = Problem(f"{goal.name} has no value for some inputs", declared_at(goal), hint)
+        inquiry.findings.append(Finding(Fault.GAP, problem, goal.name, goal.name, case=witness.case([goal.index])))
 
-    for goal, answer in inquiry.ask({goal: partial(is_open, goal) for goal in goals}, lambda g: g, False).items():
-        if witness := answer.witness:
-            firings = witness.batch.worlds[0].firings(goal)
-            stuck = (f for f in firings if witness.read(lambda _, f=f: f.contends) and not witness.read(lambda _, f=f: f.true))
-            if undecided := next(stuck, None):
-                hint = f"rule {undecided.clause.rule.name} cannot be decided there"
-            else:
-                hint = "add a rule or a default; default unknown says that it is meant"
-            problem = Problem(f"{goal.name} has no value for some inputs", declared_at(goal), hint)
-            inquiry.findings.append(Finding(Fault.GAP, problem, goal.name, goal.name, case=witness.case([goal.index])))
+
+def _is_unknown(goal: Attribute, world: World) -> Term:
+    return world.ops.all(world.accepted, world.ops.negate(world.values[goal.index].known))
+
+
+def _undecided(goal: Attribute, world: World) -> list[Term]:
+    return [world.ops.all(firing.possible, world.ops.negate(firing.true)) for firing in world.firings(goal)]
+
+
+def _is_uncovered(goal: Attribute, world: World) -> Term:
+    return world.ops.all(_is_unknown(goal, world), world.ops.negate(world.ops.any(*_undecided(goal, world))))
+
+
+def _stuck(goal: Attribute, witness: Witness) -> str | None:
+    """The first rule that this case leaves undecided."""
+    names = [*(seat.name for seat in seats(goal)), None]
+    return names[int(witness.read(lambda world: world.ops.choose(_undecided(goal, world), range(len(names)))))]
 
 
 def _check_ranges(inquiry: Inquiry, attributes: list[Attribute]) -> None:
     def is_outside(attribute: Attribute, world: World) -> Term:
         return world.ops.all(world.admitted, world.out_of_range[attribute.index])
 
-    for each, answer in inquiry.ask({a: partial(is_outside, a) for a in attributes}, lambda a: a, False).items():
-        if witness := answer.witness:
-            message = f"the rules can make {each.name} {t.spell(witness.value(each))}, but it must be {each.type.describe()}"
-            problem = Problem(message, declared_at(each), "such a case would be refused")
-            case = witness.case([each.index])
-            inquiry.findings.append(Finding(Fault.OUT_OF_RANGE, problem, each.name, each.name, case=case))
+    for each, witness in inquiry.show({a: partial(is_outside, a) for a in attributes}, lambda a: a).items():
+        number = t.spell(witness.value(each))
+        message = f"the rules can make {each.name} {number}, but it must be {each.type.describe()}"
+        problem = Problem(message, declared_at(each), "such a case would be refused")
+        case = witness.case([each.index])
+        inquiry.findings.append(Finding(Fault.OUT_OF_RANGE, problem, each.name, each.name, case=case))
 
 
 def _expected(attribute: Attribute) -> Iterator[Any]:

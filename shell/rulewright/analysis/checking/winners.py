@@ -20,17 +20,18 @@ def check_winners(inquiry: Inquiry) -> tuple[list[Seat], list[Seat]]:
     for production in program.productions:
         inquiry.pass_over(production.name, production.place, OUT_OF_REACH)
     every = [seat for attribute in program.attributes for seat in seats(attribute)]
-    answers = inquiry.ask({seat: partial(_counts, seat) for seat in every}, lambda seat: seat)
-    return [seat for seat in every if answers[seat].witness], [seat for seat in every if answers[seat].is_impossible]
+    answers = inquiry.ask({seat: partial(counts, seat) for seat in every}, lambda seat: seat)
+    return [seat for seat in every if answers[seat].is_possible], [
+        seat for seat in every if answers[seat].is_impossible
+    ]
 
 
 def is_true(seat: Seat, world: World) -> Term:
     return world.firings(seat.attribute)[seat.place].true
 
 
-def _counts(seat: Seat, world: World) -> Term:
+def counts(seat: Seat, world: World) -> Term:
     ops, (attribute, place, clause) = world.ops, seat
-    if clause.cf < 0 or clause.weight is not None:
-        # Evidence against a value does its work when that value loses.
+    if clause.may_oppose:
         return ops.all(world.admitted, is_true(seat, world), ops.negate(world.preceded(attribute, place)))
     return ops.all(world.admitted, world.fired(attribute, place))

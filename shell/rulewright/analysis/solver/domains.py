@@ -29,6 +29,8 @@ class Domain:
     name: str
     type: t.Type
     constants: set[Any] = field(default_factory=set)
+    typical: list[Any] = field(default_factory=list)
+    """The values that the file's tests give it, which make for cases that its author will recognise."""
     is_computed: bool = False
     """Whether it is read in other ways than by comparing it with constants."""
     is_graded: bool = False
@@ -71,12 +73,12 @@ class Domain:
         return True
 
 
-def beside(number: Any, side: int) -> Any:
-    """The next number up or down, in steps of its last decimal place or else of 1."""
+def beside(number: Any, side: int, finer: int = 0) -> Any:
+    """The next number up or down, in steps of its last decimal place or else of 1, or so many places finer."""
     if isinstance(number, int):
         return number + side
     exact = Decimal(repr(number)).normalize()
-    return float(exact + side * Decimal(10) ** min(0, int(exact.as_tuple().exponent)))
+    return float(exact + side * Decimal(10) ** (min(0, int(exact.as_tuple().exponent)) - finer))
 
 
 def code_of(choice: t.Choice, word: str) -> int | None:
@@ -133,6 +135,11 @@ class Space:
         for program in programs:
             self.places.append({each.index: self._place(each) for each in program.inputs})
             self._survey(program, {index: self.domains[at] for index, at in self.places[-1].items()})
+        for program, places in zip(programs, self.places, strict=True):
+            for claim in (claim for test in program.tests for claim in test.givens if test.expectations):
+                domain = self.domains[places[claim.attribute]]
+                if claim.value is not None and (held := domain.type.read(claim.value, "")) not in domain.groups:
+                    domain.typical.append(held)
 
     def _place(self, attribute: Attribute) -> int:
         choice = attribute.type if isinstance(attribute.type, t.Choice) else t.Choice(())

@@ -7,15 +7,17 @@ import operator
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from itertools import accumulate, product
 from typing import Any
 
 from rulewright.analysis.solver.formulas import Formula
+from rulewright.analysis.solver.ladders import Ladder
 from rulewright.analysis.solver.script import Cases, Guard, Real, Script, numeral
 from rulewright.analysis.solver.variables import Variables
 from rulewright.performer.primitives import FUNCTIONS, Term
 
-Encoded = Guard | Cases | Real
+Encoded = Guard | Cases | Real | Ladder
 
 _MOST_COMBINATIONS = 256
 _MONTH_STARTS = list(accumulate([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30]))
@@ -40,8 +42,6 @@ _ON_REALS = {
     "abs": "(ite (< {0} 0.0) (- {0}) {0})",
     "least": "(ite (< {0} {1}) {0} {1})",
     "greatest": "(ite (< {0} {1}) {1} {0})",
-    "real": "{0}",
-    "integer": "{0}",
 }
 _COMPARISONS = {"<": "<", "<=": "<=", "equal": "="}
 _WITH_PARAMETER = ("among", "lookup")
@@ -95,18 +95,18 @@ class Encoder:
     # ---- The three forms of a term
 
     def _is_real(self, term: Term) -> bool:
-        return type(term) is Formula and type(self._done[term]) is Real
+        return type(term) is Formula and isinstance(self._done[term], Real | Ladder)
 
     def _truth(self, term: Term) -> Guard:
         encoded = self._done[term] if type(term) is Formula else bool(term)
-        assert not isinstance(encoded, Real)
+        assert not isinstance(encoded, Real | Ladder)
         return encoded.get(True, False) if isinstance(encoded, dict) else encoded
 
     def _cases(self, term: Term) -> Cases:
         if type(term) is not Formula:
             return {exact(term): True}
         encoded = self._done[term]
-        assert not isinstance(encoded, Real)
+        assert not isinstance(encoded, Real | Ladder)
         if isinstance(encoded, dict):
             return encoded
         return self._script.cases([(True, encoded), (False, self._script.negate(encoded))])
@@ -115,8 +115,8 @@ class Encoder:
         if type(term) is not Formula:
             return numeral(exact(term))
         encoded = self._done[term]
-        if isinstance(encoded, Real):
-            return encoded.text
+        if isinstance(encoded, Real | Ladder):
+            return encoded.text if isinstance(encoded, Real) else encoded.real()
         return self._script.switch((guard, numeral(value)) for value, guard in self._cases(term).items()).text
 
     # ---- Operations
@@ -155,10 +155,11 @@ class Encoder:
     def _calculated(self, formula: Formula) -> Encoded:
         script, primitive, terms = self._script, formula.primitive, formula.terms
         if primitive == "among":
-            subject = self._real(terms[0])
-            return script.any(script.define("Bool", f"(= {subject} {numeral(value)})") for value in sorted(terms[1]))
+            return script.any(self._compared("equal", terms[0], value) for value in sorted(terms[1]))
         if primitive in _COMPARISONS:
-            return script.define("Bool", f"({_COMPARISONS[primitive]} {self._real(terms[0])} {self._real(terms[1])})")
+            return self._compared(primitive, *terms)
+        if primitive in ("real", "integer"):
+            return self._done[terms[0]]
         if primitive == "calendar":
             return self._calendar(self._real(terms[0]))
         if primitive not in _ON_REALS:
@@ -170,6 +171,17 @@ class Encoder:
         for other in rest or [""]:
             result = script.real(form.format(result, other)).text
         return Real(result)
+
+    def _compared(self, primitive: str, first: Term, second: Term) -> Guard:
+        script = self._script
+        for number, limit in ((first, second), (second, first)):
+            if type(limit) is not Formula and isinstance(ladder := self._done[number], Ladder):
+                below = partial(ladder.below, Fraction(exact(limit)))
+                if primitive == "equal":
+                    return script.all([below(True), script.negate(below(False))])
+                return below(primitive == "<=") if number is first else script.negate(below(primitive == "<"))
+        script.is_logic = False
+        return script.define("Bool", f"({_COMPARISONS[primitive]} {self._real(first)} {self._real(second)})")
 
     def _distributed(self, form: str, terms: tuple[Term, ...]) -> Real | None:
         """A product stays linear if one factor is taken a value at a time."""

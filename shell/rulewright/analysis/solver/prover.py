@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from itertools import islice
-from typing import Any
 
-from rulewright.analysis.solver.domains import Domain, Space
+from rulewright.analysis.solver.domains import Space
 from rulewright.analysis.solver.encoding import Encoder
-from rulewright.analysis.solver.formulas import Formula, Formulas
+from rulewright.analysis.solver.formulas import Formulas
 from rulewright.analysis.solver.script import Script, spelt
-from rulewright.analysis.solver.variables import Model, Variables
+from rulewright.analysis.solver.variables import Variables
 from rulewright.analysis.solver.worlds import Recording, World
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Graded
@@ -20,12 +18,14 @@ from rulewright.performer.primitives import Term
 from rulewright.performer.terms import Value, given
 
 EFFORT = 2_000_000
-"""For one question, in z3's own steps. Unlike a limit on time, it gives the same answers on every machine."""
-_MOST_MILLISECONDS = 10_000
-_AT_ONCE = 64
-"""Questions that are loaded together. They share work, but each must also find values for what the others read."""
+"""For one question with arithmetic, in z3's own steps. Unlike a limit on time, it gives the same answers on every machine."""
+_OPTIONS = {"timeout": 20_000, "smt.relevancy": 0, "pp.decimal": "true", "pp.decimal_precision": 30}
 _CERTAINTY = t.Number(0.001, 1.0)
 _BINDING = re.compile(r"\((v\d+)\s+(\(-\s+)?([\w.]+)")
+
+
+Verdict = list[Graded] | bool | None
+"""A case in which a term may hold; True if there surely is one; False if there is none; None if undecided."""
 
 
 class _Symbols(Recording, Formulas):
@@ -39,12 +39,7 @@ class _Symbols(Recording, Formulas):
 class Prover:
     def __init__(self, space: Space, partial: bool) -> None:
         """With `partial`, an input may also be unknown, an inner node of its tree, or doubtful."""
-        self._space, self._partial = space, partial
-        ops = self._ops = _Symbols()
-        self._script = Script()
-        self._variables = Variables(self._script, space.words)
-        self._encoder = Encoder(self._script, self._variables)
-        self._context: Any = None
+        self._space, ops = space, _Symbols()
         self._inputs = [
             (
                 ops.variable(domain.type, at),
@@ -57,55 +52,58 @@ class Prover:
             given(ops, domain.type, held, known, ops.pick(known, certainty, 1.0))
             for domain, (held, known, certainty) in zip(space.domains, self._inputs, strict=True)
         ]
+        groups = (ops.apply("among", v.held, d.groups) for v, d in zip(values, space.domains, strict=True) if d.groups)
+        self._allowed = partial or ops.negate(ops.any(*groups))
         self.worlds = [
             World(program, ops, {index: (space.domains[at].type, values[at]) for index, at in places.items()})
             for program, places in zip(space.programs, space.places, strict=True)
         ]
 
-    def decide(self, terms: Sequence[Term]) -> Iterator[list[Graded] | bool]:
-        """For each term, a case in which it holds; or False if there is none; or True if that was not decided."""
-        remaining = iter(terms)
-        while some := list(islice(remaining, _AT_ONCE)):
-            guards = [spelt(self._encoder.guard(term)) for term in some]
-            asked = "".join(f"(declare-const q{at} Bool)(assert (=> q{at} {g}))" for at, g in enumerate(guards))
-            self._say(f"(push){asked}")
-            for at in range(len(some)):
-                verdict = self._say(f"(check-sat-assuming (q{at}))").strip()
-                yield self._case() if verdict == "sat" else verdict != "unsat"
-            self._say("(pop)")
-
-    def _say(self, commands: str) -> str:
+    def decide(self, terms: Sequence[Term], with_cases: bool) -> list[Verdict]:
+        if not terms:
+            return []
         import z3
 
-        if self._context is None:
-            self._context = z3.Context()
-            groups = (
-                self._ops.apply("among", held, domain.groups)
-                for domain, (held, _, _) in zip(self._space.domains, self._inputs, strict=True)
-                if domain.groups and not self._partial
-            )
-            self._script.require(spelt(self._encoder.guard(self._ops.negate(self._ops.any(*groups)))))
-            options = {"rlimit": EFFORT, "timeout": _MOST_MILLISECONDS, "pp.decimal": "true", "pp.decimal_precision": 30}
-            z3.Z3_eval_smtlib2_string(self._context.ref(), "".join(f"(set-option :{k} {v})" for k, v in options.items()))
-        return str(z3.Z3_eval_smtlib2_string(self._context.ref(), self._script.take() + commands))
+        script, context = Script(), z3.Context()
+        variables = Variables(script, self._space.words)
+        encoder = Encoder(script, variables)
+        script.require(spelt(encoder.guard(self._allowed)))
+        names = [script.define("Bool", spelt(encoder.guard(term))) for term in terms]
 
-    def _case(self) -> list[Graded]:
-        names = self._variables.names
-        bindings = _BINDING.findall(self._say(f"(get-value ({' '.join(names)}))")) if names else []
+        def say(commands: str) -> str:
+            return str(z3.Z3_eval_smtlib2_string(context.ref(), commands))
+
+        options = _OPTIONS | {"rlimit": 0 if script.is_logic else EFFORT}
+        say("".join(f"(set-option :{option} {value})" for option, value in options.items()) + str(script))
+        is_exact = script.is_logic and not variables.has_phrases
+        found: list[Verdict] = []
+        for at, name in enumerate(names):
+            verdict = say(f"(check-sat-assuming ({name}))").strip()
+            if verdict == "sat" and is_exact and not with_cases:
+                found.append(True)
+            elif verdict == "sat":
+                reply = say(f"(get-value ({' '.join(script.read)}))") if script.read else ""
+                found.append(self._case(variables, reply))
+            elif verdict != "unsat" and len(terms) > 1:
+                # Some arithmetic is too hard, but it may be another question's.
+                middle = (at + 1 + len(terms)) // 2
+                parts = (terms[at : at + 1], terms[at + 1 : middle], terms[middle:])
+                return found + [each for part in parts for each in self.decide(part, with_cases)]
+            else:
+                found.append(False if verdict == "unsat" else None)
+        return found
+
+    def _case(self, variables: Variables, reply: str) -> list[Graded]:
         model = {
             name: text == "true" if text[0] in "tf" else Fraction(text) * (-1 if minus else 1)
-            for name, minus, text in bindings
+            for name, minus, text in _BINDING.findall(reply)
         }
-        return [self._answer(model, domain, *own) for domain, own in zip(self._space.domains, self._inputs, strict=True)]
-
-    def _answer(self, model: Model, domain: Domain, held: Formula, known: Term, certainty: Term) -> Graded:
-        read = self._variables.value
-        if known is not True and not read(known, model, True):
-            return Graded(None)
-        value = read(held, model, None)
-        if value is None:
-            value = domain.usual
-        elif isinstance(value, Fraction):
-            limit = t.LARGEST_NUMBER if isinstance(domain.type, t.Number) else t.LARGEST_INTEGER
-            value = type(domain.type.placeholder)(max(-limit, min(limit, value)))
-        return Graded(value, float(read(certainty, model, 1.0)) if isinstance(certainty, Formula) else 1.0)
+        case = []
+        for domain, (held, known, certainty) in zip(self._space.domains, self._inputs, strict=True):
+            value = variables.value(held, model, domain.usual)
+            if isinstance(value, Fraction):
+                limit = t.LARGEST_NUMBER if isinstance(domain.type, t.Number) else t.LARGEST_INTEGER
+                value = type(domain.type.placeholder)(max(-limit, min(limit, value)))
+            is_known = variables.value(known, model, True)
+            case.append(Graded(value, float(variables.value(certainty, model, 1.0))) if is_known else Graded(None))
+        return case

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from rulewright.analysis.solver.domains import Domain, Space
 from rulewright.analysis.solver.worlds import Recording, World
+from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Graded
 from rulewright.performer.columnar import ColumnPrimitives
 from rulewright.performer.terms import Value, given
 from rulewright.tables.columns import Array, Column
 
-_MOST_ROWS = 4096
+_MOST_DRAWN = 4096
 _CELLS = 1 << 23
 _NEIGHBOURS = 4
+_AIMED = 4
 _CERTAINTIES = np.array([1.0, 1.0, 0.9, 0.5, 0.1])
 
 
@@ -42,9 +45,32 @@ class Batch:
 
     @classmethod
     def at_random(cls, space: Space, partial: bool, random: np.random.Generator) -> Batch:
-        size = sum(len(program.rules) + len(program.attributes) for program in space.programs)
-        rows = max(64, min(_MOST_ROWS, _CELLS // (size + 1)))
+        rows = min(_MOST_DRAWN, capacity(space))
         return cls(space, [_drawn(domain, rows, partial, random) for domain in space.domains], rows)
+
+    def aimed(self, random: np.random.Generator) -> Batch | None:
+        """Rows for each rule that chance has seldom met, with the inputs that it tests taken from rows that pass."""
+        aims = [
+            (world, places, firing.clause.rule)
+            for world, places in zip(self.worlds, self.space.places, strict=True)
+            for outcome in world.outcomes.values()
+            for firing in outcome.ranked + outcome.pooled
+            if np.count_nonzero(firing.true) < _NEIGHBOURS
+        ][: capacity(self.space) // _AIMED]
+        if not aims:
+            return None
+        sources = random.integers(self.rows, size=(len(self.columns), len(aims), _AIMED))
+        for aim, (world, places, rule) in enumerate(aims):
+            tests: dict[int, list[e.Expression]] = {}
+            for part in e.conjuncts(rule.condition):
+                subject = part.operand if isinstance(part, e.Test | e.Negation) else part
+                if type(subject) is e.Reference and subject.attribute in places:
+                    tests.setdefault(places[subject.attribute], []).append(part)
+            for at, own in tests.items():
+                if len(passing := np.flatnonzero(world.holds(*own))):
+                    sources[at, aim] = passing[sources[at, aim] % len(passing)]
+        columns = [column.take(rows.ravel()) for column, rows in zip(self.columns, sources, strict=True)]
+        return Batch(self.space, columns, len(aims) * _AIMED)
 
     @classmethod
     def around(
@@ -59,6 +85,22 @@ class Batch:
             stated.held[changed], stated.known[changed] = drawn.held[changed], drawn.known[changed]
             columns.append(stated)
         return cls(space, columns, rows)
+
+    @classmethod
+    def blanked(cls, space: Space, cases: Sequence[Sequence[Graded]], trials: Sequence[tuple[int, list[int]]]) -> Batch:
+        """A row for each trial: one of the cases, without some of its inputs."""
+        kept = np.ones((len(space.domains), len(trials)), bool)
+        for row, (_, inputs) in enumerate(trials):
+            kept[inputs, row] = False
+        rows = np.array([case for case, _ in trials])
+        whole = (_column(domain, [case[at] for case in cases]).take(rows) for at, domain in enumerate(space.domains))
+        columns = [replace(column, known=column.known & own) for column, own in zip(whole, kept, strict=True)]
+        return cls(space, columns, len(trials))
+
+
+def capacity(space: Space) -> int:
+    """How many rows a batch can have, and still be small and quick."""
+    return max(64, _CELLS // (1 + sum(len(program.rules) + len(program.attributes) for program in space.programs)))
 
 
 def _array(domain: Domain, values: Sequence[Any]) -> Array:
@@ -82,6 +124,9 @@ def _drawn(domain: Domain, rows: int, partial: bool, random: np.random.Generator
         more = random.choice(_array(domain, landmarks), (rows, 3))
         held = np.where(random.random(rows) < 0.5, held, np.array([" ".join(words) for words in more], dtype=object))
         held = held[np.arange(rows) % 256]  # Each distinct text has to be stemmed and searched.
+    if domain.typical and rows > _MOST_DRAWN // 4:
+        early = np.flatnonzero(random.random(rows // 8) < np.linspace(1, 0.5, rows // 8))
+        held[early] = random.choice(_array(domain, domain.typical), len(early))
     known = random.random(rows) > 0.2 if partial else np.ones(rows, bool)
     certainty = np.where(known, random.choice(_CERTAINTIES, rows), 1.0) if partial and domain.is_graded else None
     return Column(domain.type, held, known, certainty)

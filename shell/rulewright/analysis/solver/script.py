@@ -35,25 +35,30 @@ class Script:
         self._lines: list[str] = []
         self._names: dict[str, str] = {}
         self._declared = 0
+        self.is_logic = True
+        """Whether it has no arithmetic, and so can go to z3's plain SAT solver."""
+        self.read: list[str] = []
+        """The variables that a case is read from."""
 
-    def take(self) -> str:
-        """What has been written since it was last taken."""
-        text, self._lines = "".join(self._lines), []
-        return text
+    def __str__(self) -> str:
+        return "(set-logic QF_FD)" * self.is_logic + "".join(self._lines)
 
-    def declare(self, sort: str) -> str:
+    def declare(self, sort: str, is_read: bool = False) -> str:
         self._declared += 1
-        self._lines.append(f"(declare-const v{self._declared} {sort})")
-        return f"v{self._declared}"
+        name = f"v{self._declared}"
+        self._lines.append(f"(declare-const {name} {sort})")
+        self.read += [name] * is_read
+        self.is_logic &= sort == "Bool"
+        return name
 
     def require(self, text: str) -> None:
         self._lines.append(f"(assert {text})")
 
     def define(self, sort: str, text: str) -> str:
-        """A definition costs the prover nothing until a question uses it."""
+        """By a variable, since z3 would flatten a chain of macros into something quadratic."""
         if text not in self._names:
-            self._names[text] = f"d{len(self._names)}"
-            self._lines.append(f"(define-fun {self._names[text]} () {sort} {text})")
+            self._names[text] = self.declare(sort)
+            self.require(f"(= {self._names[text]} {text})")
         return self._names[text]
 
     def real(self, text: str) -> Real:

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from rulewright.analysis.solver.domains import LAST_DAY
 from rulewright.analysis.solver.formulas import Formula
-from rulewright.analysis.solver.script import Cases, Guard, Real, Script, numeral
+from rulewright.analysis.solver.ladders import Ladder
+from rulewright.analysis.solver.script import Cases, Guard, Script
 from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
 from rulewright.text.search import has
@@ -27,16 +28,18 @@ class Variables:
     def __init__(self, script: Script, words: Iterable[str]) -> None:
         self._script = script
         self._texts: list[str | _Other] = [word for word in sorted(words) if word.strip()]
-        self._declared: dict[Formula, str | Cases] = {}
+        self._declared: dict[Formula, str | Cases | Ladder] = {}
         self._members: dict[Formula, dict[int, str]] = {}
         self._phrases: dict[_Other, dict[s.Node, str]] = {}
-        self.names: list[str] = []
 
-    def _new(self, sort: str) -> str:
-        self.names.append(self._script.declare(sort))
-        return self.names[-1]
+    @property
+    def has_phrases(self) -> bool:
+        return bool(self._phrases)
 
-    def declare(self, variable: Formula) -> Guard | Cases | Real:
+    def _new(self) -> str:
+        return self._script.declare("Bool", is_read=True)
+
+    def declare(self, variable: Formula) -> Guard | Cases | Ladder:
         type_ = variable.terms[1]
         if isinstance(type_, t.Many):
             return False  # Only its members are ever read.
@@ -44,25 +47,24 @@ class Variables:
             if isinstance(type_, t.Text):
                 self._texts.append(_Other(len(self._texts)))
             values = range(len(type_.values)) if isinstance(type_, t.Choice) else self._texts
-            names = {value: self._new("Bool") for value in values}
+            names = {value: self._new() for value in values}
             every = " ".join(names.values())
             self._script.require(f"(and (or {every}) ((_ at-most 1) {every}))")
             cases = self._declared[variable] = dict[Any, Guard](names)
             return cases
         if isinstance(type_, t.Boolean):
-            name = self._declared[variable] = self._new("Bool")
+            name = self._declared[variable] = self._new()
             return name
-        name = self._declared[variable] = self._new("Real" if isinstance(type_, t.Number) else "Int")
-        real = name if isinstance(type_, t.Number) else f"(to_real {name})"
+        ladder = self._declared[variable] = Ladder(self._script, not isinstance(type_, t.Number))
         limits = type_ if isinstance(type_, t.Numeric) else t.Integer(1, LAST_DAY)
         if limits.low is not None:
-            self._script.require(f"(<= {numeral(Fraction(repr(limits.low)))} {real})")
+            self._script.require(f"(not {ladder.below(Fraction(repr(limits.low)), False)})")
         if limits.high is not None:
-            self._script.require(f"({'<' if limits.open_top else '<='} {real} {numeral(Fraction(repr(limits.high)))})")
-        return Real(real)
+            self._script.require(ladder.below(Fraction(repr(limits.high)), not limits.open_top))
+        return ladder
 
     def member(self, variable: Formula, code: int) -> Guard:
-        name = self._members.setdefault(variable, {})[code] = self._new("Bool")
+        name = self._members.setdefault(variable, {})[code] = self._new()
         return name
 
     def has(self, texts: Cases, search: s.Node) -> Guard:
@@ -82,22 +84,26 @@ class Variables:
                 return self._script.negate(self._holds(text, operand))
         phrases = self._phrases.setdefault(text, {})
         if search not in phrases:
-            phrases[search] = self._new("Bool")
+            phrases[search] = self._new()
         return phrases[search]
 
-    def value(self, variable: Formula, model: Model, otherwise: Any) -> Any:
+    def value(self, variable: Formula | float, model: Model, otherwise: Any) -> Any:
         """A held value, with a number still as a fraction. One that no question has read can be anything."""
+        if not isinstance(variable, Formula):
+            return variable
         if variable in self._members:
             return frozenset(code for code, name in self._members[variable].items() if model[name])
         declared = self._declared.get(variable)
+        if isinstance(declared, Ladder):
+            return otherwise if (number := declared.value(model)) is None else number
         if not isinstance(declared, dict):
             return otherwise if declared is None else model[declared]
         value = next(value for value, name in declared.items() if model[str(name)])
         if not isinstance(value, _Other):
             return value
-        paragraphs = [_example(search) for search, name in self._phrases.get(value, {}).items() if model[name]]
+        sentences = [_example(search) for search, name in self._phrases.get(value, {}).items() if model[name]]
         unused = (word for number in count(value.number) if (word := f"other{number}") not in self._texts)
-        return "\n\n".join(paragraphs) or next(unused)
+        return ". ".join(sentences) or next(unused)
 
 
 def _example(search: s.Node) -> str:

@@ -1,0 +1,53 @@
+"""The rows of a table that two versions of a knowledge base decide differently."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rulewright.analysis.differences import CERTAINTY_TOLERANCE, shared_goals
+from rulewright.analysis.solver.domains import code_of
+from rulewright.critic.scores import agreement
+from rulewright.knowledge import types as t
+from rulewright.knowledge.program import Program
+from rulewright.performer.columnar import Verdicts
+from rulewright.tables.columns import Column
+
+
+@dataclass(frozen=True)
+class Shift:
+    """The rows on which a goal goes from one value to another, or keeps its value with another certainty."""
+
+    goal: str
+    old: Any
+    new: Any
+    rows: tuple[int, ...]
+    """Counted from 1, without the headings."""
+
+
+def shifts(old: Program, new: Program, before: Sequence[Verdicts], after: Sequence[Verdicts]) -> Iterator[Shift]:
+    """Each goal's commonest first."""
+    for goal in shared_goals(old, new):
+        was, now = before[old.goals.index(goal.old)], after[new.goals.index(goal.new)]
+        same = ~was.values.known & ~now.values.known
+        if goal.type is not None:
+            is_as_sure = np.abs(was.certainty - now.certainty) <= CERTAINTY_TOLERANCE
+            same |= agreement(*(_widened(own.values, goal.type) for own in (was, now))) & now.values.known & is_as_sure
+        groups: dict[tuple[Any, Any], list[int]] = {}
+        for row in np.flatnonzero(~same).tolist():
+            groups.setdefault((was.values.cell(row)[0], now.values.cell(row)[0]), []).append(row + 1)
+        for pair, rows in sorted(groups.items(), key=lambda group: -len(group[1])):
+            shown = (None if held is None else own.type.show(held) for own, held in zip(goal[:2], pair, strict=True))
+            yield Shift(goal.new.name, next(shown), next(shown), tuple(rows))
+
+
+def _widened(column: Column, shared: t.Type) -> Column:
+    choice, wider = t.choice_of(column.type), t.choice_of(shared)
+    held = column.held
+    if choice and wider:
+        codes = np.array([code_of(wider, word) for word in choice.values])
+        held = codes[held] if held.ndim == 1 else held @ (codes[:, None] == np.arange(len(wider.values)))
+    return Column(shared, held, column.known)

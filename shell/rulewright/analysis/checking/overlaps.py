@@ -16,8 +16,6 @@ from rulewright.knowledge.program import Attribute, Strategy
 from rulewright.language import syntax as s
 from rulewright.performer.primitives import Term
 
-_SUSPECTS_AT_ONCE = 8
-
 
 def _is_ranked(seat: Seat) -> bool:
     attribute = seat.attribute
@@ -56,20 +54,21 @@ def check_subsumption(inquiry: Inquiry, winners: Sequence[Seat], shadowed: Seque
 def _covers(inquiry: Inquiry, suspects: dict[Seat, list[Seat]], shadowed: set[Seat]) -> dict[Seat, Seat]:
     """For each rule, the first suspect that does its work wherever it holds. The cases at hand clear most of them."""
     covers: dict[Seat, Seat] = {}
+    at_once = 2
     while suspects:
         involved = {*suspects, *(other for group in {id(g): g for g in suspects.values()}.values() for other in group)}
         seen = {seat: inquiry.solver.seen(partial(_applies, seat)) for seat in involved}
-        left = {}
+        left, at_once = {}, at_once * 4
         for seat, group in suspects.items():
             own = seen[seat]
             wider = [other for other in group if own & seen[other] == own]
             left[seat] = wider if seat in shadowed else [other for other in wider if _could_replace(other, seat)]
-        pairs = [(seat, other) for seat, group in left.items() for other in group[:_SUSPECTS_AT_ONCE]]
+        pairs = [(seat, other) for seat, group in left.items() for other in group[:at_once]]
         questions = {pair: partial(_escapes if pair[0] in shadowed else _is_needed, *pair) for pair in pairs}
         for (seat, other), answer in inquiry.ask(questions, lambda pair: pair[0]).items():
             if answer.is_impossible:
                 covers.setdefault(seat, other)
-        rest = ((seat, group[_SUSPECTS_AT_ONCE:]) for seat, group in left.items() if seat not in covers)
+        rest = ((seat, group[at_once:]) for seat, group in left.items() if seat not in covers)
         suspects = {seat: group for seat, group in rest if group}
     return covers
 

@@ -18,7 +18,7 @@ from rulewright.performer.primitives import Term
 from rulewright.performer.terms import Value, given
 
 EFFORT = 2_000_000
-"""For one question with arithmetic, in z3's own steps. Unlike a limit on time, it gives the same answers on every machine."""
+"""For one question, in z3's own steps. Unlike a limit on time, it gives the same answers on every machine."""
 _OPTIONS = {"timeout": 20_000, "smt.relevancy": 0, "pp.decimal": "true", "pp.decimal_precision": 30}
 _CERTAINTY = t.Number(0.001, 1.0)
 _BINDING = re.compile(r"\((v\d+)\s+(\(-\s+)?([\w.]+)")
@@ -73,7 +73,7 @@ class Prover:
         def say(commands: str) -> str:
             return str(z3.Z3_eval_smtlib2_string(context.ref(), commands))
 
-        options = _OPTIONS | {"rlimit": 0 if script.is_logic else EFFORT}
+        options = _OPTIONS | {"rlimit": EFFORT * (10 if script.is_logic else 1)}
         say("".join(f"(set-option :{option} {value})" for option, value in options.items()) + str(script))
         is_exact = script.is_logic and not variables.has_phrases
         found: list[Verdict] = []
@@ -84,7 +84,7 @@ class Prover:
             elif verdict == "sat":
                 reply = say(f"(get-value ({' '.join(script.read)}))") if script.read else ""
                 found.append(self._case(variables, reply))
-            elif verdict != "unsat" and len(terms) > 1:
+            elif verdict != "unsat" and len(terms) > 1 and not script.is_logic:
                 # Some arithmetic is too hard, but it may be another question's.
                 middle = (at + 1 + len(terms)) // 2
                 parts = (terms[at : at + 1], terms[at + 1 : middle], terms[middle:])

@@ -5,7 +5,7 @@ A question is a function of worlds, so the same one is put to the samples and to
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 
 from rulewright.analysis.solver.domains import code_of
@@ -42,6 +42,7 @@ class World(Forward):
         self.out_of_range: dict[int, Term] = {}
         self._credits: dict[int, tuple[Term, list[Term]]] = {}
         self._before: dict[int, list[Term]] = {}
+        self._tests: dict[Hashable, Truth] = {}
         self.chain(lambda attribute: self._narrowed(attribute.type, *inputs[attribute.index]))
         # A requirement about facts is left out. That only lets more cases in, so every proof still holds.
         self.admitted = ops.negate(ops.any(*(term for term in ops.refusals if not getattr(term, "is_open", False))))
@@ -63,6 +64,14 @@ class World(Forward):
         if isinstance(node, e.Lookup | e.Hosted | e.Variable):
             return self.ops.anything(node.type, node)
         return super().value(node)
+
+    def _test(self, node: e.Test) -> Truth:
+        # The rows of a large table repeat their cells many times over.
+        subject = node.operand.attribute if type(node.operand) is e.Reference else node.operand
+        key = (subject, node.values, node.intervals, node.blank, node.negated)
+        if key not in self._tests:
+            self._tests[key] = super()._test(node)
+        return self._tests[key]
 
     def _bounded(self, node: e.Expression, result: Value, too_large: Term) -> Value:
         # Exact numbers do not overflow. A case that would is caught when the performer runs it.

@@ -1,0 +1,87 @@
+import json
+
+import pytest
+
+import rulewright
+from rulewright.api.changes import diff
+
+LOAN = rulewright.load("loan")
+TABLE = "input x: integer goal g: {a, b, c} table t [x] then g [1] then a [2] then b [3] then c"
+
+
+def edits(old, new):
+    return [(each.verb, each.kind, each.name) for each in diff(rulewright.loads(old), rulewright.loads(new)).edits]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("[3] then c", "[3]\n then c # a comment", []),
+        ("[2] then b", "[0] then c [2] then b", [("added", "rule", "t_row_2")]),
+        ("[2] then b", "[2] then c", [("changed", "rule", "t_row_2")]),
+        ("[1] then a [2] then b [3] then c", "[2] then b [3] then c [1] then a", [("moved", "rule", "t_row_3")]),
+        ("[1] then a ", "", [("removed", "rule", "t_row_1")]),
+        ("[3] then c", "rule last if [x = 3] then g = c", [("renamed", "rule", "last")]),
+        ("x: integer", "x: integer 0..", [("changed", "input", "x")]),
+    ],
+)
+def test_edits_ignore_layout_and_shifted_row_numbers(old, new, expected):
+    assert edits(TABLE, TABLE.replace(old, new)) == expected
+
+
+def test_a_moved_threshold_shows_as_a_case_that_both_versions_run():
+    stricter = rulewright.loads(LOAN.text.replace("burden <= 0.35", "burden <= 0.349"))
+    found = diff(LOAN, stricter)
+    assert ("approve", "refer") in {(each.old.value, each.new.value) for each in found.differences}
+    for each in found.differences:
+        assert [kb.run(each.case)[each.goal].value for kb in (LOAN, stricter)] == [each.old.value, each.new.value]
+
+
+def test_a_rewording_is_proved_to_change_nothing():
+    found = diff(LOAN, rulewright.loads(LOAN.text.replace("[age < 18]", "not (age >= 18)")))
+    assert (len(found.edits), found.changes_behaviour, found.unanalysed) == (1, False, {})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "case"),
+    [
+        ("integer 0..9", "integer 0..8", {"x": 9}),
+        ("integer 0..1", "number 0..1", {"x": 0.5}),
+        ("{a, b}", "{b, c, a}", {"x": "c"}),
+        ("many {a, b}", "many {b}", {"x": ["a"]}),
+    ],
+)
+def test_a_change_of_type_shows_as_a_refusal(old, new, case):
+    text = "input x: {} goal g: boolean rule if [x = unknown] then g"
+    (found,) = diff(rulewright.loads(text.format(old)), rulewright.loads(text.format(new))).differences
+    assert found.goal is None and bool(found.old.refusal) != bool(found.new.refusal)
+    assert found.case == case or "a" in found.case["x"]
+
+
+def test_types_with_nothing_in_common_are_not_called_the_same():
+    text = "input x: {} goal g: boolean rule if [x = unknown] then g"
+    found = diff(rulewright.loads(text.format("date")), rulewright.loads(text.format("boolean")))
+    assert "the type of x has changed" in found.unanalysed["g"]
+
+
+def test_where_facts_are_involved_the_tests_are_tried():
+    benefit = rulewright.load("benefit")
+    found = diff(benefit, rulewright.loads(benefit.text.replace("allowance = 250", "allowance = 260")))
+    first = found.differences[0]
+    assert (first.test, first.old.value, first.new.value) == ("a lone parent who rents", 1050, 1070)
+    assert "payment" in found.unanalysed
+
+
+def test_the_command_groups_a_tables_rows_by_how_they_change(cli, here):
+    (here / "old.kb").write_text(TABLE)
+    (here / "new.kb").write_text(TABLE.replace("{a, b, c}", "{c, b, a}").replace("[2] then b", "[2, 4] then c"))
+    (here / "cases.csv").write_text("x\n1\n2\n3\n2\n4\n5\n")
+    status, output, _ = cli("diff", "old.kb", "new.kb", "--cases", "cases.csv")
+    assert status == 1 and output.splitlines()[-3:] == [
+        "g: b -> c in 2 rows: 2, 4",
+        "g: unknown -> c in 1 row: 5",
+        "2 edits; 3 of 6 rows decided differently",
+    ]
+    found = json.loads(cli("diff", "old.kb", "new.kb", "--json")[1])["differences"]
+    assert sorted((each["case"]["x"], each["new"]["value"]) for each in found) == [(2, "c"), (4, "c")]
+    assert cli("diff", "old.kb", "old.kb")[:2] == (0, "0 edits; the same answers in every case\n")

@@ -52,6 +52,11 @@ class Clause:
     weight: Expression | None
     syntax: s.Conclusion
 
+    @property
+    def may_oppose(self) -> bool:
+        """Whether it can be evidence against its value, and so does its work when that value loses."""
+        return self.cf < 0 or self.weight is not None
+
 
 @record
 class Attribute:
@@ -167,6 +172,7 @@ class Program:
     origins: dict[int, s.Origin]
     included: tuple[Source, ...] = ()
     """The other files that hold statements of it."""
+    phrases: tuple[s.Phrase, ...] = ()
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -220,6 +226,16 @@ class Program:
     def read_by_productions(self) -> list[int]:
         read = [~atom.relation for production in self.productions for atom in production.body.atoms]
         return read + dependencies(*(part for production in self.productions for part in production.expressions))
+
+    @cached_property
+    def named_rules(self) -> dict[str, Rule | Production]:
+        every: list[Rule | Production] = [*self.rules, *self.productions]
+        return {rule.name: rule for rule in every}
+
+    @cached_property
+    def required(self) -> list[int]:
+        """What the requirements read."""
+        return dependencies(*(requirement.condition for requirement in self.requirements))
 
     @cached_property
     def unfed(self) -> tuple[Relation, ...]:

@@ -167,6 +167,7 @@ class Program:
     origins: dict[int, s.Origin]
     included: tuple[Source, ...] = ()
     """The other files that hold statements of it."""
+    phrases: tuple[s.Phrase, ...] = ()
 
     @property
     def sources(self) -> tuple[Source, ...]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,6 +20,8 @@ LARGEST_FILE = 32 << 20
 DEEPEST_INCLUDE = 50
 SMALLEST_CACHED = 50_000
 """In characters. Anything smaller is checked about as quickly as it would be read back."""
+
+Reader = Callable[[Path], Source]
 
 
 def bundled_names() -> list[str]:
@@ -57,17 +59,19 @@ def uncollected() -> Iterator[None]:
             gc.enable()
 
 
-def load_program(source: Source, path: Path | None = None, functions: Functions | None = None) -> Program:
-    """Parse and check a text. Only one that came from a file can include others."""
+def load_program(
+    source: Source, path: Path | None = None, functions: Functions | None = None, read: Reader | None = None
+) -> Program:
+    """Parse and check a text. Only one that came from a file can include others, which an editor may `read` itself."""
     if len(source.text) > LARGEST_FILE:
         raise KnowledgeError(Problem(f"is larger than the limit of {LARGEST_FILE >> 20} MB", Place(source.name)))
     files = {path.resolve()} if path else set()
 
     def checked() -> Program:
-        return check(source, list(_statements(source, path, files, 0)), functions or {})
+        return check(source, list(_statements(source, path, files, 0, read)), functions or {})
 
     with uncollected():
-        if path is None or functions or len(source.text) < SMALLEST_CACHED:
+        if path is None or functions or read or len(source.text) < SMALLEST_CACHED:
             return checked()
         from rulewright.knowledge.cache import Shelf
 
@@ -79,24 +83,26 @@ def load_program(source: Source, path: Path | None = None, functions: Functions 
         return program
 
 
-def _statements(source: Source, path: Path | None, seen: set[Path], depth: int) -> Iterator[tuple[Source, s.Statement]]:
+def _statements(
+    source: Source, path: Path | None, seen: set[Path], depth: int, read: Reader | None
+) -> Iterator[tuple[Source, s.Statement]]:
     for statement in without_tables(parse(source)):
         if not isinstance(statement, s.Include):
             yield source, statement
             continue
-        included = _included(source, statement, path, depth)
+        included = included_path(source, statement, path, depth)
         if included.resolve() not in seen:
             seen.add(included.resolve())
             try:
-                other, _ = read_source(included)
+                other = read(included) if read else read_source(included)[0]
             except FileError as error:
                 problem = error.problems[0]
                 message = f"{statement.path}: {problem.message}"
                 raise KnowledgeError(Problem(message, source.place(statement.span), problem.hint)) from None
-            yield from _statements(other, included, seen, depth + 1)
+            yield from _statements(other, included, seen, depth + 1, read)
 
 
-def _included(source: Source, statement: s.Include, path: Path | None, depth: int) -> Path:
+def included_path(source: Source, statement: s.Include, path: Path | None, depth: int = 0) -> Path:
     if path is None:
         message, hint = "text that is not in a file cannot include one", "save it, and use load"
     elif depth >= DEEPEST_INCLUDE:

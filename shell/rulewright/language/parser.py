@@ -25,9 +25,9 @@ _CLOSING = re.compile(r"(?:(?:[\s\ufeff]|#[^\n]*\n)*+\))+")
 
 
 @cache
-def lark() -> Lark:
+def lark(building: type[Builder] = Builder) -> Lark:
     grammar = (bundled("grammars") / "rules.lark").read_text(encoding="utf-8")
-    builder: Any = Builder()
+    builder: Any = building()
     tables = cache_file("parser", grammar)
     return Lark(
         grammar,

@@ -2,59 +2,192 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from threading import RLock
+from typing import TYPE_CHECKING
 
 from rulewright.api.knowledge_base import KnowledgeBase
-from rulewright.errors import KnowledgeError, Problem, Source
-from rulewright.files import StrPath, bundled, write_atomically
+from rulewright.errors import FileError, KnowledgeError, Place, Problem, Source
+from rulewright.files import StrPath
 from rulewright.knowledge.loader import load_program, locate, read_source
-from rulewright.tables.table import Table
+from rulewright.tui.buffers import Buffer
+from rulewright.tui.drafts import Draft, Drafts, Unsaved, digest
+
+if TYPE_CHECKING:
+    from rulewright.tables.table import Table
 
 
 class Workspace:
-    def __init__(self, file: StrPath | None = None) -> None:
-        """Open a file or a bundled knowledge base, or start with an empty one."""
-        self.path: Path | None = None
-        self.name, self.text = "untitled.kb", ""
-        self._saved: bytes | None = None
-        if file is not None:
-            self.path = locate(file)
-            source, self._saved = read_source(self.path)
-            self.name, self.text = source.name, source.text
-        self._saved_text = self.text
-        self.knowledge: KnowledgeBase | None = None
-        """The last text that had no mistakes."""
+    def __init__(self, file: StrPath | None = None, create: bool = False) -> None:
+        """Open a file or a bundled knowledge base, or start with an empty one. With `create`, a .kb file may be new."""
+        path = None if file is None else locate(file)
+        is_new = create and path is not None and path.suffix.lower() == ".kb" and not os.path.lexists(path)
+        if is_new and path and not path.parent.is_dir():
+            raise FileError(Problem("there is no such folder", Place(str(path.parent))))
+        self.main = Buffer(path, is_new)
+        self.buffers = [self.main]
+        """The open file, and then any included ones that have been looked at."""
         self.problems: tuple[Problem, ...] = ()
         self.table: Table | None = None
         """The examples that are loaded beside it."""
         self.listeners: list[Callable[[], None]] = []
-        """Called whenever the text has been checked anew."""
-        self.edit(self.text)
+        """Called whenever the text has been checked anew, or has become saved or unsaved."""
+        self.draft_failure: FileError | None = None
+        """Why unsaved work could not be put by, if it could not."""
+        self._knowledge: KnowledgeBase | None = None
+        self._drafts, self._drafting = Drafts(path), RLock()
+        self._offered: set[Path] = set()
+        self._is_given_up = False
+        self._check()
+
+    @property
+    def path(self) -> Path | None:
+        return self.main.path
+
+    @property
+    def name(self) -> str:
+        return self.main.name
+
+    @property
+    def text(self) -> str:
+        return self.main.text
+
+    @property
+    def knowledge(self) -> KnowledgeBase | None:
+        """The last text that had no mistakes. What was typed is only loaded when this is asked for."""
+        if self._is_stale:
+            self._check()
+        return self._knowledge
 
     @property
     def is_dirty(self) -> bool:
-        return self.text != self._saved_text
+        return any(buffer.is_dirty for buffer in self.buffers)
 
     @property
     def needs_name(self) -> bool:
         """Whether it is new or bundled, and so can only be saved under a name that the user gives."""
-        return self.path is None or self.path.parent == bundled("knowledge_bases")
+        return self.main.needs_name
+
+    def buffer(self, path: Path | None) -> Buffer:
+        """That of an included file, which is read if need be."""
+        found = self.main if path is None else next((own for own in self.buffers if own.is_at(path)), None)
+        if found is None:
+            self.buffers.append(found := Buffer(path))
+        return found
+
+    # ---- Changing
 
     def edit(self, text: str) -> None:
         """Replace the text, without saving it."""
-        self.text = text
+        self.edit_all({self.main: text})
+
+    def edit_all(self, texts: Mapping[Buffer, str]) -> None:
+        for buffer, text in texts.items():
+            buffer.text = text
+        self._is_given_up = False
+        self.keep_draft()
+        self._check()
+
+    def type(self, buffer: Buffer, text: str) -> None:
+        """As `edit`, but quick enough for every key. The caller sees to `keep_draft`, and may `report` a check."""
+        was_dirty = self.is_dirty
+        buffer.text, self._is_stale, self._is_given_up = text, True, False
+        if self.is_dirty != was_dirty:
+            self._tell()
+
+    def report(self, problems: tuple[Problem, ...]) -> None:
+        """The mistakes that were found elsewhere in the text as it stands."""
+        if problems != self.problems:
+            self.problems = problems
+            self._tell()
+
+    def _check(self) -> None:
+        self._is_stale = False
         try:
-            self.knowledge = KnowledgeBase(load_program(Source(self.name, text), self.path), self.path)
-            self.problems = ()
+            program = load_program(self.main.source, self.path, read=self._read if self.is_dirty else None)
+            self._knowledge, self.problems = KnowledgeBase(program, self.path), ()
         except KnowledgeError as error:
             self.problems = error.problems
-        for listener in self.listeners:
+        self._tell()
+
+    def _read(self, path: Path) -> Source:
+        return next((own.source for own in self.buffers if own.is_at(path)), None) or read_source(path)[0]
+
+    def _tell(self) -> None:
+        for listener in list(self.listeners):
             listener()
 
+    # ---- The disk
+
     def save(self, path: Path | None = None) -> None:
-        target = path or self.path
-        assert target is not None
-        data = self.text.encode()
-        write_atomically(target, data, None if path else self._saved)
-        self.path, self.name, self._saved, self._saved_text = target, str(target), data, self.text
+        """Included files are saved with it. A file that has changed on the disk is not overwritten."""
+        known_as = self.name
+        try:
+            for buffer in self.buffers[1:]:
+                if buffer.is_dirty:
+                    buffer.save()
+            self.main.save(path)
+        finally:
+            self.keep_draft()
+        if self.name != known_as:
+            with self._drafting:
+                self._drafts = Drafts(self.path)
+            self._check()
+        else:
+            self._tell()
+
+    def refresh(self) -> list[Buffer]:
+        """The buffers whose files other programs have changed. One with unsaved work is left, and gets a `rival`."""
+        included = self._knowledge.program.included if self._knowledge else ()
+        for source in included:
+            if not any(own.name == source.name for own in self.buffers) and os.path.isfile(source.name):  # noqa: PTH113
+                self.buffer(Path(source.name))
+        changed = [buffer for buffer in self.buffers if buffer.refresh()]
+        if changed:
+            self.edit_all({})
+        return changed
+
+    def settle(self, buffer: Buffer, keep_mine: bool) -> None:
+        """Decide between unsaved work and its rival, which the next save then replaces."""
+        if buffer.rival is not None:
+            buffer.saved, buffer.rival = buffer.rival, None
+            self.edit_all({} if keep_mine else {buffer: buffer.saved.text})
+
+    # ---- Drafts
+
+    def keep_draft(self) -> None:
+        """Put unsaved work by, in case of a crash. It may be called in any thread."""
+        with self._drafting:
+            unsaved = [
+                Unsaved(path=None if own is self.main else os.path.realpath(own.path or ""), text=own.text,
+                        basis=digest(own.saved.text))
+                for own in self.buffers
+                if own.is_dirty and not self._is_given_up
+            ]  # fmt: skip
+            try:
+                self._drafts.keep(unsaved)
+                self.draft_failure = None
+            except FileError as error:
+                self.draft_failure = error
+
+    def discard(self) -> None:
+        """The user is leaving without saving, so the unsaved work is not to be offered again."""
+        self._is_given_up = True
+        self.keep_draft()
+
+    def next_draft(self) -> Draft | None:
+        """Work that an earlier run left unsaved. Each draft is given once."""
+        for draft in self._drafts.abandoned():
+            if draft.file not in self._offered:
+                self._offered.add(draft.file)
+                if any(own.path or own.text != self.main.saved.text for own in draft.files):
+                    return draft
+                draft.remove()
+        return None
+
+    def restore(self, draft: Draft) -> None:
+        self.edit_all({self.buffer(Path(own.path) if own.path else None): own.text for own in draft.files})
+        if self.draft_failure is None:
+            draft.remove()

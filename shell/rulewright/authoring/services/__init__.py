@@ -1,0 +1,1 @@
+"""What an editor needs to know of the language. The workbench and the language server both use it."""

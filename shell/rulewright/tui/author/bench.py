@@ -1,0 +1,254 @@
+"""The parts of the Author screen, and how they are kept up with the text."""
+
+from __future__ import annotations
+
+import asyncio
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rich.text import Text
+from textual import events, work
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.message import Message
+from textual.screen import Screen
+from textual.timer import Timer
+from textual.widgets import Footer, Static
+
+from rulewright.authoring.services.background import Background, Crash
+from rulewright.authoring.services.diagnostics import examine
+from rulewright.authoring.services.document import Document
+from rulewright.authoring.services.hover import hover
+from rulewright.authoring.services.mentions import subject_at
+from rulewright.authoring.services.outline import Item, outline
+from rulewright.authoring.services.project import Snapshot
+from rulewright.display.text import literal
+from rulewright.errors import Problem, Span, harmless
+from rulewright.tui.author.colours import MISTAKE, WARNING
+from rulewright.tui.author.desk import Desk
+from rulewright.tui.author.editor import RuleEditor
+from rulewright.tui.author.entries import outline_entry
+from rulewright.tui.author.finding import FindBar
+from rulewright.tui.author.listing import Listing
+from rulewright.tui.author.panels import Panels
+from rulewright.tui.author.suggestions import Suggestions
+from rulewright.tui.chrome import TopBar
+from rulewright.tui.safekeeping import WATCH_EVERY, ask_about_rival, offer_drafts, watch
+from rulewright.tui.workspace import Workspace
+
+PAUSE = 0.25
+"""Seconds without a key before anything slow is done."""
+_DRAFT_DELAY = 0.5
+_LONGEST_DESCRIBED = 4000
+"""In characters. Parsing a longer statement at every pause would hold up the next key."""
+_OUTLINED_AT_ONCE = 100
+
+
+@dataclass
+class Answered(Message):
+    """From the background, about the question that was put."""
+
+    question: object
+    answer: Any
+
+
+class Bench(Screen[None]):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace, self.desk = workspace, Desk(workspace, self._on_typed)
+        self.suggestions, self.panels, self.outline = Suggestions(), Panels(self.desk), Listing("outline")
+        self.editor = RuleEditor(self.desk, workspace.main, self.suggestions)
+        """That of the file which is showing."""
+        self._editors = {workspace.main: self.editor}
+        self._checker = Background()
+        self._checked: Snapshot | None = None
+        self._coverer: Background | None = None
+        self._covered: tuple[Snapshot, str, int] | None = None
+        self._table: object = None
+        self._outlined: Document | None = None
+        self._pause: Timer | None = None
+        self._is_draft_due = self._has_draft_failed = False
+
+    def compose(self) -> ComposeResult:
+        yield TopBar()
+        with Horizontal(id="work"):
+            yield self.outline
+            with Vertical(id="texts"):
+                yield Static(id="included")
+                yield self.editor
+        yield FindBar()
+        with Horizontal(id="status"):
+            yield Static(id="remark")
+            yield Static(id="position")
+        yield self.panels
+        yield self.suggestions
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self.workspace.listeners.append(self._on_told)
+        self.set_interval(WATCH_EVERY, lambda: self.is_active and watch(self.app, self.workspace))
+        self.editor.focus()
+        self.call_after_refresh(self._take_stock)
+
+    @work
+    async def _take_stock(self) -> None:
+        await offer_drafts(self.app, self.workspace)
+        for buffer in self.workspace.buffers:
+            if buffer.rival:
+                ask_about_rival(self.app, self.workspace, buffer)
+
+    def on_unmount(self) -> None:
+        self.workspace.listeners.remove(self._on_told)
+        for background in filter(None, (self._checker, self._coverer)):
+            background.close()
+        if self._is_draft_due:
+            self.workspace.keep_draft()
+
+    def on_screen_resume(self) -> None:
+        self.follow()
+        self.catch_up()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.set_class(event.size.width >= 130, "wide")
+        self.suggestions.close()
+        self._catch_up_soon()
+
+    async def open(self, document: Document, span: Span) -> None:
+        """Show a place, in whichever file it is."""
+        buffer = self.workspace.main if document is self.desk.project.root else self.workspace.buffer(document.path)
+        if buffer not in self._editors:
+            self._editors[buffer] = RuleEditor(self.desk, buffer, self.suggestions)
+            await self.query_one("#texts").mount(self._editors[buffer])
+        self.editor = self._editors[buffer]
+        for editor in self._editors.values():
+            editor.display = editor is self.editor
+        label = self.query_one("#included", Static)
+        label.update(literal(f"{Path(buffer.name).name}, in {Path(self.workspace.name).name}. Ctrl+B goes back."))
+        label.display = buffer is not self.workspace.main
+        self.editor.focus().reveal(span)
+        self._catch_up_soon()
+
+    # ---- Changes
+
+    def _on_told(self) -> None:
+        self.call_later(self.follow)  # It may be told in another thread.
+
+    def follow(self) -> None:
+        """Show what other screens and programs have made of the texts."""
+        for buffer, editor in self._editors.items():
+            editor.become(buffer.text)
+        self._catch_up_soon()
+
+    def _on_typed(self) -> None:
+        if not self._is_draft_due:
+            self._is_draft_due = True
+            self.set_timer(_DRAFT_DELAY, self._keep_draft)
+        self._checked = None  # Even if an undo brings the same text back, the marks on the changed lines are gone.
+        self.workers.cancel_group(self, "outline")
+        self._catch_up_soon()
+
+    def _keep_draft(self) -> None:
+        self._is_draft_due = False
+        self.run_worker(self._write_draft(), group="draft")
+
+    async def _write_draft(self) -> None:
+        await asyncio.to_thread(self.workspace.keep_draft)
+        if (failure := self.workspace.draft_failure) and not self._has_draft_failed:
+            self._has_draft_failed = True
+            self.notify(
+                harmless(f"Unsaved work would not survive a crash. {failure}"), severity="warning", markup=False
+            )
+
+    def on_text_area_selection_changed(self) -> None:
+        row, column = self.editor.cursor_location
+        self.query_one("#position", Static).update(f"{row + 1}:{column + 1}", layout=False)
+        self._catch_up_soon()
+
+    def _catch_up_soon(self) -> None:
+        if self._pause is not None:
+            self._pause.stop()
+        self._pause = self.set_timer(PAUSE, self.catch_up)
+
+    def catch_up(self) -> None:
+        """All that is too slow for every key."""
+        project, document, offset = self.desk.project, self.editor.scanned, self.editor.cursor_offset
+        if project.snapshot != self._checked:
+            self._checked, self.desk.unanalysed, self.panels.failure = project.snapshot, None, ""
+            self._checker.submit(examine, project.snapshot, deliver=partial(self._deliver, project.snapshot))
+            self.desk.is_attribute = project.declarations.is_attribute
+        if self.outline.display and document is not self._outlined:
+            self._make_outline(document)
+        elif self.outline.display and not self.outline.has_focus:
+            self.outline.point_at(bisect_right(self.outline.items, offset, key=lambda item: item.span[0]) - 1)
+        if self.panels.current == "depends" and self._is_short(offset):
+            subject = subject_at(project, document, offset)
+            if (name := subject.name if subject else None) != self.panels.subject:
+                self.panels.subject = name
+                self.panels.turn_to("depends")
+        if self.panels.current == "rows":
+            self._cover(project.snapshot, document.source.name, offset)
+        self._show_remark()
+
+    def _is_short(self, offset: int) -> bool:
+        passage = self.editor.scanned.passage_at(offset)
+        return passage is None or passage.end - passage.start < _LONGEST_DESCRIBED
+
+    @work(group="outline", exclusive=True)
+    async def _make_outline(self, document: Document) -> None:
+        items: list[Item] = []
+        for item in outline(document):
+            items.append(item)
+            if len(items) % _OUTLINED_AT_ONCE == 0:
+                await asyncio.sleep(0.001)
+        self._outlined = document
+        self.outline.show(items, outline_entry)
+        self.catch_up()
+
+    def _cover(self, snapshot: Snapshot, file: str, offset: int) -> None:
+        table = self.workspace.table
+        if table is None or (table is self._table and self._covered == (snapshot, file, offset)):
+            return
+        from rulewright.authoring.services.coverage import cover
+
+        if table is not self._table or self._coverer is None:
+            if self._coverer is not None:
+                self._coverer.close()
+            self._table, self._coverer, self.panels.coverage = table, Background(table), None
+        self._covered = snapshot, file, offset
+        self._coverer.submit(cover, *self._covered, deliver=partial(self._deliver, self._covered))
+
+    def _show_remark(self) -> None:
+        """The problem on the cursor's line, or else the declaration of the name at the cursor."""
+        editor, remark = self.editor, Text()
+        if found := self.desk.on_line(editor.buffer, editor.cursor_location[0]):
+            problem, kind = found[0]
+            remark = literal("; ".join(filter(None, (problem.message, problem.hint))), WARNING if kind else MISTAKE)
+        elif self._is_short(editor.cursor_offset) and (
+            told := hover(self.desk.project, editor.scanned, editor.cursor_offset)
+        ):
+            remark = literal(" ".join(f"{told.code}  {'# ' * bool(told.words)}{told.words}".split()), "dim")
+        self.query_one("#remark", Static).update(remark, layout=False)
+
+    # ---- Results
+
+    def _deliver(self, question: object, answer: object) -> None:
+        self.post_message(Answered(question, answer))
+
+    def on_answered(self, result: Answered) -> None:
+        answer = result.answer
+        if result.question is self._covered:
+            self.panels.coverage = (
+                Problem(f"The table could not be run: {answer.reason}") if isinstance(answer, Crash) else answer
+            )
+        elif result.question is not self._checked or self._checked != self.desk.project.snapshot:
+            return
+        elif isinstance(answer, Crash):
+            self.panels.failure = f"The checking could not be finished: {answer.reason}"
+        else:
+            self.desk.take(answer)
+            self.editor.repaint()
+            self._show_remark()
+        self.panels.show()

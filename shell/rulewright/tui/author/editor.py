@@ -1,0 +1,186 @@
+"""The text of one file, coloured by the parser's own lexer, with its problems underlined."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import ClassVar
+
+from rich.cells import cell_len
+from rich.text import Text
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.document._document import Selection
+from textual.geometry import Offset
+
+from rulewright.authoring.services.completion import Offer, complete
+from rulewright.authoring.services.diagnostics import Diagnostic
+from rulewright.authoring.services.document import Document, common_ends
+from rulewright.authoring.services.highlighting import highlight
+from rulewright.errors import Span, harmless
+from rulewright.tui.author.colours import MISTAKE, STYLES, WARNING
+from rulewright.tui.author.desk import Desk
+from rulewright.tui.author.plain_text import PlainTextArea
+from rulewright.tui.author.suggestions import Suggestions
+from rulewright.tui.buffers import Buffer
+
+_PROMPTING = re.compile(r'(?:[\w?\[`"]|[=<>,:|] )\Z')
+"""What, before the cursor, brings up the suggestions."""
+_COMMENT_MARK = re.compile(r"^(\s*)# ?")
+
+
+class RuleEditor(PlainTextArea):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+@,ctrl+space", "complete", "Complete", show=False, key_display="^space",
+                tooltip="List what can be typed here"),
+        Binding("ctrl+underscore,ctrl+slash", "comment", "Comment", show=False, key_display="^/",
+                tooltip="Switch the selected lines off or on"),
+        Binding("ctrl+a", "select_all", show=False),
+        Binding("ctrl+home", "go_to_end(False)", show=False),
+        Binding("ctrl+end", "go_to_end(True)", show=False),
+        Binding("ctrl+z", "undo", "Undo", show=False, tooltip="Take back the last change"),
+        Binding("ctrl+y", "redo", "Redo", show=False, tooltip="Make the change again"),
+    ]  # fmt: skip
+
+    def __init__(self, desk: Desk, buffer: Buffer, suggestions: Suggestions) -> None:
+        self._desk, self.buffer, self._suggestions = desk, buffer, suggestions
+        self._sought: re.Pattern[str] | None = None
+        super().__init__(buffer.text)
+
+    @property
+    def scanned(self) -> Document:
+        return self._desk.document(self.buffer)
+
+    @property
+    def cursor_offset(self) -> int:
+        return self.scanned.offset(self.cursor_location)
+
+    # ---- Showing
+
+    def get_line(self, line_index: int) -> Text:
+        row, document = self.document[line_index], self.scanned
+        # Each control character is shown as one other, so that the columns stay true.
+        shown = row if row.isprintable() else "".join(own if harmless(own) == own else "\ufffd" for own in row)
+        text = Text(shown.replace("\u2028", "\ufffd").replace("\u2029", "\ufffd"), end="", no_wrap=True)
+        if document.rows[line_index : line_index + 1] == [row]:
+            for start, end, role in highlight(document.lines[line_index], row, self._desk.is_attribute):
+                if role in STYLES:
+                    text.stylize(STYLES[role], start, end)
+        for start, end, style in _underlines(self._desk.on_line(self.buffer, line_index), len(row)):
+            text.stylize(style, start, end)
+        for found in self._sought.finditer(row) if self._sought else ():
+            text.stylize("reverse", *found.span())
+        return text
+
+    def mark_all(self, sought: re.Pattern[str] | None) -> None:
+        self._sought = sought
+        self.repaint()
+
+    def reveal(self, span: Span, select: bool = False) -> None:
+        start, end = map(self.scanned.position, span)
+        is_seen = self.scroll_offset.y <= start[0] < self.scroll_offset.y + self.scrollable_content_region.height
+        self.selection = Selection(start, end if select else start)
+        self.record_cursor_width()
+        self.history.checkpoint()
+        if not is_seen:
+            self.call_after_refresh(self.scroll_cursor_visible, center=True)
+
+    # ---- Changing
+
+    def update_suggestion(self) -> None:
+        """Textual calls this at once after any change, whereas its message would come when the text may be stale."""
+        self._desk.type(self.buffer, self.text)
+
+    def become(self, text: str) -> None:
+        """As one step that can be undone. The cursor stays on its line."""
+        if text != self.text:
+            old, new, (row, column) = self.document.lines, text.split("\n"), self.cursor_location
+            head, tail = common_ends(old, new)
+            row += len(new) - len(old) if row >= len(old) - tail else 0
+            # One line that is the same is taken in at each end, so that there is always a line to start and end on.
+            first, tail = max(head - 1, 0), max(tail - 1, 0)
+            last = len(old) - tail - 1
+            self.history.checkpoint()
+            self.replace("\n".join(new[first : len(new) - tail]), (first, 0), (last, len(old[last])))
+            self.move_cursor((row, column))
+
+    def action_comment(self) -> None:
+        (top, _), (bottom, column) = sorted(self.selection)
+        bottom -= bottom > top and not column
+        rows = self.document.lines[top : bottom + 1]
+        is_off = all(_COMMENT_MARK.match(row) for row in rows if row.strip())
+        new = [_COMMENT_MARK.sub(r"\1", row) if is_off else f"# {row}" if row.strip() else row for row in rows]
+        self.history.checkpoint()
+        self.replace("\n".join(new), (top, 0), (bottom, len(rows[-1])))
+
+    def action_go_to_end(self, is_bottom: bool) -> None:
+        self.move_cursor(self.document.end if is_bottom else (0, 0))
+
+    def _new_line(self) -> None:
+        """It keeps the indentation, until a blank line ends the statement."""
+        (row, column), end = sorted(self.selection)
+        before = self.document[row][:column]
+        indent = before[: len(before) - len(before.lstrip())]
+        start, indent = ((row, column), indent) if before.strip() or self.document[row].strip() else ((row, 0), "")
+        self.replace("\n" + indent * bool(before.strip()), start, end, maintain_selection_offset=False)
+
+    # ---- Suggestions
+
+    async def _on_key(self, event: events.Key) -> None:
+        box, key = self._suggestions, event.key
+        event.prevent_default()
+        if box.is_open and key in ("up", "down"):
+            box.is_wanted = True
+            box.point_at((box.cursor + (1 if key == "down" else -1)) % len(box.items))
+        elif box.is_open and (key == "tab" or (key == "enter" and box.is_wanted)):
+            self.take(box.items[box.cursor])
+        elif box.is_open and key == "escape":
+            box.close()
+        elif key == "enter":
+            box.close()
+            self._new_line()
+        elif key == "backspace" and box.is_open:
+            self.action_delete_left()
+            self._suggest()
+        elif event.is_printable:
+            await super()._on_key(event)
+            self._suggest()
+        else:
+            box.close()
+            event.prevent_default(False)
+            return
+        self._restart_blink()
+        event.stop()
+
+    def action_complete(self) -> None:
+        self._suggestions.is_wanted = True
+        self._suggest()
+
+    def _suggest(self) -> None:
+        box, document, (row, column) = self._suggestions, self.scanned, self.cursor_location
+        if box.is_wanted or _PROMPTING.search(document.rows[row], max(column - 2, 0), column):
+            (start, _), offers = complete(self._desk.project, document, self.cursor_offset)
+            typed = document.text[start : self.cursor_offset]
+            if offers and [offer.text for offer in offers] != [typed]:
+                box.open(offers, self.cursor_screen_offset - Offset(cell_len(typed), 0))
+                return
+        box.close()
+        box.is_wanted = False
+
+    def take(self, offer: Offer) -> None:
+        span = complete(self._desk.project, self.scanned, self.cursor_offset).span
+        self._suggestions.close()
+        self.replace(offer.text, *map(self.scanned.position, span), maintain_selection_offset=False)
+
+    def on_mouse_down(self) -> None:
+        self._suggestions.close()
+
+    def on_blur(self) -> None:
+        self._suggestions.close()
+
+
+def _underlines(diagnostics: Iterable[Diagnostic], length: int) -> Iterable[tuple[int, int, str]]:
+    for own in diagnostics:
+        if place := own.problem.place:
+            start = max(0, min(place.column, length) - 1)
+            yield start, start + place.width, f"underline {WARNING if own.kind else MISTAKE}"

@@ -1,0 +1,99 @@
+"""A text area that stays quick on a long file, and whose lines end only where the language's do."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from itertools import islice
+
+from rich.cells import cell_len
+from textual.document._document import Document, EditResult, Location
+from textual.document._document_navigator import DocumentNavigator
+from textual.document._wrapped_document import WrappedDocument
+from textual.expand_tabs import get_tab_widths
+from textual.geometry import Offset, Size
+from textual.widgets import TextArea
+
+_INDENT = 2
+_BRACKET_REACH = 3000
+_LINE_END = re.compile("\r\n|\r|\n")
+
+
+class _Lines(Document):
+    """Textual's own would break a quoted text at a form feed, and measure every line after every key."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__("")
+        self._widths, self._text = [0], ""
+        self.replace_range((0, 0), (0, 0), text)
+
+    @property
+    def text(self) -> str:
+        return self._text
+
+    def get_size(self, tab_width: int) -> Size:
+        return Size(max(self._widths), len(self._widths))
+
+    def replace_range(self, start: Location, end: Location, text: str) -> EditResult:
+        (top, left), (bottom, right) = sorted((start, end))
+        replaced, lines = self.get_text_range(start, end), self.lines
+        new = _LINE_END.split(text.replace("\0", ""))
+        new[0] = "".join(lines[top : top + 1])[:left] + new[0]
+        finish = top + len(new) - 1, len(new[-1])
+        new[-1] += "".join(lines[bottom : bottom + 1])[right:]
+        lines[top : bottom + 1] = new
+        self._widths[top : bottom + 1] = [cell_len(line.expandtabs(_INDENT)) for line in new]
+        self._text = "\n".join(lines)
+        return EditResult(finish, replaced)
+
+
+class _Unwrapped(WrappedDocument):
+    """Lines are never wrapped, so no table of where they are shown need be kept up."""
+
+    def wrap(self, width: int, tab_width: int | None = None) -> None:
+        self.wrap_range((0, 0), (0, 0), (0, 0))
+
+    def wrap_range(self, start: Location, old_end: Location, new_end: Location) -> None:
+        for table in (self._wrap_offsets, self._offset_to_line_info, self._line_index_to_offsets):
+            del table[self.height :]
+        for row in range(len(self._wrap_offsets), self.height):
+            self._wrap_offsets.append([])
+            self._offset_to_line_info.append((row, 0))
+            self._line_index_to_offsets.append([row])
+
+    @property
+    def height(self) -> int:
+        return self.document.line_count
+
+    def get_tab_widths(self, line_index: int) -> list[int]:
+        return [width for _, width in get_tab_widths(self.document[line_index], _INDENT)]
+
+    def location_to_offset(self, location: Location) -> Offset:
+        row = min(location[0], self.height - 1)  # While an undo is half done, the cursor may be past the end.
+        return Offset(cell_len(self.document[row][: location[1]].expandtabs(_INDENT)), row)
+
+
+class PlainTextArea(TextArea):
+    def __init__(self, text: str) -> None:
+        super().__init__(text, soft_wrap=False, tab_behavior="indent", show_line_numbers=True, max_checkpoints=1000)
+        self.set_reactive(TextArea.indent_width, _INDENT)
+
+    def _set_document(self, text: str, language: str | None) -> None:
+        self.document = _Lines(text)
+        self.wrapped_document = _Unwrapped(self.document, tab_width=_INDENT)
+        self.navigator = DocumentNavigator(self.wrapped_document)
+        self._rewrap_and_refresh_virtual_size()
+
+    def _watch_language(self, language: str | None) -> None:
+        """It has none of Textual's languages."""
+
+    def _yield_character_locations(self, start: Location) -> Iterable[tuple[str, Location]]:
+        return islice(super()._yield_character_locations(start), _BRACKET_REACH)
+
+    def _yield_character_locations_reverse(self, start: Location) -> Iterable[tuple[str, Location]]:
+        return islice(super()._yield_character_locations_reverse(start), _BRACKET_REACH)
+
+    def repaint(self) -> None:
+        """For when the lines look different, though their text is the same."""
+        self._line_cache.clear()
+        self.refresh()

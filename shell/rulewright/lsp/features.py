@@ -109,7 +109,7 @@ def closed(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
 @_on(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=["[", "?"]))
 def completion(ls: Server, params: types.CompletionParams) -> types.CompletionList:
     project, document, offset = _cursor(ls, params)
-    span, offers = complete(project, document, offset)
+    span, offers = complete(project.declarations, document, offset)
     where, typed = ls.positions.range(document, span), document.text[span[0] : offset]
     items = [
         types.CompletionItem(

@@ -17,8 +17,13 @@ rule steady if alert then risk = low
 """
 
 
+def completed(text):
+    project, document, offset = at_cursor(text)
+    return complete(project.declarations, document, offset)
+
+
 def offered(text):
-    return [offer.text for offer in complete(*at_cursor(DECLARED + text)).offers]
+    return [offer.text for offer in completed(DECLARED + text).offers]
 
 
 @pytest.mark.parametrize(
@@ -69,8 +74,9 @@ def test_nothing_is_offered_where_the_author_makes_up_the_words(text):
 
 
 def test_an_offer_replaces_the_word_with_its_quotes():
-    project, document, offset = at_cursor(DECLARED + 'rule if job = "od‸" then risk = low')
-    assert document.text[slice(*complete(project, document, offset).span)] == '"od"'
+    text = DECLARED + 'rule if job = "od‸" then risk = low'
+    start, end = completed(text).span
+    assert text[start : end + 1] == '"od‸"'
 
 
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
@@ -81,7 +87,7 @@ def test_a_name_is_offered_while_it_is_being_typed(path):
     for use in uses[-3:]:
         declared = "".join(document.text[own.start : own.end] for own in document.passages if own.keyword != "RULE")
         start = document.passage_at(use.span[0]).start
-        offers = complete(*at_cursor(f"{declared}\n{text[start : use.span[0] + 1]}{CURSOR}")).offers
+        offers = completed(f"{declared}\n{text[start : use.span[0] + 1]}{CURSOR}").offers
         assert use.symbols[0].name in [offer.name for offer in offers]
 
 

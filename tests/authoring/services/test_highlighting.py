@@ -51,6 +51,7 @@ def test_tokens_and_statements_are_those_of_the_parser(path):
         # Text that does not parse.
         ("rule if [job = ] and x then y cf 1", {"and": "keyword", "then": "keyword", "cf": "keyword"}),
         ("rule if [job = sal\ninput age: integer", {"sal": "value", "input": "keyword", "age": "declaration"}),
+        ("table t [a | b] then c\n[1 | \n[x | y] then z", {"x": "value", "y": "value", "then": "keyword"}),
         ("rule if a and\nrule second if b then c", {"second": "rule", "then": "keyword"}),
         ('input a: boolean ask "Is it\ngoal b: number ;', {'"Is it': "text", "goal": "keyword", ";": "stray"}),
     ],

@@ -145,7 +145,7 @@ def test_random_programs_answer_as_before(seed):
     symbol, new = some_symbol(project, chance), chance.choice(NAMES)
     before = rulewright.loads(generated.text)
     after = rulewright.loads(
-        rename(project, document, symbol.span[0], f"`{new}`" if new == "_" else new).text(document)
+        rename(project, document, symbol.span[0], new).text(document)
     )
     if symbol.owner is None:
         assert not re.search(rf"\b{symbol.name}\b", after.text)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from rulewright.authoring.services.declarations import Declarations, Symbol
 from rulewright.authoring.services.document import Document
 from rulewright.authoring.services.highlighting import Role
-from rulewright.authoring.services.project import Project
 from rulewright.authoring.services.renaming import spelt
 from rulewright.authoring.services.scanning import COMMENT, MORE, Stack, grammar, scan_line
 from rulewright.authoring.services.slots import Reading, Slot
@@ -22,10 +21,11 @@ from rulewright.knowledge.program import Strategy
 from rulewright.language import syntax as s
 from rulewright.language.spelling import fold
 
-MOST_OFFERED = 200
+MOST_OFFERED = 100
 _HOLE = "hole"
 """Stands in for the word being typed, so that the statement can be parsed."""
 _CONSTANTS = ("true", "false", "unknown")
+_Folded = list[tuple[str, Symbol]]
 
 
 class Offer(NamedTuple):
@@ -42,7 +42,7 @@ class Completions(NamedTuple):
     offers: list[Offer]
 
 
-def complete(project: Project, document: Document, offset: int) -> Completions:
+def complete(names: Declarations, document: Document, offset: int) -> Completions:
     """The offers that start as the word before the cursor does, and then those that hold it."""
     row, column = document.position(offset)
     line, text = scan_line(document.lines[row].before, document.rows[row][:column]), document.rows[row]
@@ -59,8 +59,8 @@ def complete(project: Project, document: Document, offset: int) -> Completions:
     # The closing quote of a word that is being retyped goes with it.
     is_closed = typed[:1] in ('"', "`") and typed.count(typed[0]) == 1 and text[column : column + 1] == typed[0]
     span, wanted = (offset - len(typed), offset + is_closed), fold(typed.strip('"`'))
-    names = list(_names(project.declarations, document, span, stack, wanted))
-    offers = names + ([] if typed[:1] in ('"', "`") else list(_keywords(stack, wanted)))
+    named = list(_names(names, document, span, stack, wanted))
+    offers = named + ([] if typed[:1] in ('"', "`") else list(_keywords(stack, wanted)))
     offers = sorted(dict.fromkeys(offers), key=lambda offer: not fold(offer.name).startswith(wanted))
     return Completions(span, offers[:MOST_OFFERED])
 
@@ -98,31 +98,33 @@ def _without_other_rows(table: str) -> str:
 
 
 def _fillers(names: Declarations, slot: Slot, wanted: str) -> Iterator[Offer]:
-    def offers(symbols: Iterator[Symbol] | list[Symbol], ending: str = "") -> Iterator[Offer]:
-        matching = sorted((own for own in symbols if wanted in fold(own.name)), key=lambda own: rank(own.name))
-        for own in islice(matching, MOST_OFFERED):
+    def offers(words: _Folded, ending: str = "", fits: Callable[[Symbol], bool] = bool) -> Iterator[Offer]:
+        starting = (own for word, own in words if word.startswith(wanted))
+        holding = (own for word, own in words if wanted in word and not word.startswith(wanted))
+        for own in islice(filter(fits, chain(starting, holding)), MOST_OFFERED):
             # Outside brackets, a bare word that names an attribute is the attribute.
             is_hidden = own.role is Role.VALUE and bool(slot.attributes) and names.is_attribute(own.name)
             yield Offer(spelt(own.name, own.role, slot.is_label, is_hidden) + ending, own.name, own.role, _detail(own))
 
-    def rank(name: str) -> bool:
-        return not fold(name).startswith(wanted)
+    def could_stand(attribute: Symbol) -> bool:
+        """Where a declared value is wanted, only another choice could stand for it."""
+        is_alike = not is_choice or isinstance(getattr(attribute.node, "type", attribute.node), s.ChoiceType | s.Let)
+        return is_alike and attribute.kind in slot.attributes and attribute not in owners
 
     owners = [owner for owner in slot.values_of if owner.role is not Role.RELATION]
-    yield from offers([value for owner in owners for value in owner.members])
+    is_choice = any(owner.members for owner in owners)
+    yield from offers([(fold(value.name), value) for owner in owners for value in owner.members])
     if slot.is_label and not slot.attributes:
         constants = _CONSTANTS if any(owner.type == t.BOOLEAN for owner in owners) else _CONSTANTS[2:]
         yield from (Offer(word, word, Role.VALUE) for word in constants if word.startswith(wanted))
     if slot.fields_of:
-        yield from offers(slot.fields_of.members, ": " * bool(slot.values_of))
-    # Where a declared value is wanted, only another choice could stand for it.
-    is_choice = any(owner.members for owner in owners)
-    attributes = (own for own in names.attributes if own.kind in slot.attributes and own not in owners)
-    yield from offers(own for own in attributes if not is_choice or own.kind == "let" or own.members)
+        yield from offers([(fold(own.name), own) for own in slot.fields_of.members], ": " * bool(slot.values_of))
+    if slot.attributes:
+        yield from offers(names.attributes.folded, fits=could_stand)
     if slot.relations and not owners:
-        yield from offers(iter(names.relations), "(" * bool(slot.attributes))
+        yield from offers(names.relations.folded, "(" * bool(slot.attributes))
     if slot.rules:
-        yield from offers((own for own in names.rules if own.kind == "rule"), " fired" * bool(slot.attributes))
+        yield from offers(names.rules.folded, " fired" * bool(slot.attributes), lambda own: own.kind == "rule")
     builtins = {"type": t.PLAIN_TYPES, "strategy": Strategy, "function": (*FUNCTIONS, *AGGREGATES) * (not is_choice)}
     for word in map(str, builtins.get(slot.builtin, ())):
         if word.startswith(wanted):

@@ -75,6 +75,7 @@ class Names:
 
     def __init__(self) -> None:
         self._lexicon: Lexicon[Symbol] = Lexicon()
+        self.folded: list[tuple[str, Symbol]] = []
 
     def __iter__(self) -> Iterator[Symbol]:
         return iter(self._lexicon.exact.values())
@@ -82,6 +83,7 @@ class Names:
     def add(self, symbol: Symbol) -> None:
         if symbol.name and symbol.name not in self._lexicon.exact:
             self._lexicon.add(symbol.name, symbol)
+            self.folded.append((fold(symbol.name), symbol))
 
     def get(self, word: str) -> Symbol | None:
         try:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
-from operator import itemgetter
+from itertools import accumulate, count
+from operator import add, itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,7 +40,7 @@ class Document:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *accumulate(len(row) + 1 for row in self.rows)]
+        return list(map(add, accumulate(map(len, self.rows), initial=0), count()))
 
     def offset(self, position: Position) -> int:
         row, column = position
@@ -62,18 +62,20 @@ class Document:
 
     @cached_property
     def passages(self) -> list[Passage]:
-        starts = self._starts
-        found = [
-            (starts[row] + token.start, token.terminal, row)
-            for row, line in enumerate(self.lines)
-            for token in line.openings
-        ]
+        found = [own for row, line in enumerate(self.lines) if line.openings for own in self._openings(row)]
         ends = [*map(itemgetter(0), found[1:]), len(self.text)]
         return [Passage(start, end, keyword, row) for (start, keyword, row), end in zip(found, ends, strict=False)]
 
     def passage_at(self, offset: int) -> Passage | None:
-        at = bisect_right(self.passages, offset, key=itemgetter(0))
-        return self.passages[at - 1] if at else None
+        """It looks only at the lines around, since it is asked at every key."""
+        here = self.position(max(offset, 0))[0]
+        above = (own for row in range(here, -1, -1) for own in reversed(self._openings(row)) if own[0] <= offset)
+        below = (own[0] for row in range(here, len(self.rows)) for own in self._openings(row) if own[0] > offset)
+        first = next(above, None)
+        return first and Passage(first[0], next(below, len(self.text)), *first[1:])
+
+    def _openings(self, row: int) -> list[tuple[int, str, int]]:
+        return [(self._starts[row] + token.start, token.terminal, row) for token in self.lines[row].openings]
 
     def tree(self, passage: Passage) -> s.Statement | None:
         """Its spans are counted from the start of the passage."""

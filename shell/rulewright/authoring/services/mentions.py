@@ -56,7 +56,7 @@ def references(project: Project, symbol: Symbol) -> list[Mention]:
         own = _mentions(symbol.document, symbol.passage, _reading(project, symbol.document, symbol.passage))
         return [each for each in own if each.symbols and _is_namesake(each.symbols[0], symbol)]
     mentions, links = [], []
-    for document, passage in _passages(project):
+    for document, passage in _passages(project, "" if symbol.role is Role.VALUE else fold(symbol.name)):
         reading = _reading(project, document, passage)
         mentions += _mentions(document, passage, reading)
         links += reading.links
@@ -75,8 +75,13 @@ def _is_namesake(first: Symbol, second: Symbol) -> bool:
     return first.role is second.role and fold(first.name) == fold(second.name)
 
 
-def _passages(project: Project) -> Iterator[tuple[Document, Passage]]:
-    return ((document, passage) for document in project.documents for passage in document.passages)
+def _passages(project: Project, word: str) -> Iterator[tuple[Document, Passage]]:
+    """Those that may hold the word. The others need not be parsed."""
+    for document in project.documents:
+        for passage in document.passages:
+            text = document.text[passage.start : passage.end]
+            if "\\" in text or word in fold.__wrapped__(text):
+                yield document, passage
 
 
 def _reading(project: Project, document: Document, passage: Passage) -> Reading:

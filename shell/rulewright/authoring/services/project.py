@@ -89,9 +89,10 @@ class Library:
                 if id(other) not in documents:
                     documents[id(other)] = other
                     waiting.append(other)
-        if self._project is None or self._project.documents != list(documents.values()):
-            self._project = Project(self, list(documents.values()))
-        return self._project
+        last = self._project
+        if last is None or last.documents != list(documents.values()):
+            last = self._project = Project(self, list(documents.values()))
+        return last
 
     def included(self, document: Document) -> Iterator[tuple[int, Document]]:
         """Each file that it includes directly, after the offset of the statement."""

@@ -107,7 +107,7 @@ def grammar() -> Grammar:
 
 
 def scan_line(before: Stack, text: str) -> Line:
-    """A line that starts like a statement is taken as one, unless it does better as the rest of the last."""
+    """A line that starts like a statement, or a row, is taken as one, unless it does better as the rest of the last."""
     rules = grammar()
     tokens, after = _scan(before, text, rules.symbols.get(before[-1]) == "LABEL")
     if not rules.step(before, "$END"):
@@ -117,6 +117,11 @@ def scan_line(before: Stack, text: str) -> Line:
             afresh, ending = _scan(rules.start, text, False)
             if _reach(afresh) > _reach(tokens) or (not indent and _reach(afresh) == _reach(tokens)):
                 tokens, after = afresh, ending
+        elif text[indent : indent + 1] == "[" and rules.symbols[before[1]] == "TABLE" and _reach(tokens) < len(text):
+            supplied = list(rules.closing(before, indent))
+            afresh, ending = _scan(supplied[-1][1], text, False)
+            if _reach(afresh) > _reach(tokens):
+                tokens, after = [*(token for token, _ in supplied), *afresh], ending
     return Line(before, tuple(tokens), after, tuple(own for own in tokens if own.terminal in rules.openers))
 
 

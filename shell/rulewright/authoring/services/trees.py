@@ -23,6 +23,11 @@ class _Lenient(Builder):
         return s.Table(name, headings.value, subjects, tuple(rows), bool(override))
 
 
+def warm_up() -> None:
+    """Load now what the first unfinished statement would otherwise wait for."""
+    lark(_Lenient)
+
+
 def read_statement(text: str) -> s.Statement | None:
     """The statement with which the text starts. A name that had to be supplied is empty."""
     with suppress(lark_library.UnexpectedInput, SlipError):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import partial
@@ -25,6 +26,7 @@ from rulewright.authoring.services.hover import hover
 from rulewright.authoring.services.mentions import subject_at
 from rulewright.authoring.services.outline import Item, outline
 from rulewright.authoring.services.project import Snapshot
+from rulewright.authoring.services.trees import warm_up
 from rulewright.display.text import literal
 from rulewright.errors import Problem, Span, harmless
 from rulewright.tui.author.colours import MISTAKE, WARNING
@@ -34,7 +36,6 @@ from rulewright.tui.author.entries import outline_entry
 from rulewright.tui.author.finding import FindBar
 from rulewright.tui.author.listing import Listing
 from rulewright.tui.author.panels import Panels
-from rulewright.tui.author.suggestions import Suggestions
 from rulewright.tui.chrome import TopBar
 from rulewright.tui.safekeeping import WATCH_EVERY, ask_about_rival, offer_drafts, watch
 from rulewright.tui.workspace import Workspace
@@ -44,7 +45,7 @@ PAUSE = 0.25
 _DRAFT_DELAY = 0.5
 _LONGEST_DESCRIBED = 4000
 """In characters. Parsing a longer statement at every pause would hold up the next key."""
-_OUTLINED_AT_ONCE = 100
+_OUTLINED_AT_ONCE = 50
 
 
 @dataclass
@@ -59,8 +60,8 @@ class Bench(Screen[None]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace, self.desk = workspace, Desk(workspace, self._on_typed)
-        self.suggestions, self.panels, self.outline = Suggestions(), Panels(self.desk), Listing("outline")
-        self.editor = RuleEditor(self.desk, workspace.main, self.suggestions)
+        self.panels, self.outline = Panels(self.desk), Listing("outline")
+        self.editor = RuleEditor(self.desk, workspace.main)
         """That of the file which is showing."""
         self._editors = {workspace.main: self.editor}
         self._checker = Background()
@@ -84,13 +85,13 @@ class Bench(Screen[None]):
             yield Static(id="remark")
             yield Static(id="position")
         yield self.panels
-        yield self.suggestions
         yield Footer()
 
     def on_mount(self) -> None:
         self.workspace.listeners.append(self._on_told)
         self.set_interval(WATCH_EVERY, lambda: self.is_active and watch(self.app, self.workspace))
         self.editor.focus()
+        warm_up()
         self.call_after_refresh(self._take_stock)
 
     @work
@@ -110,17 +111,21 @@ class Bench(Screen[None]):
     def on_screen_resume(self) -> None:
         self.follow()
         self.catch_up()
+        # A large file makes a million objects, and a full collection would go through them all between two keys.
+        gc.freeze()
+
+    def on_screen_suspend(self) -> None:
+        gc.unfreeze()
 
     def on_resize(self, event: events.Resize) -> None:
         self.set_class(event.size.width >= 130, "wide")
-        self.suggestions.close()
         self._catch_up_soon()
 
     async def open(self, document: Document, span: Span) -> None:
         """Show a place, in whichever file it is."""
         buffer = self.workspace.main if document is self.desk.project.root else self.workspace.buffer(document.path)
         if buffer not in self._editors:
-            self._editors[buffer] = RuleEditor(self.desk, buffer, self.suggestions)
+            self._editors[buffer] = RuleEditor(self.desk, buffer)
             await self.query_one("#texts").mount(self._editors[buffer])
         self.editor = self._editors[buffer]
         for editor in self._editors.values():
@@ -178,11 +183,11 @@ class Bench(Screen[None]):
         if project.snapshot != self._checked:
             self._checked, self.desk.unanalysed, self.panels.failure = project.snapshot, None, ""
             self._checker.submit(examine, project.snapshot, deliver=partial(self._deliver, project.snapshot))
-            self.desk.is_attribute = project.declarations.is_attribute
+            self.desk.declarations = project.declarations
         if self.outline.display and document is not self._outlined:
             self._make_outline(document)
-        elif self.outline.display and not self.outline.has_focus:
-            self.outline.point_at(bisect_right(self.outline.items, offset, key=lambda item: item.span[0]) - 1)
+        elif not self.outline.has_focus:
+            self._point_outline()
         if self.panels.current == "depends" and self._is_short(offset):
             subject = subject_at(project, document, offset)
             if (name := subject.name if subject else None) != self.panels.subject:
@@ -205,7 +210,11 @@ class Bench(Screen[None]):
                 await asyncio.sleep(0.001)
         self._outlined = document
         self.outline.show(items, outline_entry)
-        self.catch_up()
+        self.call_after_refresh(self._point_outline)
+
+    def _point_outline(self) -> None:
+        items, offset = self.outline.items, self.editor.cursor_offset
+        self.outline.point_at(bisect_right(items, offset, key=lambda item: item.span[0]) - 1)
 
     def _cover(self, snapshot: Snapshot, file: str, offset: int) -> None:
         table = self.workspace.table

@@ -25,7 +25,7 @@ class Desk:
         self.graph: Graph | None = None
         self.unanalysed: int | None = None
         """None until the analysis of this text is over."""
-        self.is_attribute = self.project.declarations.is_attribute
+        self.declarations = self.project.declarations
         """As of the last pause in the typing."""
 
     def document(self, buffer: Buffer) -> Document:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import ClassVar
 
 from rich.cells import cell_len
@@ -12,6 +12,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.document._document import Selection
 from textual.geometry import Offset
+from textual.strip import Strip
 
 from rulewright.authoring.services.completion import Offer, complete
 from rulewright.authoring.services.diagnostics import Diagnostic
@@ -30,6 +31,7 @@ _COMMENT_MARK = re.compile(r"^(\s*)# ?")
 
 
 class RuleEditor(PlainTextArea):
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"rule-editor--suggestions", "rule-editor--chosen"}
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+@,ctrl+space", "complete", "Complete", show=False, key_display="^space",
                 tooltip="List what can be typed here"),
@@ -42,8 +44,8 @@ class RuleEditor(PlainTextArea):
         Binding("ctrl+y", "redo", "Redo", show=False, tooltip="Make the change again"),
     ]  # fmt: skip
 
-    def __init__(self, desk: Desk, buffer: Buffer, suggestions: Suggestions) -> None:
-        self._desk, self.buffer, self._suggestions = desk, buffer, suggestions
+    def __init__(self, desk: Desk, buffer: Buffer) -> None:
+        self._desk, self.buffer, self.suggestions = desk, buffer, Suggestions()
         self._sought: re.Pattern[str] | None = None
         super().__init__(buffer.text)
 
@@ -63,7 +65,7 @@ class RuleEditor(PlainTextArea):
         shown = row if row.isprintable() else "".join(own if harmless(own) == own else "\ufffd" for own in row)
         text = Text(shown.replace("\u2028", "\ufffd").replace("\u2029", "\ufffd"), end="", no_wrap=True)
         if document.rows[line_index : line_index + 1] == [row]:
-            for start, end, role in highlight(document.lines[line_index], row, self._desk.is_attribute):
+            for start, end, role in highlight(document.lines[line_index], row, self._desk.declarations.is_attribute):
                 if role in STYLES:
                     text.stylize(STYLES[role], start, end)
         for start, end, style in _underlines(self._desk.on_line(self.buffer, line_index), len(row)):
@@ -71,6 +73,17 @@ class RuleEditor(PlainTextArea):
         for found in self._sought.finditer(row) if self._sought else ():
             text.stylize("reverse", *found.span())
         return text
+
+    def look_of(self, row: int) -> Hashable:
+        lines = self.scanned.lines
+        return lines[row].before if row < len(lines) else None, len(self._desk.on_line(self.buffer, row))
+
+    def render_line(self, y: int) -> Strip:
+        line = super().render_line(y)
+        if not self.suggestions.offers:
+            return line
+        styles = (self.get_component_rich_style(f"rule-editor--{part}") for part in ("suggestions", "chosen"))
+        return self.suggestions.drawn_over(line, y, self.app.console, *styles)
 
     def mark_all(self, sought: re.Pattern[str] | None) -> None:
         self._sought = sought
@@ -94,6 +107,7 @@ class RuleEditor(PlainTextArea):
     def become(self, text: str) -> None:
         """As one step that can be undone. The cursor stays on its line."""
         if text != self.text:
+            self.suggestions.close()
             old, new, (row, column) = self.document.lines, text.split("\n"), self.cursor_location
             head, tail = common_ends(old, new)
             row += len(new) - len(old) if row >= len(old) - tail else 0
@@ -118,65 +132,78 @@ class RuleEditor(PlainTextArea):
 
     def _new_line(self) -> None:
         """It keeps the indentation, until a blank line ends the statement."""
+        self.suggestions.close()
         (row, column), end = sorted(self.selection)
         before = self.document[row][:column]
         indent = before[: len(before) - len(before.lstrip())]
-        start, indent = ((row, column), indent) if before.strip() or self.document[row].strip() else ((row, 0), "")
-        self.replace("\n" + indent * bool(before.strip()), start, end, maintain_selection_offset=False)
+        start = (row, column if before.strip() else 0)
+        self.replace("\n" + indent * bool(self.document[row].strip()), start, end, maintain_selection_offset=False)
 
     # ---- Suggestions
 
     async def _on_key(self, event: events.Key) -> None:
-        box, key = self._suggestions, event.key
+        box, key, (row, column) = self.suggestions, event.key, self.cursor_location
         event.prevent_default()
-        if box.is_open and key in ("up", "down"):
-            box.is_wanted = True
-            box.point_at((box.cursor + (1 if key == "down" else -1)) % len(box.items))
-        elif box.is_open and (key == "tab" or (key == "enter" and box.is_wanted)):
-            self.take(box.items[box.cursor])
-        elif box.is_open and key == "escape":
+        if box.offers and key in ("up", "down"):
+            box.move(1 if key == "down" else -1)
+        elif box.offers and (key == "tab" or (key == "enter" and box.is_wanted)):
+            self._take(box.offers[box.cursor])
+        elif box.offers and key == "escape":
             box.close()
-        elif key == "enter":
-            box.close()
-            self._new_line()
-        elif key == "backspace" and box.is_open:
+        elif box.offers and key == "backspace":
             self.action_delete_left()
             self._suggest()
+        elif key == "tab" and self.selection.is_empty and self.document[row][:column].strip():
+            self.action_complete()
+        elif key == "tab":
+            self.insert(" " * self.indent_width, (row, 0))
+        elif key == "enter":
+            self._new_line()
         elif event.is_printable:
             await super()._on_key(event)
             self._suggest()
         else:
-            box.close()
+            self._close_suggestions()
             event.prevent_default(False)
             return
         self._restart_blink()
+        self.refresh()
         event.stop()
 
     def action_complete(self) -> None:
-        self._suggestions.is_wanted = True
+        self._desk.declarations, self.suggestions.is_wanted = self._desk.project.declarations, True
         self._suggest()
+        self.refresh()
 
     def _suggest(self) -> None:
-        box, document, (row, column) = self._suggestions, self.scanned, self.cursor_location
+        box, document, (row, column) = self.suggestions, self.scanned, self.cursor_location
         if box.is_wanted or _PROMPTING.search(document.rows[row], max(column - 2, 0), column):
-            (start, _), offers = complete(self._desk.project, document, self.cursor_offset)
+            (start, _), offers = complete(self._desk.declarations, document, self.cursor_offset)
             typed = document.text[start : self.cursor_offset]
             if offers and [offer.text for offer in offers] != [typed]:
-                box.open(offers, self.cursor_screen_offset - Offset(cell_len(typed), 0))
+                word = self.cursor_screen_offset - self.content_region.offset - Offset(cell_len(typed), 0)
+                box.open(offers, word, self.scrollable_content_region.size)
                 return
         box.close()
-        box.is_wanted = False
 
-    def take(self, offer: Offer) -> None:
-        span = complete(self._desk.project, self.scanned, self.cursor_offset).span
-        self._suggestions.close()
+    def _take(self, offer: Offer) -> None:
+        span = complete(self._desk.declarations, self.scanned, self.cursor_offset).span
+        self.suggestions.close()
         self.replace(offer.text, *map(self.scanned.position, span), maintain_selection_offset=False)
 
-    def on_mouse_down(self) -> None:
-        self._suggestions.close()
+    def _close_suggestions(self) -> None:
+        if self.suggestions.offers:
+            self.suggestions.close()
+            self.refresh()
 
-    def on_blur(self) -> None:
-        self._suggestions.close()
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        at, box = event.get_content_offset(self), self.suggestions
+        if at is not None and at in box.region and (offer := box.offer_at(at.y)):
+            event.prevent_default()
+            self._take(offer)
+        self._close_suggestions()
+
+    on_blur = on_resize = on_paste = on_mouse_scroll_up = on_mouse_scroll_down = _close_suggestions
 
 
 def _underlines(diagnostics: Iterable[Diagnostic], length: int) -> Iterable[tuple[int, int, str]]:

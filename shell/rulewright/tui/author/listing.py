@@ -30,7 +30,7 @@ class Listing(ScrollView, can_focus=True):
         Binding("pagedown", "page(1)", show=False),
         Binding("home", "page(-1000000)", show=False),
         Binding("end", "page(1000000)", show=False),
-        Binding("enter", "choose", "Go there", tooltip="Show this line's place in the rules"),
+        Binding("enter", "choose", "Go there", show=False, tooltip="Show this line's place in the rules"),
     ]
 
     @dataclass

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from itertools import islice
 
 from rich.cells import cell_len
+from textual.cache import LRUCache
 from textual.document._document import Document, EditResult, Location
 from textual.document._document_navigator import DocumentNavigator
 from textual.document._wrapped_document import WrappedDocument
 from textual.expand_tabs import get_tab_widths
 from textual.geometry import Offset, Size
+from textual.strip import Strip
 from textual.widgets import TextArea
 
 _INDENT = 2
@@ -75,6 +77,7 @@ class _Unwrapped(WrappedDocument):
 
 class PlainTextArea(TextArea):
     def __init__(self, text: str) -> None:
+        self._drawn: LRUCache[Hashable, Strip] = LRUCache(512)
         super().__init__(text, soft_wrap=False, tab_behavior="indent", show_line_numbers=True, max_checkpoints=1000)
         self.set_reactive(TextArea.indent_width, _INDENT)
 
@@ -93,7 +96,33 @@ class PlainTextArea(TextArea):
     def _yield_character_locations_reverse(self, start: Location) -> Iterable[tuple[str, Location]]:
         return islice(super()._yield_character_locations_reverse(start), _BRACKET_REACH)
 
+    def look_of(self, row: int) -> Hashable:
+        """Whatever decides how a line is shown, beside its text."""
+        return None
+
+    def _render_line(self, y: int) -> Strip:
+        """Textual forgets every line at each key. Those away from the cursor are remembered here."""
+        if style := self._theme.cursor_line_style:
+            self._theme.cursor_line_style = style.background_style  # Its colour would cover the highlighting.
+        (left, top), bracket = self.scroll_offset, self.matching_bracket_location
+        row = top + y
+        if row >= self.document.line_count or self.selection.contains_line(row) or (bracket and bracket[0] == row):
+            return super()._render_line(y)
+        key = row, self.document[row], self.look_of(row), left, self.size.width, self.gutter_width
+        if (line := self._drawn.get(key)) is None:
+            line = self._drawn[key] = super()._render_line(y)
+        return line
+
+    def notify_style_update(self) -> None:
+        self._drawn.clear()
+        super().notify_style_update()
+
+    def _app_theme_changed(self) -> None:
+        super()._app_theme_changed()
+        self.repaint()
+
     def repaint(self) -> None:
         """For when the lines look different, though their text is the same."""
+        self._drawn.clear()
         self._line_cache.clear()
         self.refresh()

@@ -9,8 +9,8 @@ from typing import ClassVar
 from textual import work
 from textual.app import SuspendNotSupported
 from textual.binding import Binding, BindingType
+from textual.widgets import Static
 
-from rulewright.authoring.services.completion import Offer
 from rulewright.authoring.services.document import Document
 from rulewright.authoring.services.mentions import definition, mention_at, references
 from rulewright.authoring.services.outline import Item
@@ -102,9 +102,7 @@ test "a minor" given age = 17, job = none expect decision = decline
 
     async def on_listing_chosen(self, event: Listing.Chosen) -> None:
         target = event.target
-        if isinstance(target, Offer):
-            self.editor.take(target)
-        elif isinstance(target, Item):
+        if isinstance(target, Item):
             await self._jump(self.editor.scanned, target.name_span)
             self.remove_class("outlined")
         elif isinstance(target, Place):
@@ -180,14 +178,17 @@ test "a minor" given age = 17, job = none expect decision = decline
             new = await self.app.push_screen_wait(AskLine(f"Rename the {symbol.kind} {symbol.name}", symbol.name, hint))
             if new is None or new == symbol.name:
                 return
-            renaming = rename(project, document, offset, new)
+            self.query_one("#remark", Static).update("Renaming…")
+            renaming = await asyncio.to_thread(rename, project, document, offset, new)
             buffers = {
                 own: self.workspace.buffer(None if own is project.root else own.path) for own in renaming.changes
             }
         except RulewrightError as error:
             self._say(error)
             return
-        if any(buffer.text != own.text for own, buffer in buffers.items()):
+        finally:
+            self.catch_up()
+        if project.snapshot != self.desk.project.snapshot or any(buffers[own].text != own.text for own in buffers):
             self._say("A file changed meanwhile, so nothing was renamed.")
             return
         self.workspace.edit_all({buffer: renaming.text(own) for own, buffer in buffers.items()})

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.errors import FileError, KnowledgeError, Place, Problem, Source
 from rulewright.files import StrPath
-from rulewright.knowledge.loader import load_program, locate, read_source
+from rulewright.knowledge.loader import load_program, locate
 from rulewright.tui.buffers import Buffer
 from rulewright.tui.drafts import Draft, Drafts, Unsaved, digest
 
@@ -28,7 +28,7 @@ class Workspace:
             raise FileError(Problem("there is no such folder", Place(str(path.parent))))
         self.main = Buffer(path, is_new)
         self.buffers = [self.main]
-        """The open file, and then any included ones that have been looked at."""
+        """The open file, and then the ones that it includes."""
         self.problems: tuple[Problem, ...] = ()
         self.table: Table | None = None
         """The examples that are loaded beside it."""
@@ -93,6 +93,7 @@ class Workspace:
     def type(self, buffer: Buffer, text: str) -> None:
         """As `edit`, but quick enough for every key. The caller sees to `keep_draft`, and may `report` a check."""
         was_dirty = self.is_dirty
+        self.buffers += [buffer] * (buffer not in self.buffers)
         buffer.text, self._is_stale, self._is_given_up = text, True, False
         if self.is_dirty != was_dirty:
             self._tell()
@@ -106,14 +107,16 @@ class Workspace:
     def _check(self) -> None:
         self._is_stale = False
         try:
-            program = load_program(self.main.source, self.path, read=self._read if self.is_dirty else None)
+            # Only a saved file that stands alone is worth a place in the cache.
+            is_plain = not self.is_dirty and "include" not in self.text.lower()
+            program = load_program(self.main.source, self.path, read=None if is_plain else self._read)
             self._knowledge, self.problems = KnowledgeBase(program, self.path), ()
         except KnowledgeError as error:
             self.problems = error.problems
         self._tell()
 
     def _read(self, path: Path) -> Source:
-        return next((own.source for own in self.buffers if own.is_at(path)), None) or read_source(path)[0]
+        return self.buffer(path).source
 
     def _tell(self) -> None:
         for listener in list(self.listeners):
@@ -140,14 +143,14 @@ class Workspace:
 
     def refresh(self) -> list[Buffer]:
         """The buffers whose files other programs have changed. One with unsaved work is left, and gets a `rival`."""
-        included = self._knowledge.program.included if self._knowledge else ()
-        for source in included:
-            if not any(own.name == source.name for own in self.buffers) and os.path.isfile(source.name):  # noqa: PTH113
-                self.buffer(Path(source.name))
+        saved = [buffer for buffer in self.buffers[1:] if not buffer.is_dirty]
         changed = [buffer for buffer in self.buffers if buffer.refresh()]
+        # An included file that was deleted, with no work on it here, is not brought back by the next save.
+        deleted = [buffer for buffer in saved if buffer.is_dirty]
+        self.buffers = [buffer for buffer in self.buffers if buffer not in deleted]
         if changed:
             self.edit_all({})
-        return changed
+        return [buffer for buffer in changed if buffer not in deleted]
 
     def settle(self, buffer: Buffer, keep_mine: bool) -> None:
         """Decide between unsaved work and its rival, which the next save then replaces."""

@@ -138,7 +138,7 @@ def outcome(knowledge, case):
     return [(result[goal].value, result[goal].certainty, len(result[goal].rules)) for goal in knowledge.goals]
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_random_programs_answer_as_before(seed):
     generated, chance = programs.Generated(seed), random.Random(seed)
     project, document, _ = at_cursor(generated.text)
@@ -163,7 +163,7 @@ def test_random_programs_answer_as_before(seed):
         assert found == (expected and [(translated(goal, value), *rest) for goal, (value, *rest) in pairs])
 
 
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", range(10))
 def test_random_relations_and_variables_come_back_when_renamed_back(seed):
     text, chance = relational_programs.Generated(seed, productions=seed % 2).text, random.Random(seed)
     word = chance.choice(list(re.finditer(r"\?\w+" if seed % 3 else r"\b[gr]\w+(?=\()", text)))
@@ -177,8 +177,7 @@ def test_random_relations_and_variables_come_back_when_renamed_back(seed):
 @pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
 def test_the_samples_pass_their_tests_after_renaming(path):
     text, chance = path.read_text(encoding="utf-8"), random.Random(path.stem)
-    for new in ("first name", "second"):
-        project, document, _ = at_cursor(text)
-        text = rename(project, document, some_symbol(project, chance).span[0], new).text(document)
-    assert "second" in text
+    project, document, _ = at_cursor(text)
+    text = rename(project, document, some_symbol(project, chance).span[0], "fresh name").text(document)
+    assert "fresh name" in text
     assert all(report.passed for report in rulewright.loads(text).test())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import gc
 from bisect import bisect_right
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -28,7 +29,7 @@ from rulewright.authoring.services.outline import Item, outline
 from rulewright.authoring.services.project import Snapshot
 from rulewright.authoring.services.trees import warm_up
 from rulewright.display.text import literal
-from rulewright.errors import Problem, Span, harmless
+from rulewright.errors import Problem, RulewrightError, Span, harmless
 from rulewright.tui.author.colours import MISTAKE, WARNING
 from rulewright.tui.author.desk import Desk
 from rulewright.tui.author.editor import RuleEditor
@@ -184,6 +185,9 @@ class Bench(Screen[None]):
             self._checked, self.desk.unanalysed, self.panels.failure = project.snapshot, None, ""
             self._checker.submit(examine, project.snapshot, deliver=partial(self._deliver, project.snapshot))
             self.desk.declarations = project.declarations
+            with suppress(RulewrightError):
+                for included in project.documents[1:]:
+                    self.workspace.buffer(included.path)  # So that it is watched.
         if self.outline.display and document is not self._outlined:
             self._make_outline(document)
         elif not self.outline.has_focus:

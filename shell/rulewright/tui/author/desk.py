@@ -42,6 +42,8 @@ class Desk:
 
     @property
     def project(self) -> Project:
+        for buffer in [own for own in self._documents if own not in self.workspace.buffers]:
+            self._library.release(self._documents.pop(buffer))
         root, *_ = map(self.document, self.workspace.buffers)
         return self._library.project(root)
 

@@ -22,6 +22,7 @@ class Entry(NamedTuple):
 
 
 class Listing(ScrollView, can_focus=True):
+    FOCUS_ON_CLICK = False  # A panel grows when it has the focus, and its lines would move from under the pointer.
     COMPONENT_CLASSES: ClassVar[set[str]] = {"listing--cursor"}
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)", show=False),

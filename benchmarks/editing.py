@@ -1,6 +1,6 @@
 """Typing in the Author screen, on files of 2,000 generated rules: python -m benchmarks.editing
 
-The workbench runs in a pseudo-terminal. A key's time runs from writing it until the screen shows the cursor's new place.
+The workbench runs in a pseudo-terminal. A key's time runs from writing it until the cursor's new place is drawn.
 There are pauses between the words, so that keys also land while the text is being checked in the background.
 """
 

@@ -130,7 +130,9 @@ def test_completion_hover_definition_references_and_symbols(editor, tmp_path):
     file, use = editor.write(tmp_path / "rules.kb", text), types.Position(2, 17)
     [item] = editor.ask("textDocument/completion", types.CompletionParams(file, types.Position(4, 24))).items
     assert applied(text, [item.text_edit]).endswith("given job = salaried")
-    assert "input job: {salaried, none}" in editor.ask("textDocument/hover", types.HoverParams(file, use)).contents.value
+    assert (
+        "input job: {salaried, none}" in editor.ask("textDocument/hover", types.HoverParams(file, use)).contents.value
+    )
     assert corners(editor.ask("textDocument/definition", types.DefinitionParams(file, use)).range) == (0, 7, 0, 10)
     uses = editor.ask("textDocument/references", types.ReferenceParams(types.ReferenceContext(False), file, use))
     assert [corners(own.range) for own in uses] == [(2, 16, 2, 19), (4, 16, 4, 19)]
@@ -167,7 +169,5 @@ def test_formatting_keeps_the_line_ends_and_leaves_broken_text(editor, tmp_path)
         params = types.DocumentFormattingParams(editor.write(tmp_path / "a.kb", text), types.FormattingOptions(2, True))
         return applied(text, editor.ask("textDocument/formatting", params) or ())
 
-    assert formatted("\ufeffINPUT a:date # 😀\r\ninput  b : date") == (
-        "\ufeffinput a: date  # 😀\r\ninput b: date\r\n"
-    )
+    assert formatted("\ufeffINPUT a:date # 😀\r\ninput  b : date") == ("\ufeffinput a: date  # 😀\r\ninput b: date\r\n")
     assert formatted("input  a:\r\n") == "input  a:\r\n"

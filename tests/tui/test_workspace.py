@@ -16,7 +16,9 @@ def _private():
         yield
 
 
-@pytest.mark.parametrize(("encoding", "end"), [("utf-8", "\r\n"), ("utf-8-sig", "\n"), ("utf-16", "\r\n"), ("cp1252", "\r")])
+@pytest.mark.parametrize(
+    ("encoding", "end"), [("utf-8", "\r\n"), ("utf-8-sig", "\n"), ("utf-16", "\r\n"), ("cp1252", "\r")]
+)
 def test_saving_keeps_the_encoding_and_the_line_ends(tmp_path, encoding, end):
     file = tmp_path / "rules.kb"
     file.write_bytes(f"# café\n{RULES}".replace("\n", end).encode(encoding))
@@ -70,7 +72,7 @@ def test_what_is_typed_is_loaded_when_it_is_asked_for():
 def test_unsaved_work_outlives_a_killed_process(tmp_path):
     file = tmp_path / "rules.kb"
     file.write_text(RULES)
-    script = "import sys, rulewright.tui.workspace as w; own = w.Workspace(sys.argv[1]); own.edit('# x'); print(); input()"
+    script = "import sys, rulewright.tui.workspace as w; (own := w.Workspace(sys.argv[1])).edit('# x'); input('\\n')"
     pipe = subprocess.PIPE
     with subprocess.Popen([sys.executable, "-uc", script, file], stdin=pipe, stdout=pipe) as other:
         other.stdout.readline()
@@ -93,4 +95,7 @@ def test_a_draft_is_kept_only_while_work_is_unsaved(tmp_path, ending, is_offered
 def test_edit_refuses_what_it_cannot_open(cli):
     assert "no such folder" in cli("edit", "missing/new.kb")[2]
     assert "did you mean loan?" in cli("edit", "lone")[2]
-    assert cli("edit", "new.kb")[::2] == (2, "edit needs a terminal\n  for errors and tests alone, use check and test\n")
+    assert cli("edit", "new.kb")[::2] == (
+        2,
+        "edit needs a terminal\n  for errors and tests alone, use check and test\n",
+    )

@@ -46,7 +46,8 @@ def test_tokens_and_statements_are_those_of_the_parser(path):
         ("rule if [credit\n  history = good] then b", {"credit": "attribute", "history": "attribute", "good": "value"}),
         ("input y: date\nrule if x = y then z = low", {"y": "attribute", "low": "value", "z": "attribute"}),
         ("table t [a | b] then c\n[x | _] then y", {"b": "attribute", "c": "attribute", "x": "value", "y": "value"}),
-        ('test "a # b" expect r fired, g needs {n} # c', {'"a # b"': "text", "r": "rule", "n": "attribute", "# c": "comment"}),
+        ('test "a # b" expect r fired # c', {'"a # b"': "text", "r": "rule", "# c": "comment"}),
+        ('test "t" expect g needs {n}', {"n": "attribute"}),
         ("goal g: {a also b} by vote default c", {"a": "value", "b": "value", "vote": "type", "c": "value"}),
         # Text that does not parse.
         ("rule if [job = ] and x then y cf 1", {"and": "keyword", "then": "keyword", "cf": "keyword"}),

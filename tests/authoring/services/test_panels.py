@@ -65,7 +65,10 @@ def test_dependencies_pass_through_nested_conditions_and_productions():
     rule when large > 1 do assert alert(large)
     """
     graph = graph_of(at_cursor(text)[0].snapshot.load())
-    assert {name: set(own) for name, own in graph.reads.items() if own} == {"large": {"order", "limit"}, "alert": {"large"}}
+    assert {name: set(own) for name, own in graph.reads.items() if own} == {
+        "large": {"order", "limit"},
+        "alert": {"large"},
+    }
     assert graph.tops == ["alert"]
 
 

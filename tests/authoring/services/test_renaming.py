@@ -28,9 +28,11 @@ def renamed(text, new):
             "rule if [paid work = true] and `paid work` and `paid work` then g # my_job",
         ),
         (
-            'input a: {l‸ow, high}\ngoal b: {low, high}\nrule if [a = LOW] then b = low\ntest "low" given a = "low" refused',
+            'input a: {l‸ow, high}\ngoal b: {low, high}\nrule if [a = LOW] then b = low\n'
+            'test "low" given a = "low" refused',
             "<5",
-            'input a: {"<5", high}\ngoal b: {low, high}\nrule if [a = "<5"] then b = low\ntest "low" given a = "<5" refused',
+            'input a: {"<5", high}\ngoal b: {low, high}\nrule if [a = "<5"] then b = low\n'
+            'test "low" given a = "<5" refused',
         ),
         (  # What is copied from one attribute to another goes by its name.
             "input a: {l‸ow, high}\ngoal b: {high, low, mid} default low\nrule if true then b = a",
@@ -50,9 +52,11 @@ def renamed(text, new):
         ("input a: {‸1, 2}\nlet c = [a = 1] + 1", "one", "input a: {one, 2}\nlet c = [a = one] + 1"),
         ("input a: {‸yes, no}\nlet c = a = true", "aye", "input a: {aye, no}\nlet c = a = aye"),
         (
-            'input a: boolean\ngoal g: boolean\ntable f‸ees [a] then g\n [true] then true\ntest "t" expect fees_row_1 fired',
+            'input a: boolean\ngoal g: boolean\ntable f‸ees [a] then g\n [true] then true\n'
+            'test "t" expect fees_row_1 fired',
             "dues",
-            'input a: boolean\ngoal g: boolean\ntable dues [a] then g\n [true] then true\ntest "t" expect dues_row_1 fired',
+            'input a: boolean\ngoal g: boolean\ntable dues [a] then g\n [true] then true\n'
+            'test "t" expect dues_row_1 fired',
         ),
         (
             "relation p(a: integer)\nrule if p(?‸x) and ?X > 1 then p(?x)\nrule if p(?x) then p(?x)",
@@ -114,8 +118,8 @@ def test_every_file_that_shares_the_declaration_is_changed(tmp_path):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("<= 0.35", "< 0.35"), ("cf 0.8\n", "cf 0.7\n"), ("risk = medium\n", "risk = low\n"), ("steady fired", "safe fired")],
-)  # fmt: skip
+    [("<= 0.35", "< 0.35"), ("cf 0.8\n", "cf 0.7\n"), ("= medium\n", "= low\n"), ("steady fired", "safe fired")],
+)
 def test_equivalence_notices_a_change(old, new):
     loan = rulewright.load("loan")
     assert are_equivalent(loan.program, rulewright.loads(loan.text.replace("stable_income", "steady_pay")).program)
@@ -144,9 +148,7 @@ def test_random_programs_answer_as_before(seed):
     project, document, _ = at_cursor(generated.text)
     symbol, new = some_symbol(project, chance), chance.choice(NAMES)
     before = rulewright.loads(generated.text)
-    after = rulewright.loads(
-        rename(project, document, symbol.span[0], new).text(document)
-    )
+    after = rulewright.loads(rename(project, document, symbol.span[0], new).text(document))
     if symbol.owner is None:
         assert not re.search(rf"\b{symbol.name}\b", after.text)
 

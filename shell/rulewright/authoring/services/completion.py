@@ -25,6 +25,11 @@ MOST_OFFERED = 100
 _HOLE = "hole"
 """Stands in for the word being typed, so that the statement can be parsed."""
 _CONSTANTS = ("true", "false", "unknown")
+_BUILTINS = {
+    "type": list(t.PLAIN_TYPES),
+    "strategy": list(map(str, Strategy)),
+    "function": [*FUNCTIONS, *AGGREGATES],
+}
 _Folded = list[tuple[str, Symbol]]
 
 
@@ -83,8 +88,8 @@ def _names(names: Declarations, document: Document, span: Span, stack: Stack, wa
         reading = Reading(names, read_statement(f"{before} {_HOLE}{' ' if 'NAME' in accepted else ''}{rest}"))
         if slot := next((own for own in reading.slots if own.word.span[0] == len(before) + 1), None):
             break
-    offers = _fillers(names, slot, wanted) if slot and not slot.is_new and not wanted.startswith("?") else iter(())
-    yield from offers
+    if slot and not slot.is_new and not wanted.startswith("?"):
+        yield from _fillers(names, slot, wanted)
     if "VARIABLE" in accepted and passage.keyword != "FACT":
         words = (f"?{own.word.name}" for own in reading.slots if isinstance(own.word, s.Variable) and own.word.name)
         yield from (Offer(word, word, Role.VARIABLE) for word in words if wanted in fold(word))
@@ -125,8 +130,7 @@ def _fillers(names: Declarations, slot: Slot, wanted: str) -> Iterator[Offer]:
         yield from offers(names.relations.folded, "(" * bool(slot.attributes))
     if slot.rules:
         yield from offers(names.rules.folded, " fired" * bool(slot.attributes), lambda own: own.kind == "rule")
-    builtins = {"type": t.PLAIN_TYPES, "strategy": Strategy, "function": (*FUNCTIONS, *AGGREGATES) * (not is_choice)}
-    for word in map(str, builtins.get(slot.builtin, ())):
+    for word in () if is_choice and slot.builtin == "function" else _BUILTINS.get(slot.builtin, ()):
         if word.startswith(wanted):
             yield Offer(word, word, Role.RELATION if slot.builtin == "function" else Role.TYPE, slot.builtin)
 

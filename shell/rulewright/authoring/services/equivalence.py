@@ -21,7 +21,8 @@ def are_equivalent(first: p.Program, second: p.Program) -> bool:
 
 
 def _structure(program: p.Program) -> Iterator[object]:
-    rules = {rule.name: at for at, rule in enumerate((*program.rules, *program.productions))}
+    named: list[Rule | Production] = [*program.rules, *program.productions]
+    rules = {rule.name: at for at, rule in enumerate(named)}
     waiting: list[Any] = [program]
     while waiting:
         item = waiting.pop()

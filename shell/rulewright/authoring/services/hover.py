@@ -53,16 +53,16 @@ def hover(project: Project, document: Document, offset: int) -> Hover | None:
 
 def _declaration(symbol: Symbol) -> str:
     declared = symbol.owner if symbol.role is Role.VARIABLE else symbol
-    statement = declared and declared.document.tree(declared.passage)
+    statement = declared.document.tree(declared.passage) if declared else None
     if declared is None or statement is None:
         return ""
     try:
         lines = render_statement(statement).split("\n")
     except (RecursionError, ValueError):  # Too deep, or a table whose rows do not line up.
         lines = declared.document.text[declared.passage.start : declared.passage.end].rstrip().split("\n")
-    return "\n".join(lines[:_MOST_LINES] + [f"  # and {counted(len(lines) - _MOST_LINES, 'more line')}"] * (
-        len(lines) > _MOST_LINES
-    ))  # fmt: skip
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES:] = [f"  # and {counted(len(lines) - _MOST_LINES, 'more line')}"]
+    return "\n".join(lines)
 
 
 def _remark(symbol: Symbol) -> str:

@@ -36,7 +36,7 @@ class Renaming:
     """What else the author may have to see to."""
 
     def text(self, document: Document) -> str:
-        pieces, done = [], 0
+        pieces, done = list[str](), 0
         for (start, end), new in self.changes.get(document, ()):
             pieces += (document.text[done:start], new)
             done = end

@@ -1,4 +1,4 @@
-"""What each word of a statement could stand for. Completion offers it, and the other services look the word up in it."""
+"""What each word of a statement could stand for. Completion offers it, and the rest look the word up in it."""
 
 from __future__ import annotations
 

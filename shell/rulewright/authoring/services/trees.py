@@ -34,7 +34,7 @@ def read_statement(text: str) -> s.Statement | None:
         whole: Any = lark().parse(text, start="start")
         return next(iter(whole), None)
     with suppress(lark_library.UnexpectedInput, SlipError):
-        parser = lark(_Lenient).parse_interactive("", start="start")
+        parser: Any = lark(_Lenient).parse_interactive("", start="start")
         for terminal, start, end, _ in _mended(text):
             word = text[start:end] or _SUPPLIED.get(terminal, terminal)
             parser.feed_token(lark_library.Token(terminal, word, start, end_pos=end))

@@ -88,9 +88,9 @@ class Bench(Screen[None]):
         yield self.panels
         yield Footer()
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self.workspace.listeners.append(self._on_told)
-        self.set_interval(WATCH_EVERY, lambda: self.is_active and watch(self.app, self.workspace))
+        self.set_interval(WATCH_EVERY, lambda: watch(self.app, self.workspace) if self.is_active else None)
         self.editor.focus()
         warm_up()
         self.call_after_refresh(self._take_stock)
@@ -198,7 +198,7 @@ class Bench(Screen[None]):
                 self.panels.subject = name
                 self.panels.turn_to("depends")
         if self.panels.current == "rows":
-            self._cover(project.snapshot, document.source.name, offset)
+            self._ask_for_rows(project.snapshot, document.source.name, offset)
         self._show_remark()
 
     def _is_short(self, offset: int) -> bool:
@@ -220,7 +220,7 @@ class Bench(Screen[None]):
         items, offset = self.outline.items, self.editor.cursor_offset
         self.outline.point_at(bisect_right(items, offset, key=lambda item: item.span[0]) - 1)
 
-    def _cover(self, snapshot: Snapshot, file: str, offset: int) -> None:
+    def _ask_for_rows(self, snapshot: Snapshot, file: str, offset: int) -> None:
         table = self.workspace.table
         if table is None or (table is self._table and self._covered == (snapshot, file, offset)):
             return

@@ -198,7 +198,7 @@ class RuleEditor(PlainTextArea):
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         at, box = event.get_content_offset(self), self.suggestions
-        if at is not None and at in box.region and (offer := box.offer_at(at.y)):
+        if at is not None and box.region.contains_point(at) and (offer := box.offer_at(at.y)):
             event.prevent_default()
             self._take(offer)
         self._close_suggestions()

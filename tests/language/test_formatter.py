@@ -90,7 +90,8 @@ def test_learned_marks_stay_valid():
 
 LAYOUTS = {
     "spaces and keywords": (
-        "INPUT  x:number -5 .. 5.0   RULE r IF[x>=- 1.50][ y=a  b ,1 ..< 2] AND ! z THEN w=-x*( 007+1e3 ) evidence 3 / 4",
+        "INPUT  x:number -5 .. 5.0   RULE r IF[x>=- 1.50][ y=a  b ,1 ..< 2] AND ! z "
+        "THEN w=-x*( 007+1e3 ) evidence 3 / 4",
         """
         input x: number -5..5.0
         rule r if [x >= -1.50] [y = a b, 1..<2] and !z then w = -x * (007 + 1e3) evidence 3/4
@@ -145,7 +146,8 @@ LAYOUTS = {
         """,
     ),
     "a table": (
-        'table t [a|名前] then x,y [1..5|_] then min(1,2),3 # one\n\n# two\n[_|>=2] then 1 cf 0.5,_ because "b"\n #[_|_]',
+        "table t [a|名前] then x,y [1..5|_] then min(1,2),3 # one\n\n"
+        '# two\n[_|>=2] then 1 cf 0.5,_ because "b"\n #[_|_]',
         """
         table t
           [a    | 名前] then x,         y

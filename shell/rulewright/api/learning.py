@@ -13,9 +13,9 @@ from typing import Any, Literal, get_args, get_origin
 import numpy as np
 
 from rulewright.api.knowledge_base import KnowledgeBase, load, loads
+from rulewright.api.revised import Revised
 from rulewright.authoring.changes import Changes, changes
 from rulewright.authoring.declared import range_advice
-from rulewright.authoring.editing import encoded_like
 from rulewright.authoring.learned import origin
 from rulewright.authoring.manuscript import Manuscript
 from rulewright.authoring.revision import Revision
@@ -26,10 +26,10 @@ from rulewright.critic.suspicions import suspicions
 from rulewright.critic.validation import HeldOut, cross_validate, predict, score_on
 from rulewright.errors import LearnerError
 from rulewright.explain.steps import Step
-from rulewright.files import StrPath, write_atomically
+from rulewright.files import StrPath
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge.loader import load_program
-from rulewright.knowledge.program import Program, Strategy
+from rulewright.knowledge.program import Strategy
 from rulewright.knowledge.types import spell
 from rulewright.language.spelling import fold
 from rulewright.learners.protocol import Learner, Options, Task, Theory, find_learner, read_options
@@ -73,20 +73,6 @@ class LearningReport:
     sketch: Step | None = field(default=None, repr=False)
     changes: Changes | None = field(default=None, repr=False)
     """What the learning did to the knowledge base that it went into, if there was one."""
-
-
-class _Revised(KnowledgeBase):
-    """Saves in the encoding and line ends of its file, and not over that file if it has changed meanwhile."""
-
-    def __init__(self, program: Program, original: KnowledgeBase) -> None:
-        super().__init__(program, original.path, original._saved, original._functions)
-        self._data = encoded_like(original._saved or original.text.encode(), original.text, self.text)
-
-    def save(self, path: StrPath) -> None:
-        is_own = self.path is not None and Path(path).resolve() == self.path.resolve()
-        write_atomically(path, self._data, self._saved if is_own else None)
-        if is_own:
-            self._saved = self._data
 
 
 def learn(
@@ -146,7 +132,7 @@ def learn(
     )
     program = manuscript.load(revision.signed(signature))
 
-    knowledge = _Revised(program, original) if original else KnowledgeBase(program)
+    knowledge = Revised(program, original) if original else KnowledgeBase(program)
     with placed_refusals(source, advice):
         verdicts = predict(program, examples)
     training = score_on(examples, verdicts.values)

@@ -34,11 +34,16 @@ class Changes:
     """The titles of the tests that passed before, and now fail."""
 
 
+def broken_tests(before: Program, after: Program) -> tuple[str, ...]:
+    """Of two programs with the same tests."""
+    outcomes = zip(run_tests(before), run_tests(after), strict=True)
+    return tuple(now.title for then, now in outcomes if then.passed and not now.passed)
+
+
 def changes(before: Program, after: Program, table: Table, examples: Examples, answers: Column) -> Changes:
     old, new = before.source, after.source
     diff = difference(old.text, new.text, old.name, "learned")
-    outcomes = zip(run_tests(before), run_tests(after), strict=True)
-    broken = tuple(now.title for then, now in outcomes if then.passed and not now.passed)
+    broken = broken_tests(before, after)
     goal = before.names.get(examples.target.name)
     if goal is None or examples.rows is None:
         return Changes(diff, (), broken)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from rulewright.errors import Source
 from rulewright.language import syntax as s
-from rulewright.language.joints import Group, Joints, Level
+from rulewright.language.joints import DEEPEST_INDENT, Group, Joints, Level
 from rulewright.language.printer import WIDTH, screen_width
 from rulewright.language.wording import Word, bare_comment, read_wording
 
@@ -120,6 +120,8 @@ class _Layout(Joints):
 
     def _settle_group(self, group: Group) -> None:
         """A broken tree has a line for each branch, and a broken relation one for each question."""
+        if self.joints[group.closer].indent >= DEEPEST_INDENT:
+            return
         if group.bulky and any(joint.is_broken for joint in self.joints[group.opener + 1 : group.closer + 1]):
             self._break([group.opener + 1, *(at for n, at in enumerate(group.items) if group.bulky & {n, n + 1})])
         if self.words[group.opener].text == "{" and self.joints[group.opener + 1].is_broken:
@@ -154,7 +156,7 @@ class _Layout(Joints):
             self._make_consistent()
 
     def _loosest(self, start: int, end: int) -> list[int]:
-        joints = enumerate(self.joints[start + 1 : end], start + 1)
+        joints = ((at, self.joints[at]) for at in range(start + 1, end) if self.joints[at].indent < DEEPEST_INDENT)
         ranks = {at: (joint.depth, joint.level) for at, joint in joints if joint.level not in (None, Level.KEPT)}
         lowest = min(ranks.values(), default=None)
         return [at for at, rank in ranks.items() if rank == lowest]

@@ -9,6 +9,7 @@ from rulewright.language import syntax as s
 from rulewright.language.wording import Word, Wording
 
 DEEPEST_INDENT = 40
+"""What is nested deeper than this is neither indented further nor wrapped."""
 
 _OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
 _NAMES = ("NAME", "QUOTED_NAME", "VARIABLE")

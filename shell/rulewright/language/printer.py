@@ -23,6 +23,11 @@ def render(node: s.Node, replacer: Replacer | None = None) -> str:
     return _Line(replacer).show(node)
 
 
+def render_amount(node: s.Node) -> str:
+    """An expression as it stands after `=` or `weight`, where a condition needs parentheses."""
+    return _Line().amount(node)
+
+
 def render_file(statements: Iterable[s.Statement]) -> str:
     """Statements in the standard layout: like declarations together, everything else apart."""
     pieces = []
@@ -129,12 +134,12 @@ def render_item(node: s.Node | None) -> str:
 def render_conclusion(conclusion: s.Conclusion) -> str:
     text = render(conclusion.subject)
     if conclusion.value is not None:
-        text += f" = {_Line().amount(conclusion.value)}"
+        text += f" = {render_amount(conclusion.value)}"
     return text + _support(conclusion)
 
 
 def _support(node: s.Conclusion | s.Outcome) -> str:
-    return _clause("cf", node.cf) + (f" weight {_Line().amount(node.weight)}" if node.weight else "")
+    return _clause("cf", node.cf) + (f" weight {render_amount(node.weight)}" if node.weight else "")
 
 
 def _evidence(evidence: s.Evidence) -> str:
@@ -201,8 +206,8 @@ def _condition(keyword: str, condition: s.Node) -> list[str]:
 
 def _action(action: s.Action) -> str:
     if action.verb == "set":
-        return f"set {render(action.changes[0].name)} = {_Line().amount(action.changes[0].value)}"
-    subject = f" {_Line().amount(action.subject)}" if action.subject else ""
+        return f"set {render(action.changes[0].name)} = {render_amount(action.changes[0].value)}"
+    subject = f" {render_amount(action.subject)}" if action.subject else ""
     changes = f"({', '.join(map(render, action.changes))})" if action.changes else ""
     return action.verb + subject + changes
 
@@ -237,7 +242,7 @@ def _rule(rule: s.Rule | s.Production) -> list[str]:
     return lines + [" " + _clause("because", rule.because)] * (rule.because is not None)
 
 
-def _cell(cell: s.Cell | s.Wildcard) -> str:
+def render_cell(cell: s.Cell | s.Wildcard) -> str:
     if isinstance(cell, s.Wildcard):
         return "_"
     return f"{cell.operator} " * (cell.operator != "=") + ", ".join(map(_cell_item, cell.items))
@@ -265,9 +270,9 @@ def _aligned(grid: list[list[str]], joint: str) -> list[str]:
 
 
 def _table(table: s.Table) -> list[str]:
-    cells = [list(map(render_item, table.headings)), *(list(map(_cell, row.cells)) for row in table.rows)]
+    cells = [list(map(render_item, table.headings)), *(list(map(render_cell, row.cells)) for row in table.rows)]
     outcomes = [_commas(map(render, table.subjects))]
-    outcomes += (_commas(_Line().amount(o.value) + _support(o) for o in row.outcomes) for row in table.rows)
+    outcomes += (_commas(render_amount(o.value) + _support(o) for o in row.outcomes) for row in table.rows)
     remarks = [
         "",
         *((f" {_evidence(r.evidence)}" if r.evidence else "") + _clause("because", r.because) for r in table.rows),

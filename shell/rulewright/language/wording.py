@@ -37,7 +37,7 @@ def read_wording(source: Source) -> tuple[list[Wording], list[str]]:
     parser = lark().parse_interactive(source.text, start="start")
     try:
         words = [_word(token) for token in parser.iter_parse()]
-        statements = parser.feed_eof()
+        statements = parser.feed_eof()  # type: ignore[no-untyped-call]
     except (UnexpectedInput, SlipError):
         parse(source)
         raise

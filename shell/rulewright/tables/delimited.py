@@ -27,11 +27,22 @@ def read_delimited(path: StrPath, reading: Reading) -> Table:
     return parse_delimited(decode(data, name, reading.encoding), name, reading)
 
 
-def parse_delimited(text: str, name: str, reading: Reading) -> Table:
+def _with_delimiter(text: str, name: str, reading: Reading) -> tuple[str, str]:
+    """The text, with a first line that declares the delimiter left blank, and the delimiter."""
     declared = re.match(r'"?sep=(.)"?\n', text)
     if declared:
         text = text[declared.end() - 1 :]
-    delimiter = _delimiter(text, name, reading.delimiter or (declared and declared[1]))
+    return text, _delimiter(text, name, reading.delimiter or (declared and declared[1]))
+
+
+def parse_cells(text: str, name: str, reading: Reading) -> tuple[list[list[str]], str]:
+    """Every row as it stands, with no search for headings, and the delimiter."""
+    text, delimiter = _with_delimiter(text, name, reading)
+    return [cells for _, cells in _records(text, name, delimiter, strict=True)], delimiter
+
+
+def parse_delimited(text: str, name: str, reading: Reading) -> Table:
+    text, delimiter = _with_delimiter(text, name, reading)
     notes = [f"Read as separated by {DELIMITERS.get(delimiter, delimiter)}."] * (delimiter != ",")
 
     header_line, headings = _header(text, name, delimiter, reading.header_row, notes)

@@ -16,9 +16,8 @@ from rulewright.tables.json_rows import parse_json
 from rulewright.tables.reading import Reading
 from rulewright.tables.series import as_series
 from rulewright.tables.table import Table, fetch, table_error
-from rulewright.tables.workbooks import parse_workbook
+from rulewright.tables.workbooks import SIGNATURES, parse_workbook
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _COMPRESSED = (b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
 _ARFF = re.compile(r"(?:\s*+%.*+)*+\s*+@(relation|attribute)\s", re.IGNORECASE)
 _JSON = re.compile(r'\s*+(\[\s*+)?\{\s*+("(?:[^"\\\n]|\\.)*+"\s*+:|\})')
@@ -26,7 +25,7 @@ _JSON = re.compile(r'\s*+(\[\s*+)?\{\s*+("(?:[^"\\\n]|\\.)*+"\s*+:|\})')
 
 def read_file(path: StrPath, reading: Reading) -> Table:
     name, data = fetch(data_file(path))
-    if data.startswith(_WORKBOOKS):
+    if data.startswith(SIGNATURES):
         return parse_workbook(data, name, reading)
     if reading.sheet is not None:
         raise table_error(name, 0, "is not a workbook, so it has no sheets", "leave out --sheet")

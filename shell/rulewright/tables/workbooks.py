@@ -7,8 +7,10 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import polars as pl
@@ -23,6 +25,7 @@ from rulewright.tables.table import Table, table_error
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
+SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 LARGEST_UNPACKED = 4 << 30
 _HAZARDS = {
     rb'<c [^>]*t="e"': "cells with errors such as #DIV/0!, which are read as missing",
@@ -33,14 +36,20 @@ _HAZARDS = {
 
 
 def parse_workbook(data: bytes, name: str, reading: Reading) -> Table:
+    with opened(data, name) as (book, notes):
+        sheet = _sheet(book, name, reading.sheet, notes)
+        return _read(book, sheet, f"{name}[{sheet}]" if len(book.sheet_names) > 1 else name, reading, notes)
+
+
+@contextmanager
+def opened(data: bytes, name: str) -> Iterator[tuple[ExcelReader, list[str]]]:
+    """The workbook and notes on its hazards. Damage that shows while it is read is reported too."""
     import fastexcel
 
     try:
         notes = _hazards(data, name)
-        book = fastexcel.read_excel(data)
-        sheet = _sheet(book, name, reading.sheet, notes)
-        return _read(book, sheet, f"{name}[{sheet}]" if len(book.sheet_names) > 1 else name, reading, notes)
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError):
+        yield fastexcel.read_excel(data), notes
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, ParseError, NotImplementedError, RuntimeError):
         hint = "if it has a password or is damaged, save a copy as .xlsx or CSV"
         raise table_error(name, 0, "cannot be read as a workbook", hint) from None
 

@@ -1,0 +1,1 @@
+"""Decision tables to and from spreadsheets."""

@@ -165,6 +165,20 @@ class Program:
     requirements: tuple[Requirement, ...]
     tests: tuple[Example, ...]
     origins: dict[int, s.Origin]
+    included: tuple[Source, ...] = ()
+    """The other files that hold statements of it."""
+    phrases: tuple[s.Phrase, ...] = ()
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return (self.source, *self.included)
+
+    @cached_property
+    def version(self) -> str:
+        """A short hash of its text, included files too, by which a report or a log names it."""
+        from hashlib import sha256
+
+        return sha256("\0".join(own.text for own in self.sources).encode(errors="surrogatepass")).hexdigest()[:12]
 
     @cached_property
     def names(self) -> Lexicon[Attribute]:
@@ -207,6 +221,11 @@ class Program:
     def read_by_productions(self) -> list[int]:
         read = [~atom.relation for production in self.productions for atom in production.body.atoms]
         return read + dependencies(*(part for production in self.productions for part in production.expressions))
+
+    @cached_property
+    def required(self) -> list[int]:
+        """What the requirements read."""
+        return dependencies(*(requirement.condition for requirement in self.requirements))
 
     @cached_property
     def unfed(self) -> tuple[Relation, ...]:

@@ -92,9 +92,8 @@ def evaluate(
     costs: Mapping[object, float] | None = None,
 ) -> Evaluation:
     """Shares and errors go by the weights, and counts of rows do not."""
-    goal, source = _goal(program, table, target)
-    actual = _answers(table, source, goal)
-    rows, weights = scored_rows(table, table.headings.get(source) or source, actual, weight)
+    goal, heading, actual = right_answers(program, table, target)
+    rows, weights = scored_rows(table, heading, actual, weight)
     verdicts = run_goal(program, goal, table)
     predicted, actual, reasons = verdicts.values.take(rows), actual.take(rows), verdicts.reasons[rows]
     learned_as = _setting(program, goal, "quantity")
@@ -130,6 +129,12 @@ def evaluate(
             for at, row in zip(wrong.tolist(), rows[wrong].tolist(), strict=True)
         ),
     )
+
+
+def right_answers(program: Program, table: Table, target: str | None = None) -> tuple[Attribute, str, Column]:
+    """The goal that the table has answers for, what the table calls them, and the answers."""
+    goal, source = _goal(program, table, target)
+    return goal, table.headings.get(source) or source, _answers(table, source, goal)
 
 
 def _classes(predicted: Column, actual: Column, right: Array) -> tuple[ClassScore, ...]:

@@ -1,0 +1,146 @@
+"""Best-first search from the rules that a person wrote, for the few edits that best explain a table's answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rulewright.analysis.testing import run_tests
+from rulewright.authoring.amending import Amendment, Draft, amended, with_amendment
+from rulewright.critic.formulas import Loader
+from rulewright.critic.scores import classes_of
+from rulewright.errors import CaseError, KnowledgeError
+from rulewright.knowledge.program import Attribute, Program
+from rulewright.learners.refine.bench import Bench, Sample
+from rulewright.learners.refine.changes import Reviser
+from rulewright.learners.refine.lengths import BROKEN_TEST, Errors
+from rulewright.learners.refine.proposals import Proposal, Proposer
+from rulewright.learners.refine.sites import sites
+
+Progress = Callable[[int, int], None]
+
+_MOST_ROWS, _MOST_ROWS_WITH_MEMORY, _MOST_SCREENED = 20_000, 500, 2_000
+_CELLS_SCREENED = 2e8
+"""Rows times rules times rules, which is the work of finding what hangs on each rule."""
+_SITES = 8
+"""Those that are looked at again, on more rows."""
+_SLACK = 8.0
+"""An edit that falls short of paying by fewer bits is still tried, since a second one may complete it."""
+
+
+@dataclass(frozen=True, eq=False)
+class _State:
+    amendments: tuple[Amendment, ...]
+    program: Program
+    errors: float
+    bits: float
+    """Of the edits, the errors that are left and the tests that fail."""
+
+
+class Search:
+    def __init__(self, program: Program, load: Loader, goal: Attribute, sample: Sample, wrong: np.ndarray, most: int) -> None:
+        self._program, self._load, self._goal, self._most = program, load, goal.index, most
+        self._sample = sample.thinned(wrong, _MOST_ROWS_WITH_MEMORY if program.has_memory else _MOST_ROWS)
+        self.errors = Errors(float(sample.weights.sum()), len(classes_of(self._sample.answers)[0]))
+        size = sum(len(program.attributes[at].clauses) for at in program.upstream([goal.index]) if at >= 0)
+        self._screened = int(np.clip(_CELLS_SCREENED / (size * size + 1), 500, _MOST_SCREENED))
+        is_large = size * len(self._sample) > 1e6 or size > 150 or program.has_memory
+        self._breadth, self._patience = (3, 1) if is_large else (5, 3)
+        self._states: dict[str, _State | None] = {}
+        self._children: dict[_State, list[_State]] = {}
+        self._progress: Progress | None = None
+
+    def best(self, progress: Progress | None = None) -> tuple[Amendment, ...]:
+        self._progress = progress
+        best = self._state(())
+        if best is None:
+            return ()
+        frontier, idle = [best], 0
+        while frontier and idle < self._patience:
+            state = min(frontier, key=lambda each: each.bits)
+            children = self._expanded(state)
+            frontier = [each for each in dict.fromkeys(frontier + children) if each not in self._children]
+            leader = min([best, *children], key=lambda each: each.bits)
+            best, idle = leader, 0 if leader is not best else idle + 1
+        while (better := self._reconsidered(best)) is not None:
+            best = better
+        return best.amendments
+
+    def _reconsidered(self, state: _State) -> _State | None:
+        """An early edit may have been making up for what a later one mends, so each is taken out and sought afresh."""
+        for amendment in state.amendments if state.amendments[1:] else ():
+            rest = self._state(tuple(each for each in state.amendments if each is not amendment))
+            while rest is not None:
+                if rest.bits < state.bits - 1e-6:
+                    return self._descended(rest)
+                rest = min((each for each in self._expanded(rest) if each.bits < rest.bits), key=lambda each: each.bits, default=None)
+        return None
+
+    def _descended(self, state: _State) -> _State:
+        while (child := min([state, *self._expanded(state)], key=lambda each: each.bits)) is not state:
+            state = child
+        return state
+
+    def _bench(self, program: Program, sample: Sample | None = None) -> Bench:
+        return Bench(program, program.attributes[self._goal], sample or self._sample)
+
+    def _state(self, amendments: Sequence[Amendment]) -> _State | None:
+        """None if the text has a mistake, or refuses a row."""
+        source = self._program.source
+        text = amended(source.text, amendments)
+        if text not in self._states:
+            self._states[text] = None
+            try:
+                program = self._load(replace(source, text=text)) if amendments else self._program
+                bench = self._bench(program)
+            except (KnowledgeError, CaseError):
+                return None
+            if not bench.is_refused:
+                errors, failures = float(bench.losses.sum()), sum(not report.passed for report in run_tests(program))
+                bits = self.errors.bits(errors) + sum(each.bits for each in amendments) + BROKEN_TEST * failures
+                self._states[text] = _State(tuple(amendments), program, errors, bits)
+        return self._states[text]
+
+    def _expanded(self, state: _State) -> list[_State]:
+        if state in self._children:
+            return self._children[state]
+        children = self._children[state] = []
+        if not state.errors or len(state.amendments) >= self._most:
+            return children
+        draft, tries = Draft(state.program), 0
+        for _, bits, change in self._proposals(draft):
+            if (patches := draft.patches(change)) is None:
+                continue
+            latest = Amendment(change.operator, change.words, bits, tuple(patches))
+            amendments = with_amendment(self._program.source.text, state.amendments, latest)
+            child, tries = None if amendments is None else self._state(amendments), tries + 1
+            if child is not None and child.errors < state.errors:
+                children.append(child)
+            if len(children) >= self._breadth or tries >= 3 * self._breadth:
+                break
+        return children
+
+    def _proposals(self, draft: Draft) -> list[Proposal]:
+        """Every site is screened on a few rows, and the best are looked at on all."""
+        bench, reviser = self._bench(draft.program), Reviser(draft.program)
+        few = self._sample.thinned(bench.wrong, self._screened)
+        full = Proposer(bench, reviser, self.errors, draft.headings)
+        screen = full if few is self._sample else Proposer(self._bench(draft.program, few), reviser, self.errors, draft.headings)
+
+        def ranked(proposals: list[Proposal]) -> list[Proposal]:
+            return sorted((each for each in proposals if each.merit > -_SLACK), key=lambda each: -each.merit)
+
+        found = []
+        with np.errstate(all="ignore"):
+            for site in sites(screen):
+                if self._progress:
+                    self._progress(len(self._children), 0)
+                if own := ranked(list(site(screen))):
+                    found.append((site, own))
+            found.sort(key=lambda pair: -pair[1][0].merit)
+            if screen is not full:
+                found = [(site, ranked(list(site(full)))) for site, _ in found[:_SITES]]
+        # Only a few from each site, so that the search has different things to choose from.
+        return ranked([proposal for _, own in found for proposal in own[:2]])

@@ -1,0 +1,1 @@
+"""Small changes to rules that a person wrote, and what each would gain on a table of right answers."""

@@ -43,7 +43,11 @@ class Draft:
     def extent(self, span: Span) -> Span:
         """A row may end in a parenthesis, which its span leaves out."""
         start, end = span
-        while span in self._rows and self.text.count("(", start, end) > self.text.count(")", start, end) and self.text[end:].lstrip().startswith(")"):
+        while (
+            span in self._rows
+            and self.text.count("(", start, end) > self.text.count(")", start, end)
+            and self.text[end:].lstrip().startswith(")")
+        ):
             end = self.text.index(")", end) + 1
         return start, end
 
@@ -84,7 +88,12 @@ class Draft:
         if table and rule.override == table.override and (row := _as_row(table, rule)):
             return inserted(text, self.extent(span), _like(_shown(table, row), text[span[0] : span[1]]), is_after)
         span = table.span if table else span
-        return inserted(text, span, lines if "\n" in text[span[0] : span[1]] else " ".join(map(str.strip, lines.split("\n"))), is_after)
+        return inserted(
+            text,
+            span,
+            lines if "\n" in text[span[0] : span[1]] else " ".join(map(str.strip, lines.split("\n"))),
+            is_after,
+        )
 
     def appended(self, statement: s.Statement) -> Patch:
         """After the last statement of its kind, or else at the end, though before the tests."""
@@ -108,12 +117,17 @@ class Draft:
         here, there = block(text, self.extent(span)), block(text, other)
         if change.operator is Operator.SWAP_RULES:
             return [Patch(*here, text[there[0] : there[1]]), Patch(*there, text[here[0] : here[1]])]
-        return [deleted(text, here, keeps_comments=False), inserted(text, other, text[here[0] : here[1]], change.is_after)]
+        return [
+            deleted(text, here, keeps_comments=False),
+            inserted(text, other, text[here[0] : here[1]], change.is_after),
+        ]
 
 
 def _shown(table: s.Table, row: s.Row) -> str:
     """With no padding, since every heading is made as narrow as can be."""
-    narrow = replace(table, headings=(s.Name("x"),) * len(table.headings), subjects=(s.Name("x"),) * len(table.subjects))
+    narrow = replace(
+        table, headings=(s.Name("x"),) * len(table.headings), subjects=(s.Name("x"),) * len(table.subjects)
+    )
     return render_statement(replace(narrow, rows=(row,))).rpartition("\n")[2].strip()
 
 
@@ -139,7 +153,11 @@ def _as_row(table: s.Table, rule: s.Rule) -> s.Row | None:
             cells[fold(part.subject.text)] = s.Cell(part.operator, part.items)
         elif part != s.Truth(True):
             return None
-    outcomes = {fold(each.subject.text): s.Outcome(each.value or s.Truth(True), each.cf, each.weight) for each in rule.conclusions if isinstance(each.subject, s.Name)}
+    outcomes = {
+        fold(each.subject.text): s.Outcome(each.value or s.Truth(True), each.cf, each.weight)
+        for each in rule.conclusions
+        if isinstance(each.subject, s.Name)
+    }
     row = s.Row(
         tuple(cells.pop(fold(name.text), s.Wildcard()) for name in table.headings),
         tuple(outcomes.pop(fold(name.text), s.Outcome(s.Wildcard())) for name in table.subjects),

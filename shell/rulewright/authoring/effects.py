@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from rulewright.analysis.testing import run_tests
 from rulewright.authoring.changes import ChangedCase
-from rulewright.critic.formulas import placed_refusals
+from rulewright.critic.formulas import Loader, placed_refusals
 from rulewright.critic.running import run_inputs
 from rulewright.critic.scores import agreement, shown
 from rulewright.errors import TableError
-from rulewright.knowledge.expressions import dependencies
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Array, Column
@@ -34,25 +34,12 @@ class Effect:
     mended_tests: tuple[str, ...] = ()
 
 
-def failing_tests(program: Program) -> list[tuple[str, bool]]:
-    return [(report.title, not report.passed) for report in run_tests(program)]
-
-
-def on_tests(before: list[tuple[str, bool]], after: list[tuple[str, bool]]) -> Effect:
-    changed = [now for then, now in zip(before, after, strict=False) if then != now]
-    return Effect(
-        broken_tests=tuple(title for title, fails in changed if fails),
-        mended_tests=tuple(title for title, fails in changed if not fails),
-    )
-
-
 class Rows:
     """A table, read once for one goal, and run on any version of the rules that has the same inputs."""
 
     def __init__(self, program: Program, goal: Attribute, table: Table, answers: Column | None) -> None:
         self.table, self.answers, self._goal = table, answers, goal.name
-        required = dependencies(*(requirement.condition for requirement in program.requirements))
-        needed = program.upstream([goal.index, *required])
+        needed = program.upstream([goal.index, *program.required])
         spare = [each for each in program.inputs if each.index not in needed]
         excused = {program.input(name).index for name in table.reading.unknown}
         reading = replace(table.reading, unknown=(*table.reading.unknown, *(each.name for each in spare)))
@@ -70,12 +57,12 @@ class Rows:
             verdicts = run_inputs(program, inputs, len(self.table))
         return verdicts[program.goal_places[self._goal]].values
 
-    def wrong(self, given: Column) -> Array:
-        assert self.answers is not None
+    def wrong(self, given: Column | None) -> Array:
+        assert self.answers is not None and given is not None
         wrong: Array = self.answers.known & ~agreement(given, self.answers)
         return wrong
 
-    def effect(self, before: Column, after: Column, tests: Effect) -> Effect:
+    def effect(self, before: Column, after: Column) -> Effect:
         answers = self.answers
         changed = np.where(after.known, ~agreement(before, after), before.known)
         fixed = broken = np.zeros(len(changed), bool)
@@ -83,10 +70,48 @@ class Rows:
             was, now = self.wrong(before), self.wrong(after)
             fixed, broken = was & ~now, now & ~was
 
-        def cases(rows: Array) -> tuple[ChangedCase, ...]:
-            return tuple(
-                ChangedCase(row + 1, self.table.line(row), shown(before, row), shown(after, row), shown(answers, row) if answers else "")
-                for row in np.flatnonzero(rows).tolist()
-            )
+        def case(row: int) -> ChangedCase:
+            expected = "" if answers is None else shown(answers, row)
+            return ChangedCase(row + 1, self.table.line(row), shown(before, row), shown(after, row), expected)
 
-        return replace(tests, fixed=cases(fixed), broken=cases(broken), altered=cases(changed & ~fixed & ~broken))
+        kinds = (fixed, broken, changed & ~fixed & ~broken)
+        return Effect(*(tuple(map(case, np.flatnonzero(rows).tolist())) for rows in kinds))
+
+
+class Run(NamedTuple):
+    program: Program
+    answers: Column | None
+    passed: list[bool]
+    """For each of its tests."""
+
+
+class Trials:
+    """Versions of one file, each loaded and run only once."""
+
+    def __init__(self, program: Program, load: Loader, rows: Rows | None) -> None:
+        self.program, self.rows, self._load = program, rows, load
+        self.text = program.source.text
+        self._runs: dict[str, Run] = {}
+
+    def load(self, text: str) -> Program:
+        return self.program if text == self.text else self._load(replace(self.program.source, text=text))
+
+    def run(self, text: str, program: Program | None = None) -> Run:
+        if text not in self._runs:
+            program = program or self.load(text)
+            passed = [report.passed for report in run_tests(program)]
+            self._runs[text] = Run(program, self.rows.run(program) if self.rows else None, passed)
+        return self._runs[text]
+
+    def effect(self, before: str, after: str) -> Effect:
+        then, now = self.run(before), self.run(after)
+        changed = [
+            (test.title, new)
+            for test, old, new in zip(now.program.tests, then.passed, now.passed, strict=False)
+            if old != new
+        ]
+        on_rows = Effect()
+        if self.rows and then.answers is not None and now.answers is not None:
+            on_rows = self.rows.effect(then.answers, now.answers)
+        broken, mended = (tuple(title for title, passes in changed if passes is kind) for kind in (False, True))
+        return replace(on_rows, broken_tests=broken, mended_tests=mended)

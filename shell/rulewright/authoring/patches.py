@@ -57,7 +57,9 @@ def restated(text: str, old: s.Statement, new: s.Statement) -> list[Patch]:
     return reworded(text, old.span, render_statement(old), render_statement(new), reads_as)
 
 
-def reworded(text: str, span: Span, old: str, new: str, reads_as: Callable[[str], str], aligned: bool = False) -> list[Patch]:
+def reworded(
+    text: str, span: Span, old: str, new: str, reads_as: Callable[[str], str], aligned: bool = False
+) -> list[Patch]:
     """The patches that do to the span what turns `old`, its standard form, into `new`.
 
     `reads_as` gives the standard form of any text, by which the result is checked. If `aligned`, a change in width
@@ -79,7 +81,11 @@ def _word_patches(text: str, span: Span, old: str, new: str, prefers_left: bool)
     blocks = SequenceMatcher(None, _keys(before), _keys(own), autojunk=False).get_matching_blocks()
     places = {at + step: to + step for at, to, size in blocks for step in range(size)}
     for at, stop, to, until in _differences([word[0] for word in before], [word[0] for word in after]):
-        added = " ".join(line.strip() for line in new[after[to].start() : after[until - 1].end()].split("\n")) if until > to else ""
+        added = (
+            " ".join(line.strip() for line in new[after[to].start() : after[until - 1].end()].split("\n"))
+            if until > to
+            else ""
+        )
         if at < stop:
             first = places[at] if at in places else places[at - 1] + 1
             last = places[stop - 1] if stop - 1 in places else places.get(stop, len(own)) - 1
@@ -94,11 +100,18 @@ def _word_patches(text: str, span: Span, old: str, new: str, prefers_left: bool)
 
 def _differences(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
     """What both begin with is matched first, so that something added or dropped is a whole part."""
-    head = next((at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), min(len(old), len(new)))
+    head = next(
+        (at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), min(len(old), len(new))
+    )
     if len(old) != len(new):
         size, longer, shorter = abs(len(old) - len(new)), *sorted((old, new), key=len, reverse=True)
         if longer[head + size :] == shorter[head:]:
-            while head and longer[head - 1] == longer[head + size - 1] and longer[head + size - 1] not in "])}" and longer[head] not in (",", "and", "or", "["):
+            while (
+                head
+                and longer[head - 1] == longer[head + size - 1]
+                and longer[head + size - 1] not in "])}"
+                and longer[head] not in (",", "and", "or", "[")
+            ):
                 head -= 1
             yield (head, head + size, head, head) if longer is old else (head, head, head, head + size)
             return
@@ -137,7 +150,11 @@ def inserted(text: str, span: Span, new: str, is_after: bool) -> Patch:
     """New lines beside a statement or a row, set apart by a blank line if that one is."""
     start, end = block(text, span)
     indent = re.match(r"[ \t]*", text[start:end])
-    gap = "\n\n" if "\n" in text[span[0] : span[1]] and (text[:start].endswith("\n\n") or text[end:].startswith("\n\n")) else "\n"
+    gap = (
+        "\n\n"
+        if "\n" in text[span[0] : span[1]] and (text[:start].endswith("\n\n") or text[end:].startswith("\n\n"))
+        else "\n"
+    )
     if not new[:1].isspace() and indent:
         new = indent[0] + new
     if is_after:

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from rulewright.analysis.testing import run_tests
 from rulewright.authoring.amending import Amendment, Draft, amended, with_amendment
-from rulewright.critic.formulas import Loader
+from rulewright.authoring.effects import Trials
 from rulewright.critic.scores import classes_of
-from rulewright.errors import CaseError, KnowledgeError
+from rulewright.errors import CaseError, KnowledgeError, TableError
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.learners.refine.bench import Bench, Sample
 from rulewright.learners.refine.changes import Reviser
 from rulewright.learners.refine.lengths import BROKEN_TEST, Errors
 from rulewright.learners.refine.proposals import Proposal, Proposer
 from rulewright.learners.refine.sites import sites
+from rulewright.tables.columns import Array
 
 Progress = Callable[[int, int], None]
 
@@ -40,8 +42,17 @@ class _State:
 
 
 class Search:
-    def __init__(self, program: Program, load: Loader, goal: Attribute, sample: Sample, wrong: np.ndarray, most: int) -> None:
-        self._program, self._load, self._goal, self._most = program, load, goal.index, most
+    def __init__(self, trials: Trials, goal: Attribute, kept: Array, stakes: Array, most: int) -> None:
+        """`kept` are the rows that count, and `stakes` what it costs to miss each of them."""
+        rows, program = trials.rows, trials.program
+        assert rows is not None and rows.answers is not None
+        self._trials, self._program, self._goal, self._most = trials, program, goal.index, most
+        self._rows, self._kept, self._stakes = rows, kept, stakes / stakes.mean()
+        inputs = {index: column.take(kept) for index, column in rows.inputs.items()}
+        sample, wrong = (
+            Sample(inputs, rows.answers.take(kept), self._stakes),
+            rows.wrong(trials.run(trials.text).answers)[kept],
+        )
         self._sample = sample.thinned(wrong, _MOST_ROWS_WITH_MEMORY if program.has_memory else _MOST_ROWS)
         self.errors = Errors(float(sample.weights.sum()), len(classes_of(self._sample.answers)[0]))
         size = sum(len(program.attributes[at].clauses) for at in program.upstream([goal.index]) if at >= 0)
@@ -66,7 +77,27 @@ class Search:
             best, idle = leader, 0 if leader is not best else idle + 1
         while (better := self._reconsidered(best)) is not None:
             best = better
-        return best.amendments
+        return self._confirmed(best.amendments)
+
+    def _confirmed(self, found: tuple[Amendment, ...]) -> tuple[Amendment, ...]:
+        """The search may have seen only a sample, so each edit must pay for itself on the whole table."""
+
+        def bits(amendments: tuple[Amendment, ...]) -> float:
+            try:
+                run = self._trials.run(amended(self._trials.text, amendments))
+            except (KnowledgeError, TableError):
+                return math.inf
+            return self._bits(amendments, float(self._stakes @ self._rows.wrong(run.answers)[self._kept]), run.passed)
+
+        for amendment in found:
+            others = tuple(each for each in found if each is not amendment)
+            found = others if bits(others) < bits(found) else found
+        # Each is reported by what it adds to those before it, so those must stand by themselves.
+        size = next((at for at in range(len(found)) if bits(found[: at + 1]) == math.inf), len(found))
+        return found[:size] if bits(found[:size]) < bits(()) else ()
+
+    def _bits(self, amendments: Sequence[Amendment], errors: float, passed: list[bool]) -> float:
+        return self.errors.bits(errors) + sum(each.bits for each in amendments) + BROKEN_TEST * passed.count(False)
 
     def _reconsidered(self, state: _State) -> _State | None:
         """An early edit may have been making up for what a later one mends, so each is taken out and sought afresh."""
@@ -75,7 +106,11 @@ class Search:
             while rest is not None:
                 if rest.bits < state.bits - 1e-6:
                     return self._descended(rest)
-                rest = min((each for each in self._expanded(rest) if each.bits < rest.bits), key=lambda each: each.bits, default=None)
+                rest = min(
+                    (each for each in self._expanded(rest) if each.bits < rest.bits),
+                    key=lambda each: each.bits,
+                    default=None,
+                )
         return None
 
     def _descended(self, state: _State) -> _State:
@@ -88,19 +123,17 @@ class Search:
 
     def _state(self, amendments: Sequence[Amendment]) -> _State | None:
         """None if the text has a mistake, or refuses a row."""
-        source = self._program.source
-        text = amended(source.text, amendments)
+        text = amended(self._trials.text, amendments)
         if text not in self._states:
             self._states[text] = None
             try:
-                program = self._load(replace(source, text=text)) if amendments else self._program
+                program = self._trials.load(text)
                 bench = self._bench(program)
             except (KnowledgeError, CaseError):
                 return None
             if not bench.is_refused:
-                errors, failures = float(bench.losses.sum()), sum(not report.passed for report in run_tests(program))
-                bits = self.errors.bits(errors) + sum(each.bits for each in amendments) + BROKEN_TEST * failures
-                self._states[text] = _State(tuple(amendments), program, errors, bits)
+                errors, passed = float(bench.losses.sum()), [report.passed for report in run_tests(program)]
+                self._states[text] = _State(tuple(amendments), program, errors, self._bits(amendments, errors, passed))
         return self._states[text]
 
     def _expanded(self, state: _State) -> list[_State]:
@@ -127,7 +160,11 @@ class Search:
         bench, reviser = self._bench(draft.program), Reviser(draft.program)
         few = self._sample.thinned(bench.wrong, self._screened)
         full = Proposer(bench, reviser, self.errors, draft.headings)
-        screen = full if few is self._sample else Proposer(self._bench(draft.program, few), reviser, self.errors, draft.headings)
+        screen = (
+            full
+            if few is self._sample
+            else Proposer(self._bench(draft.program, few), reviser, self.errors, draft.headings)
+        )
 
         def ranked(proposals: list[Proposal]) -> list[Proposal]:
             return sorted((each for each in proposals if each.merit > -_SLACK), key=lambda each: -each.merit)

@@ -38,7 +38,9 @@ def command(kbs: tuple[str, ...], ignore: tuple[str, ...], order: bool, as_json:
         ]
         print_json({"findings": list(map(_json, findings)), "unanalysed": skipped, "errors": files.errors})
     elif reports:
-        say(f"{counted(len(reports), 'file')} checked: {counted(len(findings), 'finding') if findings else 'no findings'}")
+        say(
+            f"{counted(len(reports), 'file')} checked: {counted(len(findings), 'finding') if findings else 'no findings'}"
+        )
     files.finish(failed=bool(findings))
 
 

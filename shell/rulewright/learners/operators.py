@@ -211,7 +211,9 @@ class Test:
             return replace(node, operator=sign, items=items)
         if len(items) == 1 and not isinstance(items[0], s.Range):
             is_mirrored = node.right is subject
-            return s.Comparison(items[0], MIRRORED[sign], subject) if is_mirrored else s.Comparison(subject, sign, *items)
+            return (
+                s.Comparison(items[0], MIRRORED[sign], subject) if is_mirrored else s.Comparison(subject, sign, *items)
+            )
         return s.Selector(subject, sign, items) if isinstance(subject, s.Name) else None
 
     def variants(self, among: Collection[Any] | None = None) -> Iterator[Variant]:
@@ -253,7 +255,9 @@ class Test:
                 yield Operator.CLIMB, instead(at, [above], tree.under([above]))
             children = [child for child, parent in enumerate(tree.parents) if parent == code]
             yield from ((Operator.DESCEND, instead(at, [child])) for child in children)
-            for below in sorted(tree.under([code]) - {code}) if children[2:] or tree.under([code]) - {code, *children} else ():
+            for below in (
+                sorted(tree.under([code]) - {code}) if children[2:] or tree.under([code]) - {code, *children} else ()
+            ):
                 # All that the node covers, but for one value under it.
                 path = {below, *tree.ancestors(below)} & tree.under([code])
                 rest = [own for own, parent in enumerate(tree.parents) if parent in path - {below} and own not in path]
@@ -274,7 +278,10 @@ class Test:
                 continue
             others = self.items[:at] + self.items[at + 1 :]
             shut = (self.rebuilt(self.sign, *others) if others else None) or s.Truth(self.sign == "<>")
-            for end, rest in ((item.low, s.Range(None, item.high, item.open_top)), (item.high, s.Range(item.low, None))):
+            for end, rest in (
+                (item.low, s.Range(None, item.high, item.open_top)),
+                (item.high, s.Range(item.low, None)),
+            ):
                 if end is not None:
                     opened = self.rebuilt(self.sign, *others, rest) if rest.low or rest.high else None
                     is_lower = end is item.low

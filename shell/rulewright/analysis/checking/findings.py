@@ -90,7 +90,9 @@ class Inquiry:
         answers = self.solver.find(questions, partial)
         for key, answer in answers.items():
             if answer.doubt and (subject := about(key)).name not in self._unanalysed:
-                self.pass_over(subject.name, subject.where if isinstance(subject, Seat) else declared_at(subject), answer.doubt)
+                self.pass_over(
+                    subject.name, subject.where if isinstance(subject, Seat) else declared_at(subject), answer.doubt
+                )
         return answers
 
     def pass_over(self, name: str, place: Place, reason: str) -> None:

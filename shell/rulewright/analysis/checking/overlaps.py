@@ -50,7 +50,9 @@ def check_subsumption(inquiry: Inquiry, winners: Sequence[Seat], shadowed: Seque
     for seat in winners:
         cover = covers.get(seat)
         # Of two rules that cover each other, one is needed.
-        if cover is not None and not (cover.place > seat.place and covers.get(cover, seat).place <= seat.place and cover in covers):
+        if cover is not None and not (
+            cover.place > seat.place and covers.get(cover, seat).place <= seat.place and cover in covers
+        ):
             inquiry.findings.append(_subsumed(seat, cover))
 
 

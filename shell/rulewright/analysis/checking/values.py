@@ -38,7 +38,11 @@ def _check_gaps(inquiry: Inquiry, goals: list[Attribute]) -> None:
     for goal, answer in inquiry.ask({goal: partial(is_open, goal) for goal in goals}, lambda g: g, False).items():
         if witness := answer.witness:
             firings = witness.batch.worlds[0].firings(goal)
-            stuck = (f for f in firings if witness.read(lambda _, f=f: f.contends) and not witness.read(lambda _, f=f: f.true))
+            stuck = (
+                f
+                for f in firings
+                if witness.read(lambda _, f=f: f.contends) and not witness.read(lambda _, f=f: f.true)
+            )
             if undecided := next(stuck, None):
                 hint = f"rule {undecided.clause.rule.name} cannot be decided there"
             else:
@@ -53,7 +57,9 @@ def _check_ranges(inquiry: Inquiry, attributes: list[Attribute]) -> None:
 
     for each, answer in inquiry.ask({a: partial(is_outside, a) for a in attributes}, lambda a: a, False).items():
         if witness := answer.witness:
-            message = f"the rules can make {each.name} {t.spell(witness.value(each))}, but it must be {each.type.describe()}"
+            message = (
+                f"the rules can make {each.name} {t.spell(witness.value(each))}, but it must be {each.type.describe()}"
+            )
             problem = Problem(message, declared_at(each), "such a case would be refused")
             case = witness.case([each.index])
             inquiry.findings.append(Finding(Fault.OUT_OF_RANGE, problem, each.name, each.name, case=case))

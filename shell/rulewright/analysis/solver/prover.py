@@ -85,8 +85,15 @@ class Prover:
                 if domain.groups and not self._partial
             )
             self._script.require(spelt(self._encoder.guard(self._ops.negate(self._ops.any(*groups)))))
-            options = {"rlimit": EFFORT, "timeout": _MOST_MILLISECONDS, "pp.decimal": "true", "pp.decimal_precision": 30}
-            z3.Z3_eval_smtlib2_string(self._context.ref(), "".join(f"(set-option :{k} {v})" for k, v in options.items()))
+            options = {
+                "rlimit": EFFORT,
+                "timeout": _MOST_MILLISECONDS,
+                "pp.decimal": "true",
+                "pp.decimal_precision": 30,
+            }
+            z3.Z3_eval_smtlib2_string(
+                self._context.ref(), "".join(f"(set-option :{k} {v})" for k, v in options.items())
+            )
         return str(z3.Z3_eval_smtlib2_string(self._context.ref(), self._script.take() + commands))
 
     def _case(self) -> list[Graded]:
@@ -96,7 +103,9 @@ class Prover:
             name: text == "true" if text[0] in "tf" else Fraction(text) * (-1 if minus else 1)
             for name, minus, text in bindings
         }
-        return [self._answer(model, domain, *own) for domain, own in zip(self._space.domains, self._inputs, strict=True)]
+        return [
+            self._answer(model, domain, *own) for domain, own in zip(self._space.domains, self._inputs, strict=True)
+        ]
 
     def _answer(self, model: Model, domain: Domain, held: Formula, known: Term, certainty: Term) -> Graded:
         read = self._variables.value

@@ -101,7 +101,12 @@ def swapped(rule: Rule, other: Rule) -> Change:
 
 
 def added(
-    program: Program, condition: s.Node, conclusion: s.Conclusion, beside: Rule | None, is_after: bool, override: bool = False
+    program: Program,
+    condition: s.Node,
+    conclusion: s.Conclusion,
+    beside: Rule | None,
+    is_after: bool,
+    override: bool = False,
 ) -> Change:
     """The rule is named after what it concludes."""
     value, subject = conclusion.value, conclusion.subject
@@ -111,7 +116,9 @@ def added(
     name = next(word for number in count(1) if (word := f"{stem}_{number}") not in taken)
     where = f" {'after' if is_after else 'before'} {title(beside)}" if beside else ""
     words = f"Add {'an override' if override else 'a rule'}{where}: if {render(condition)} then {_shown(conclusion)}"
-    return Change(Operator.ADD_RULE, words, None, s.Rule(s.Name(name), condition, (conclusion,), override), beside, is_after)
+    return Change(
+        Operator.ADD_RULE, words, None, s.Rule(s.Name(name), condition, (conclusion,), override), beside, is_after
+    )
 
 
 def rules_of(attribute: Attribute) -> list[Rule]:

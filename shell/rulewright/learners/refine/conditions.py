@@ -118,7 +118,11 @@ class Grower:
             others = [each for each in conditions if each is not old]
             left = gains * np.logical_and.reduce([each.holds for each in others])
             column = next(column for attribute, column in self._features if attribute is old.attribute)
-            options = [[old], [], *([each] for each in self._on(old.attribute, column, np.flatnonzero(left), left, np.subtract))]
+            options = [
+                [old],
+                [],
+                *([each] for each in self._on(old.attribute, column, np.flatnonzero(left), left, np.subtract)),
+            ]
             best = max(options, key=lambda own: left[own[0].holds].sum() - own[0].bits if own else left.sum())
             conditions = [new for each in conditions for new in (best if each is old else [each])]
         return conditions
@@ -136,7 +140,12 @@ class Grower:
         if isinstance(type_, t.Many):
             size = values.shape[1]
             best = int(worth(np.append(won @ values, won @ ~values), np.append(lost @ values, lost @ ~values)).argmax())
-            yield made("=" if best < size else "<>", [best % size], column.held[:, best % size] == (best < size), math.log2(size))
+            yield made(
+                "=" if best < size else "<>",
+                [best % size],
+                column.held[:, best % size] == (best < size),
+                math.log2(size),
+            )
         elif t.is_ordered(type_):
             levels, ranks = np.unique(values, return_inverse=True)
             up_to = [np.bincount(ranks, side).cumsum() for side in (won, lost)]
@@ -158,7 +167,9 @@ class Grower:
             if not isinstance(type_, t.Choice):
                 yield made("=", [bool(kept[0])], column.held == bool(kept[0]), 0.0)
             elif left_out:
-                sign, named = min(("=", _summed_up(type_, kept)), ("<>", _summed_up(type_, left_out)), key=lambda x: len(x[1]))
+                sign, named = min(
+                    ("=", _summed_up(type_, kept)), ("<>", _summed_up(type_, left_out)), key=lambda x: len(x[1])
+                )
                 holds = np.isin(column.held, list(type_.under(named))) == (sign == "=")
                 yield made(sign, named, holds, len(named) * math.log2(size))
 
@@ -170,7 +181,9 @@ def _sides(gains: Array) -> tuple[Array, Array]:
 def _information(gains: Array) -> Worth:
     won, lost = _sides(gains)
     before = math.log2(won / (won + lost))
-    return lambda for_, against: for_ * (np.log2((np.maximum(for_, 0) + 1e-9) / (np.abs(for_ + against) + 1e-6)) - before)
+    return lambda for_, against: (
+        for_ * (np.log2((np.maximum(for_, 0) + 1e-9) / (np.abs(for_ + against) + 1e-6)) - before)
+    )
 
 
 def _summed_up(type_: t.Choice, codes: list[int]) -> list[int]:

@@ -43,15 +43,27 @@ class Proposal(NamedTuple):
 class Proposer:
     def __init__(self, bench: Bench, reviser: Reviser, errors: Errors, headings: Mapping[Span, set[int]]) -> None:
         """`headings` has the only attributes that each row of a decision table can test."""
-        self.bench, self.program, self._reviser, self._errors, self._headings = bench, bench.program, reviser, errors, headings
+        self.bench, self.program, self._reviser, self._errors, self._headings = (
+            bench,
+            bench.program,
+            reviser,
+            errors,
+            headings,
+        )
         self._total = float(bench.losses.sum())
         self._price = errors.price(self._total)
-        self._naming = math.log2(2 * sum(len(a.clauses) + 1 for a in bench.order if a.index in bench.upstream and (a.clauses or a.definition)) + 2)
+        self._naming = math.log2(
+            2
+            * sum(len(a.clauses) + 1 for a in bench.order if a.index in bench.upstream and (a.clauses or a.definition))
+            + 2
+        )
         self._stakes: dict[Rule, tuple[Array, Array]] = {}
         self._features = [(attribute, bench.of(attribute)) for attribute in bench.features]
         self._downstream = cache(bench.downstream)
 
-    def _weighed(self, operator: Operator, losses: Array, bits: float, change: Callable[[], Change]) -> Iterator[Proposal]:
+    def _weighed(
+        self, operator: Operator, losses: Array, bits: float, change: Callable[[], Change]
+    ) -> Iterator[Proposal]:
         left = float(losses.sum())
         if left < self._total - 1e-9:
             bits += self._naming + OPERATORS[operator]
@@ -81,7 +93,11 @@ class Proposer:
             truths = [bench.truths[rule.condition] for rule in own]
             holds = [spread(truth.true, bench.rows) for truth in truths]
             flipped = bench.wrong_if(targets, own, [~each for each in holds])
-            doubts = {rule: doubt for rule, truth, true in zip(own, truths, holds, strict=True) if (doubt := truth.possible & ~true).any()}
+            doubts = {
+                rule: doubt
+                for rule, truth, true in zip(own, truths, holds, strict=True)
+                if (doubt := truth.possible & ~true).any()
+            }
             never = [np.zeros(bench.rows, bool)] * len(doubts)
             failing = dict(zip(doubts, bench.wrong_if(targets, list(doubts), never) if doubts else (), strict=True))
             for rule, true, other in zip(own, holds, flipped, strict=True):
@@ -111,7 +127,9 @@ class Proposer:
         bench, (if_true, if_false), targets = self.bench, self._stakes[rule], self._reviser.targets(rule.syntax)
         now = bench.truths[rule.condition]
         is_passed_over = all(target.skip or target.strategy.weighs for target in targets) and not rule.syntax.override
-        if_unknown = np.where(now.possible & ~spread(now.true, bench.rows), bench.wrong, if_false | if_true & (not is_passed_over))
+        if_unknown = np.where(
+            now.possible & ~spread(now.true, bench.rows), bench.wrong, if_false | if_true & (not is_passed_over)
+        )
 
         def losses(variant: Variant) -> Array:
             truth = bench.truth(self._reviser.condition(variant.of(rule.syntax.condition)))
@@ -132,14 +150,21 @@ class Proposer:
     def _exactly(self, owner: Owner) -> Losses:
         return lambda variant: self._losses(c.varied(owner, variant))
 
-    def _variations(self, owner: Owner, root: s.Node, checked: e.Expression, losses: Losses, grower: Grower | None) -> Iterator[Proposal]:
+    def _variations(
+        self, owner: Owner, root: s.Node, checked: e.Expression, losses: Losses, grower: Grower | None
+    ) -> Iterator[Proposal]:
         def weighed(variant: Variant, bits: float = 0.0) -> Iterator[Proposal]:
             with suppress(SlipError):
                 yield from self._weighed(variant.operator, losses(variant), bits, partial(c.varied, owner, variant))
 
         fitted = set()
         for test in o.tests_in(self.program, checked):
-            fitted |= {id(node) for item in test.items for node in s.walk(item) if test.type != t.NUMBER or node is not item or test.sign not in ("=", "<>")}
+            fitted |= {
+                id(node)
+                for item in test.items
+                for node in s.walk(item)
+                if test.type != t.NUMBER or node is not item or test.sign not in ("=", "<>")
+            }
             with suppress(SlipError):
                 for variant, bits in self._of_test(test, losses):
                     yield from weighed(variant, bits)
@@ -157,7 +182,9 @@ class Proposer:
                 for each in grower.single(gains * holds)[:2]:
                     yield from weighed(o.with_condition(root, *grower.written([each])), each.bits)
             is_row = owner.syntax.span in self._headings
-            for extend, own in () if is_row else ((o.with_exception, -gains * holds), (o.with_alternative, gains * ~holds)):
+            for extend, own in (
+                () if is_row else ((o.with_exception, -gains * holds), (o.with_alternative, gains * ~holds))
+            ):
                 for found in self._grown(grower, own, extend is o.with_exception):
                     yield from weighed(extend(root, *grower.written(found)), sum(each.bits for each in found))
 
@@ -194,7 +221,9 @@ class Proposer:
         results = {dial.value: self.bench.losses}
 
         def cost(value: float) -> tuple[float, float]:
-            return round(self._errors.bits(float(results[value].sum())) + DIGIT * digits(value), 6), abs(value - dial.value)
+            return round(self._errors.bits(float(results[value].sum())) + DIGIT * digits(value), 6), abs(
+                value - dial.value
+            )
 
         settings = [*dial.settings, *self._solved(owner, dial)]
         for _ in range(_ZOOMS + 1):
@@ -206,7 +235,9 @@ class Proposer:
             ranked = sorted(results)
             at = ranked.index(min(ranked, key=lambda value: (round(float(results[value].sum()), 6), cost(value))))
             gaps = [(ranked[at], other) for other in ranked[max(at - 1, 0) : at + 2] if other != ranked[at]]
-            settings = [roundest(*sorted((a + (b - a) / 4, b - (b - a) / 4))) for a, b in gaps if abs(b - a) > 1e-9 * abs(a)]
+            settings = [
+                roundest(*sorted((a + (b - a) / 4, b - (b - a) / 4))) for a, b in gaps if abs(b - a) > 1e-9 * abs(a)
+            ]
         for value in sorted(results, key=cost)[:2]:
             change = partial(c.varied, owner, dial.turned(value))
             yield from self._weighed(Operator.CHANGE_NUMBER, results[value], DIGIT * digits(value), change)
@@ -216,7 +247,10 @@ class Proposer:
         bench = self.bench
         if isinstance(bench.goal.type, t.Numeric):
             with suppress(SlipError):
-                now, then = bench.of(bench.goal), bench.answers_with(self._reviser.revised(c.varied(owner, dial.turned(dial.value + 1))))
+                now, then = (
+                    bench.of(bench.goal),
+                    bench.answers_with(self._reviser.revised(c.varied(owner, dial.turned(dial.value + 1)))),
+                )
                 rows = bench.wrong & now.known & then.known & (now.held != then.held)
                 solutions = dial.value + (bench.sample.answers.held - now.held)[rows] / (then.held - now.held)[rows]
                 return _commonest(solutions)
@@ -235,7 +269,11 @@ class Proposer:
     def in_declaration(self, attribute: Attribute) -> Iterator[Proposal]:
         declared = attribute.syntax
         assert isinstance(declared, s.Concluded)
-        if not attribute.is_many and attribute.strategy not in (Strategy.SUM, Strategy.PRODUCT) and declared.span != declared.name.span:
+        if (
+            not attribute.is_many
+            and attribute.strategy not in (Strategy.SUM, Strategy.PRODUCT)
+            and declared.span != declared.name.span
+        ):
             for held in self.wanted(attribute):
                 if held != attribute.default:
                     yield from self.tried(c.defaulted(self.program, attribute, held))
@@ -251,7 +289,9 @@ class Proposer:
             return list(range(len(choice.values)))[: 2 * _MOST_VALUES] if choice else []
         now, actual, rows = bench.of(attribute), bench.sample.answers, bench.wrong & rows
         if attribute.strategy is Strategy.SUM:
-            return [attribute.type.placeholder + each for each in _commonest((actual.held - now.held)[rows & now.known])]
+            return [
+                attribute.type.placeholder + each for each in _commonest((actual.held - now.held)[rows & now.known])
+            ]
         held = np.nonzero((actual.held & ~now.held)[rows])[1] if attribute.is_many else actual.held[rows]
         # A table may hold answers that the goal lacks.
         return [own for own, _ in Counter(held.tolist()).most_common(3) if not choice or own < len(choice.values)]
@@ -269,5 +309,7 @@ class Proposer:
 
 
 def _commonest(numbers: Array) -> list[Any]:
-    tally = Counter(numbers.tolist() if numbers.dtype.kind == "i" else (float(f"{each:.9g}") for each in numbers.tolist()))
+    tally = Counter(
+        numbers.tolist() if numbers.dtype.kind == "i" else (float(f"{each:.9g}") for each in numbers.tolist())
+    )
     return [number for number, _ in tally.most_common(3) if math.isfinite(number)]

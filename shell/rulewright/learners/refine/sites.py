@@ -36,8 +36,15 @@ def sites(proposer: Proposer) -> Iterator[Site]:
     lets = [attribute for attribute in upstream if attribute.definition is not None and attribute.source is source]
     yield from (methodcaller("in_definition", let) for let in lets[:_MOST_DEFINITIONS])
 
-    blame = {(attribute, clause): bench.excess(rows) for attribute in concluded for clause, rows in _counted(bench, attribute)}
-    blamed = sorted((pair for pair in blame if pair[1].rule.source is source and blame[pair] > -np.inf), key=lambda pair: -blame[pair])
+    blame = {
+        (attribute, clause): bench.excess(rows)
+        for attribute in concluded
+        for clause, rows in _counted(bench, attribute)
+    }
+    blamed = sorted(
+        (pair for pair in blame if pair[1].rule.source is source and blame[pair] > -np.inf),
+        key=lambda pair: -blame[pair],
+    )
     yield from (methodcaller("in_conclusion", *pair) for pair in blamed[:_MOST_CONCLUSIONS])
 
     def suspicion(attribute: Attribute) -> float:

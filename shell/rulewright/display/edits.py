@@ -1,0 +1,38 @@
+"""A proposed edit as styled text: its diff, and what it does to rows and tests."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from rulewright.display.text import literal
+from rulewright.errors import counted
+
+if TYPE_CHECKING:
+    from rulewright.authoring.effects import Effect
+
+_STYLES = {"+": "green", "-": "red", "@": "dim"}
+
+
+def coloured(diff: str, indent: str = "") -> Text:
+    return Text("\n").join(literal(indent + line, _STYLES.get(line[:1], "")) for line in diff.split("\n"))
+
+
+def effect_words(effect: Effect, tests: bool = True) -> str:
+    """What follows "It", such as "fixes 12 rows and breaks 1"."""
+    counts = [("fixes", effect.fixed, "row"), ("breaks", effect.broken, "row"), ("alters", effect.altered, "other row")]
+    if not (effect.fixed or effect.broken):
+        counts = [("alters", effect.altered, "row")]
+    counts += [("mends", effect.mended_tests, "test"), ("breaks", effect.broken_tests, "test")] * tests
+    words = [f"{verb} {counted(len(own), noun)}" for verb, own, noun in counts if own]
+    if effect.fixed and not effect.broken:
+        words.insert(1, "breaks none")
+    return " and ".join(part for part in (", ".join(words[:-1]), *words[-1:]) if part) or "alters nothing else"
+
+
+def tests_lines(effect: Effect) -> list[Text]:
+    return [
+        *(literal(f'The test "{title}" would fail.', "red") for title in effect.broken_tests),
+        *(literal(f'The test "{title}" would pass again.', "green") for title in effect.mended_tests),
+    ]

@@ -183,6 +183,12 @@ def test_rows_can_be_moved_and_removed(kb, tmp_path):
     assert "Abroad" not in changes.knowledge.text
 
 
+def test_columns_can_be_moved(kb, tmp_path):
+    path = saved(tmp_path / "s.csv", [row[::-1] for row in rows_of(kb, "shipping")])
+    old, new = (find_tables(each.program.source)[0].table for each in (kb, from_sheet(kb, path).knowledge))
+    assert [(row.cells[::-1], row.outcomes[::-1]) for row in new.rows] == [(r.cells, r.outcomes) for r in old.rows]
+
+
 def test_a_csv_file_as_excel_saves_it_in_germany(kb, tmp_path):
     local = {"0.90": "0,9", "2.50": "2,5", "true": "WAHR", "false": "FALSCH", "2026-04-06": "06.04.2026"}
     rows = [[local.get(cell, cell) for cell in row] for row in rows_of(kb, "shipping")]

@@ -158,6 +158,17 @@ LAYOUTS = {
           #[_|_]
         """,
     ),
+    "synonyms": (
+        'input x: {a ALSO "b"|c,\nd, e, f also g {h}} phrase "?x" MEANS "?x"',
+        """
+        input x: {
+            a also "b" | c,
+            d, e,
+            f also g {h}
+          }
+        phrase "?x" means "?x"
+        """,
+    ),
     "nothing": (" \n\n", ""),
 }
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rulewright.api.knowledge_base import KnowledgeBase
-from rulewright.api.learning import _Revised
+from rulewright.api.revised import Revised
 from rulewright.authoring.amending import Amendment, amended
 from rulewright.authoring.effects import Effect, Rows, Trials
 from rulewright.authoring.patches import difference
@@ -61,7 +61,7 @@ class Refinement:
         )  # fmt: skip
         before, after, rows = trials.run(texts[0]), trials.run(texts[-1]), trials.rows
         assert rows is not None and rows.answers is not None
-        self.knowledge: KnowledgeBase = _Revised(after.program, original)
+        self.knowledge: KnowledgeBase = Revised(after.program, original)
         """The knowledge base with these edits made."""
         self.diff = difference(texts[0], texts[-1], original.program.source.name)
         self.effect = trials.effect(texts[0], texts[-1])

@@ -63,6 +63,11 @@ class Result(Mapping[str, "Conclusion"]):
     def __repr__(self) -> str:
         return f"Result({', '.join(f'{name} = {spell(value)}' for name, value in self.answers.items())})"
 
+    def _repr_html_(self) -> str:
+        from rulewright.api.html import result_html
+
+        return result_html(self)
+
     @property
     def answers(self) -> dict[str, Any]:
         """Each goal's value, with None for unknown. This is the quickest way to read them all."""

@@ -83,6 +83,11 @@ class Evaluation:
     missed: tuple[Miss, ...]
     """In the table's order, or for a quantity the worst first."""
 
+    def _repr_html_(self) -> str:
+        from rulewright.critic.html import evaluation_html
+
+        return evaluation_html(self)
+
 
 def evaluate(
     program: Program,

@@ -1,8 +1,6 @@
-"""HTML for reports: `page(title, *body)` frames what `tag`, `table` and `step_tree` make. Plain strings are escaped.
+"""HTML for reports: `page(title, *body)` frames what `tag`, `table` and `step_tree` make. Plain strings are escaped."""
 
-The code lies in `pages/`, below the API, whose objects show themselves in notebooks with it.
-"""
-
-from rulewright.pages.markup import Html, escape, joined, page, step_tree, table, tag
+from rulewright.explain.html import step_tree
+from rulewright.markup.tags import Html, escape, joined, page, table, tag
 
 __all__ = ["Html", "escape", "joined", "page", "step_tree", "table", "tag"]

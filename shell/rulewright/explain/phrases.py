@@ -5,13 +5,22 @@ from __future__ import annotations
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
 from rulewright.knowledge.conditions import MIRRORED
-from rulewright.knowledge.program import Clause, Rule
+from rulewright.knowledge.program import Attribute, Clause, Rule, Strategy
 from rulewright.knowledge.relations import Fact, Production, Relation, spell_field
 from rulewright.language import syntax as s
 from rulewright.language.printer import render, render_conclusion, render_item
 
 _ORDER = {"<": "below", "<=": "at most", ">": "above", ">=": "at least"}
 _DATE_ORDER = {"<": "before", "<=": "on or before", ">": "after", ">=": "on or after"}
+_STRATEGIES = {
+    Strategy.FIRST: "The first rule that applies decides.",
+    Strategy.SUM: "The amounts of all the rules that apply are added up.",
+    Strategy.PRODUCT: "The amounts of all the rules that apply are multiplied.",
+    Strategy.MAX: "The value with the most certain rule wins.",
+    Strategy.NOISY_OR: "Rules that agree strengthen each other, and the best-supported value wins.",
+    Strategy.MYCIN: "Evidence for and against each value is weighed, and the best-supported value wins.",
+    Strategy.VOTE: "The rules that apply vote, and the value with the highest total wins.",
+}
 OPPOSITE = {"=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
@@ -58,6 +67,23 @@ def fact_words(relation: Relation, fact: Fact) -> str:
 
 def clause_words(clause: Clause) -> str:
     return f"if {render(clause.rule.syntax.condition)} then {render_conclusion(clause.syntax)}"
+
+
+def strategy_words(attribute: Attribute) -> str:
+    """How the rules about an attribute give it its value, and what it is if they do not."""
+    sentences = [_STRATEGIES[attribute.strategy]]
+    if attribute.is_many:
+        sentences = ["It collects every value that a rule supports."]
+    if attribute.overrides:
+        sentences.append("Overriding rules come before all others.")
+    if attribute.threshold is not None:
+        sentences.append(f"A value needs support above {t.spell(attribute.threshold)}.")
+    if attribute.skip:
+        sentences.append("A rule that cannot be decided, for want of an answer, is passed over.")
+    default = None if attribute.default is None else attribute.type.show(attribute.default)
+    otherwise = value_words(default, attribute.unit).replace("_", " ")
+    otherwise += f", with certainty {t.spell(attribute.default_cf)}" * (attribute.default_cf != 1)
+    return " ".join([*sentences, f"If no rule gives it a value, it is {otherwise}."])
 
 
 def relation_words(type_: t.Type, operator: str) -> str:

@@ -51,6 +51,12 @@ class Step:
             for step, depth, _, note in self.lines()
         ]
 
+    def _repr_html_(self) -> str:
+        from rulewright.explain.html import step_tree
+        from rulewright.markup.tags import fragment
+
+        return fragment(step_tree(self))
+
     def __str__(self) -> str:
         return "\n".join(
             harmless(f"{branch + step.claim:<56}   {note}".rstrip()) for step, _, branch, note in self.lines()

@@ -21,6 +21,7 @@ _CLAUSES: dict[type[s.Node], dict[str, int]] = {
     s.Concluded: _DECLARING,
     s.Relation: _DECLARING,
     s.Require: {"BECAUSE": 4},
+    s.Phrase: {"MEANS": 4},
     s.Rule: {"IF": 5, "THEN": 7, "BECAUSE": 7},
     s.Production: {"WHEN": 7, "DO": 5, "BECAUSE": 5},
     s.Test: {"GIVEN": 4, "EXPECT": 4, "REFUSED": 4},
@@ -128,6 +129,8 @@ class Joints:
             return Level.LIST
         if before.text in ("(", "{") or (before.text == "=" and not inside and isinstance(self.statement, s.Let)):
             return Level.KEPT
+        if inside == "{" and word.kind in ("ALSO", "OR"):
+            return Level.OR
         if inside in ("[", "{") or word.start in self._signs:
             return None
         if before.text == "]" and word.text == "[":
@@ -141,7 +144,7 @@ class Joints:
         if group and joint.level is Level.LIST and word.kind not in _BEFORE.keys() - {"MINUS"}:
             group.items.append(at)
         is_subtree = group and word.text == self.words[group.opener].text == "{"
-        if group and (is_subtree or word.kind == "ASK"):
+        if group and (is_subtree or word.kind in ("ASK", "ALSO")):
             group.bulky.add(len(group.items))
         if word.text == "(" and isinstance(self.statement, s.Origin) and not self.clauses:
             joint.indent = 4
@@ -153,10 +156,7 @@ class Joints:
         if before.text in (*_OPENERS, "!") or word.text in (*_CLOSERS, ",", ":") or before.start in self._signs:
             return False
         if word.text == "(":
-            is_value = self._open and self.words[self._open[-1].opener].text == "{"
-            return bool(
-                before.kind not in _NAMES or is_value or (isinstance(self.statement, s.Origin) and not self._open)
-            )
+            return before.kind not in _NAMES or (isinstance(self.statement, s.Origin) and not self._open)
         if word.kind in ("TO", "UP_TO"):
             return before.kind not in _BOUNDS
         if before.kind in ("TO", "UP_TO"):

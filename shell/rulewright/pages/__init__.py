@@ -1,1 +1,1 @@
-"""HTML for people who do not use a terminal: the page for reviewers, and display in notebooks."""
+"""A knowledge base as HTML, in plain English: the page for reviewers, and display in notebooks."""

@@ -24,7 +24,8 @@ from rulewright.tables.reading import Reading
 MOST_PROBLEMS = 20
 
 _TITLE = re.compile(r"table\s+(`.+`|\S.*?)(\s+override)?", re.IGNORECASE)
-_HEADING = re.compile(r"(if|then|cf|weight)(?:(?<=cf)\s+of|(?<=weight)\s+of)?\s+(.+)", re.IGNORECASE | re.DOTALL)
+_HEADING = re.compile(r"(if|then)\s+(.+)", re.IGNORECASE)
+_ABOUT_OUTCOME = re.compile(r"(cf|weight)\s+of\s+(.+)", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"(^[<>]=?\s*-?\d+,\d\d?$)|^-?0,\d+$")
 _SHORT_DATE = re.compile(r"\b(\d\d?)[-/.](\d\d?)[-/.]\d{4}\b")
 
@@ -140,9 +141,11 @@ class SheetTable:
     # ---- Headings
 
     def _read_headings(self) -> None:
-        for place, spot in sorted(self.grid.rows[self.header].items()):
+        headings = {place: spot.text.replace("\n", " ") for place, spot in self.grid.rows[self.header].items()}
+        # A column about an outcome may stand before that outcome's own, so it is read later.
+        for place in sorted(headings, key=lambda at: (bool(_ABOUT_OUTCOME.match(headings[at])), at)):
             with self._at(self.header, place):
-                column = self._column(" ".join(spot.text.split()) if "`" not in spot.text else spot.text)
+                column = self._column(headings[place], place)
                 if not column.cells and any((c.role, c.at) == (column.role, column.at) for c in self.columns.values()):
                     raise SlipError(f"two columns have the heading {column.heading}", "remove one")
                 self.columns[place] = column
@@ -150,10 +153,10 @@ class SheetTable:
             if not self._problems and not self._having(role):
                 self._problems.append(self.grid.problem(self.header, None, f'no heading starts with "{role}"'))
 
-    def _column(self, heading: str) -> Column:
+    def _column(self, heading: str, place: int) -> Column:
         if heading.lower() in (Role.EVIDENCE, Role.BECAUSE, Role.COMMENT):
             return Column(Role(heading.lower()))
-        found = _HEADING.fullmatch(heading)
+        found = _HEADING.fullmatch(heading) or _ABOUT_OUTCOME.fullmatch(heading)
         if found:
             role, name = Role(found[1].lower()), name_of(found[2])
         elif heading.lower() in (Role.CF, Role.WEIGHT) and self._having(Role.THEN):
@@ -162,10 +165,13 @@ class SheetTable:
             role, name = self._role_of(name_of(heading)), name_of(heading)
         attribute = self._program.attribute(name.text)
         if role in (Role.CF, Role.WEIGHT):
-            subjects = [c for c in self._having(Role.THEN) if c.cells and c.cells.attribute is attribute]
-            if not subjects:
-                raise SlipError(f'{heading} must come after "then {attribute.name}"', "move the column")
-            return replace(subjects[-1], role=role, cells=None)
+            outcomes = {at: c.cells for at, c in self.columns.items() if c.role is Role.THEN and c.cells}
+            places = [at for at, cells in outcomes.items() if cells.attribute is attribute]
+            if not places:
+                raise SlipError(f'there is no column "then {attribute.name}"', "add one, or remove this one")
+            return replace(
+                self.columns[max((at for at in places if at < place), default=places[0])], role=role, cells=None
+            )
         old = self.old.table if self.old else None
         spellings = () if old is None else old.subjects if role is Role.THEN else old.headings
         is_plain = is_label(attribute.name) if role is Role.IF else is_bare(attribute.name)
@@ -267,11 +273,10 @@ class SheetTable:
                 raise SlipError(f'the cell under "{column.heading}" is empty', f"write _ for {meaning}")
             parts[key], typed = column.cells.read(spot._replace(text=text), self._notation)
             for role in (Role.CF, Role.WEIGHT):
-                parts[role, column.at] = getattr(typed, role, None) or parts.get((role, column.at))
+                if found := getattr(typed, role, None):
+                    _put(parts, (role, column.at), found)
         elif text:
-            if parts.get(key):
-                raise SlipError(f"{column.role} is given twice", "take it out of the outcome's own cell")
-            parts[key] = self._remark(column, text, spot.is_number)
+            _put(parts, key, self._remark(column, text, spot.is_number))
 
     def _remark(self, column: Column, text: str, is_exact: bool) -> object:
         """What stands in a column other than a test or a conclusion."""
@@ -290,3 +295,9 @@ class SheetTable:
             return parse_outcome(amount(text, self._notation, column.role, None, is_exact)).value
         number = self._notation.number(text, column.role, "%", is_exact or bool(re.fullmatch(r"-?\d\.\d+", text)))
         return s.Number(f"{(Decimal(number) / 100).normalize():f}" if "%" in text else number)
+
+
+def _put(parts: dict[tuple[Role, int], Any], key: tuple[Role, int], value: object) -> None:
+    if key in parts:
+        raise SlipError(f"{key[0]} is given twice", "take it out of the outcome's own cell")
+    parts[key] = value

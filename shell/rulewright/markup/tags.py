@@ -9,14 +9,13 @@ from importlib.resources import files
 from typing import TypeAlias
 
 from rulewright.errors import harmless
-from rulewright.explain.steps import Status, Step
 
-DEEPEST_NESTING = 40
-"""Browsers flatten what is nested some hundreds deep, and long before that there is no room to indent."""
+GENERATOR = '<meta name="generator" content="Rulewright">'
+MOST_SHOWN = 30
+"""Of a long list, in a notebook."""
 
 _VOID = ("br", "meta", "hr")
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
-_SIGNS = {Status.HOLDS: "✓", Status.FAILS: "✗", Status.UNKNOWN: "?", Status.REMARK: "·"}
 
 
 class Html(str):
@@ -65,37 +64,30 @@ def scrolling(content: Content) -> Html:
     return tag("div.scrolls", content, tabindex=0)
 
 
-def step_tree(root: Step) -> Html:
-    """An explanation as nested lists. The status of a step shows in a sign as well as in its colour."""
-    pieces, open_lists = [], 0
-    for step, depth, _, note in root.lines():
-        level = min(depth, DEEPEST_NESTING) + 1
-        pieces.append("<ul>" if level > open_lists else "</li>" + "</ul></li>" * (open_lists - level))
-        sign = tag(f"span.sign.{step.status}", _SIGNS[step.status], role="img", aria_label=step.status.value)
-        beyond = f"(level {depth}) " * (depth > DEEPEST_NESTING)
-        pieces.append("<li>" + escape(sign, " ", beyond, step.claim, note and [" ", tag("span.note", note)]))
-        open_lists = level
-    return tag("div.steps", Html("".join(pieces) + "</li></ul>" * open_lists))
+def left_out(every: Sequence[object]) -> Html | None:
+    return tag("p.note", f"and {len(every) - MOST_SHOWN:,} more") if len(every) > MOST_SHOWN else None
 
 
 @cache
-def style(*sheets: str) -> Html:
-    return Html("".join((files(__package__) / f"{sheet}.css").read_text(encoding="utf-8") for sheet in sheets))
+def style(package: str, *sheets: str) -> Html:
+    """Style sheets that lie in a package."""
+    return Html("".join((files(package) / f"{sheet}.css").read_text(encoding="utf-8") for sheet in sheets))
 
 
-def page(title: str, *body: Content) -> str:
+def page(title: str, *body: Content, css: Html | None = None) -> str:
     """A whole document, which fetches nothing and runs nothing."""
     head = tag(
         "head",
         tag("meta", charset="utf-8"),
+        Html(GENERATOR),
         tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
         tag("meta", http_equiv="Content-Security-Policy", content=_POLICY),
         tag("title", title),
-        tag("style", style("parts", "page")),
+        tag("style", style(__package__, "parts", "page"), css),
     )
     return f"<!DOCTYPE html>\n{tag('html', head, tag('body.rulewright', *body), lang='en')}\n"
 
 
-def fragment(*content: Content) -> str:
+def fragment(*content: Content, css: Html | None = None) -> str:
     """A piece for another program's page, such as a notebook, whose colours and fonts it takes."""
-    return str(tag("div.rulewright", tag("style", style("parts")), *content))
+    return str(tag("div.rulewright", tag("style", style(__package__, "parts"), css), *content))

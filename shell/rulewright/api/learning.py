@@ -24,13 +24,14 @@ from rulewright.critic.formulas import placed_refusals
 from rulewright.critic.size import count_conditions
 from rulewright.critic.suspicions import suspicions
 from rulewright.critic.validation import HeldOut, cross_validate, predict, score_on
-from rulewright.errors import LearnerError
+from rulewright.errors import LearnerError, RulewrightError
 from rulewright.explain.steps import Step
 from rulewright.files import StrPath
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge.loader import load_program
 from rulewright.knowledge.program import Strategy
 from rulewright.knowledge.types import spell
+from rulewright.language.formatter import formatted_like
 from rulewright.language.spelling import fold
 from rulewright.learners.protocol import Learner, Options, Task, Theory, find_learner, read_options
 from rulewright.performer.columnar import Verdicts
@@ -40,6 +41,7 @@ from rulewright.tables.reading import Reading, is_count, several
 DEFAULT_LEARNER = "auto"
 DEFAULT_FOLDS = 5
 _NOTABLE_SHARE = 0.05
+_SMALLER_SIZES = 7
 
 Progress = Callable[[int, int], None]
 """Is told how many fits are done, of how many."""
@@ -75,6 +77,15 @@ class LearningReport:
     """What the learning did to the knowledge base that it went into, if there was one."""
 
 
+@dataclass(frozen=True)
+class Abridged:
+    """A result with fewer rules. It is scored by cutting the rules of each fold to the same number."""
+
+    text: str
+    scores: dict[str, float]
+    """By their names in a `LearningReport`."""
+
+
 def learn(
     table: Any,
     target: str,
@@ -85,6 +96,7 @@ def learn(
     into: KnowledgeBase | StrPath | None = None,
     keep: str | Sequence[str] = (),
     progress: Progress | None = None,
+    offer: Callable[[Abridged], None] | None = None,
     **options: Any,
 ) -> KnowledgeBase:
     """Learn rules for a column of a table, or for an expression of its columns. The result's `report` has the scores.
@@ -93,6 +105,7 @@ def learn(
     `goal` (a name for the result), `weight` (a column), `costs` (of missing each answer) and `quantity`.
     With `folds=0` there is no cross-validation. With `into`, the result is that knowledge base with its learned
     rules renewed, except those named in `keep`. Nothing is written until the result is saved.
+    `offer` is given a few smaller results, from the smallest up, that keep only the most useful rules.
     """
     check_folds(folds, seed)
     reading, aim = take_reading(options), take_aim(target, options)
@@ -104,7 +117,8 @@ def learn(
     manuscript = Manuscript(base.program, reload, source, aim, several(keep))
     examples = manuscript.examples
     folds = min(folds, len(examples)) if len(examples) > 1 else 0
-    step = stepper(progress, folds + 1)
+    step = stepper(progress, folds + 1 + bool(offer))
+    theories: list[Theory] = []
 
     def fit(training: Examples) -> tuple[Theory, Revision]:
         step()
@@ -115,22 +129,42 @@ def learn(
             # A list of rules can stand under any strategy that weighs certainties, and points cannot.
             usable = forms.get(Strategy.FIRST, theory) if manuscript.strategy.weighs else theory
             theory = forms.get(manuscript.strategy, usable)
+        theories.append(theory)
         return theory, Revision(manuscript, training, theory)
+
+    def scored(refit: Callable[[Examples], Revision]) -> dict[str, float]:
+        with placed_refusals(source, advice):
+            return (
+                figures(cross_validate(lambda part: refit(part).program(), examples, folds, seed), examples)
+                if folds
+                else {}
+            )
+
+    def signed(revision: Revision, scores: dict[str, float], most: int | None = None) -> str:
+        recorded = {key: float(f"{value:.4g}") for key, value in scores.items() if key not in _UNRECORDED}
+        signature = origin(
+            examples,
+            learner,
+            Path(source.name).name,
+            {**settings.model_dump(), **_recorded(aim, examples), "seed": seed, "cut_to": most},
+            {"rows": len(examples), **recorded, "folds": folds or None},
+        )
+        return formatted_like(base.program.source, revision.signed(signature))
+
+    def abridged(most: int) -> Abridged:
+        of_folds = iter(theories[1:])
+        scores = scored(lambda part: Revision(manuscript, part, next(of_folds), most))
+        return Abridged(signed(Revision(manuscript, examples, theory, most), scores, most), scores)
 
     theory, revision = fit(examples)
     advice = range_advice(manuscript.file.goal)
-    with placed_refusals(source, advice):
-        held_out = cross_validate(lambda part: fit(part)[1].program(), examples, folds, seed) if folds else None
-    scores = figures(held_out, examples) if held_out else {}
-    recorded = {key: float(f"{value:.4g}") for key, value in scores.items() if key not in _UNRECORDED}
-    signature = origin(
-        examples,
-        learner,
-        Path(source.name).name,
-        {**settings.model_dump(), **_recorded(aim, examples), "seed": seed},
-        {"rows": len(examples), **recorded, "folds": folds or None},
-    )
-    program = manuscript.load(revision.signed(signature))
+    scores = scored(lambda part: fit(part)[1])
+    program = manuscript.load(signed(revision, scores))
+    if offer:
+        step()
+        for most in _smaller_sizes(revision.size):
+            with suppress(RulewrightError):  # Part of a sum may leave the goal's range, for one.
+                offer(abridged(most))
 
     knowledge = Revised(program, original) if original else KnowledgeBase(program)
     with placed_refusals(source, advice):
@@ -162,6 +196,11 @@ def learn(
 
 
 _UNRECORDED = ("balanced_accuracy", "absolute_error")
+
+
+def _smaller_sizes(size: int) -> list[int]:
+    """Closer together at the small end, where a rule makes the most difference."""
+    return sorted({round(size ** (at / _SMALLER_SIZES)) for at in range(_SMALLER_SIZES)} - {0, size}) if size else []
 
 
 def check_folds(folds: int, seed: int) -> None:

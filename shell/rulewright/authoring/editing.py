@@ -66,7 +66,7 @@ class Edits:
             if id(old) in self._instead:
                 new = render_file(self._instead[id(old)] + more).removesuffix("\n")
                 kept = "".join(f"{comment}\n" for comment in comments_in(self._text, old))
-                text = text[:start] + kept + new + text[end:] if kept or new else _without(text, start, end)
+                text = text[:start] + kept + new + text[end:] if kept or new else without(text, start, end)
             elif more:
                 rest = _REST_OF_LINE.match(text, end)
                 new = render_file([old, *more]).removeprefix(render_statement(old)).removesuffix("\n")
@@ -75,7 +75,7 @@ class Edits:
         return text
 
 
-def _without(text: str, start: int, end: int) -> str:
+def without(text: str, start: int, end: int) -> str:
     """A statement alone on its lines takes them with it, and one of the blank lines around it."""
     before, after = text[:start].rstrip(" \t"), text[end:].lstrip(" \t")
     if before[-1:] not in ("", "\n") or after[:1] not in ("", "\n"):

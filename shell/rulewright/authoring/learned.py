@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from rulewright.critic.examples import Examples
 from rulewright.language import syntax as s
@@ -31,6 +32,10 @@ def origin(
     examples: Examples, learner: str, data: str, settings: Mapping[str, object], scores: Mapping[str, object]
 ) -> s.Origin:
     return s.Origin(Writer(examples).name(examples.target), _name(learner), _named(settings), data, _named(scores))
+
+
+def rescored(old: s.Origin, scores: Mapping[str, object]) -> s.Origin:
+    return replace(old, scores=_named(scores))
 
 
 def title(origin: s.Origin) -> s.Title:

@@ -32,7 +32,8 @@ _ARITHMETIC = (Strategy.SUM, Strategy.PRODUCT)
 
 
 class Revision:
-    def __init__(self, manuscript: Manuscript, examples: Examples, theory: Theory) -> None:
+    def __init__(self, manuscript: Manuscript, examples: Examples, theory: Theory, most: int | None = None) -> None:
+        """With `most`, only so many of the theory's rules and tables are written."""
         self._manuscript, self._file, self._edits = manuscript, manuscript.file, manuscript.edits()
         self._wrote: list[Learnable] = []
         self.notes: list[str] = []
@@ -40,6 +41,9 @@ class Revision:
         pinned = [node for node in self._file.own if isinstance(node, s.Let) and self._file.is_needed(node)]
         self._lets = {node.name.text: node.definition for node in (*pinned, *theory.lets)}
         rules = self._admitted([*theory.rules, *theory.tables])
+        self.size = sum(not is_catch_all(rule) for rule in rules)
+        """How many there are that `most` could leave out."""
+        rules = rules if most is None else _most_useful(rules, most)
         used = _names_in(*rules)
         for let in reversed(theory.lets):
             used |= _names_in(let.definition) if fold(let.name.text) in used else set()
@@ -247,6 +251,16 @@ class Revision:
         self._put(next(iter(own), None), self._last(Learnable | s.Include), *new)
         if new and not own and file.goal and file.goal.default is not None:
             self.notes.append(f"The last learned rule hides the default of {file.goal.name}. Delete it to undo that.")
+
+
+def _most_useful(rules: list[Ruling], most: int) -> list[Ruling]:
+    """Those with the most right answers or, where not all have evidence, the first. Their order is kept."""
+    optional = [rule for rule in rules if not is_catch_all(rule)]
+    rights = {id(r): float(r.evidence.right.text) for r in optional if isinstance(r, s.Rule) and r.evidence}
+    if len(rights) == len(optional):
+        optional.sort(key=lambda rule: -rights[id(rule)])
+    dropped = set(map(id, optional[most:]))
+    return [rule for rule in rules if id(rule) not in dropped]
 
 
 def _reread(nodes: Sequence[_S]) -> tuple[_S, ...]:

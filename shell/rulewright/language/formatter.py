@@ -39,6 +39,11 @@ def format_source(source: Source) -> str:
     return text + "\n" * bool(text)
 
 
+def formatted_like(original: Source, text: str) -> str:
+    """A changed text, in the standard layout if the original was. Otherwise the author's layout is left alone."""
+    return format_source(Source(original.name, text)) if format_source(original) == original.text else text
+
+
 def _between(above: list[str], last: Sequence[_Line]) -> Iterator[_Line]:
     """Indented comments right under a statement of several lines belong to it, as a row that is switched off does."""
     belongs = len(last) > 1

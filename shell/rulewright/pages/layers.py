@@ -65,7 +65,7 @@ def lay_out(reads: Mapping[int, Sequence[int]], widths: Mapping[int, float]) -> 
     for slot in dict.fromkeys([*layer_of.items(), *(slot for path in paths.values() for slot in path)]):
         layers[slot[1]].append(slot)
     heights = _heights(layers, {pair for path in paths.values() for pair in pairwise(path)}, layer_of)
-    top, x, boxes = min(heights.values()) - BOX_HEIGHT / 2 - 2, 2.0, {}
+    top, x, boxes = min(heights.values()) - BOX_HEIGHT / 2 - 2, 2.0, dict[Slot, Box]()
     for layer in layers:
         width = max(widths[node] for node, at in layer if layer_of[node] == at)
         boxes |= {slot: Box(x, heights[slot] - top, width) for slot in layer}

@@ -1,0 +1,297 @@
+"""The third step: weigh accuracy against size, and accept, edit or reject each rule."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from typing import ClassVar
+
+from rich.text import Text
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.widgets import Button, DataTable, Static, TextArea
+
+from rulewright.authoring.editing import difference
+from rulewright.authoring.ownership import Ruling
+from rulewright.display.text import bar, literal
+from rulewright.errors import RulewrightError, counted, harmless
+from rulewright.language import syntax as s
+from rulewright.language.printer import render, render_amount, render_statement
+from rulewright.tui.dialogs import Dialog
+from rulewright.tui.learn.proposals import Outcome, Proposal
+from rulewright.tui.learn.survey import without_flags
+
+_LONGEST_LINE = 200
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
+
+
+class EditRule(Dialog[str]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+r", "done", "Done", priority=True)]
+
+    def __init__(self, text: str, lets: str, check: Callable[[str], object]) -> None:
+        super().__init__("Edit the rule", {"ok": "Done (Ctrl+R)"})
+        self._text, self._lets, self._check = text, lets, check
+
+    def body(self) -> ComposeResult:
+        yield TextArea(harmless(self._text), compact=True)
+        if self._lets:
+            yield Static(literal(self._lets), classes="hint")
+
+    def action_done(self) -> None:
+        self.accept("ok")
+
+    @work(exclusive=True)
+    async def accept(self, button: str) -> None:  # type: ignore[override]
+        text = self.query_one(TextArea).text
+        try:
+            await asyncio.to_thread(self._check, text)
+        except RulewrightError as error:
+            self.complain("\n".join(f"{each.message}. {each.hint}" for each in error.problems[:2]))
+        else:
+            self.dismiss(text)
+
+
+class Changes(Dialog[None]):
+    def __init__(self, diff: str) -> None:
+        super().__init__("What would change in the file", {"cancel": "Close"})
+        self._lines = [literal(line, _DIFF_STYLES.get(line[:1], "")) for line in diff.split("\n")[2:]]
+
+    def body(self) -> ComposeResult:
+        with VerticalScroll():
+            yield Static(Text("\n").join(self._lines) or "Nothing.")
+
+
+class RulesStep(Vertical):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("a", "decide(True)", "Accept", tooltip="Take this rule as it was proposed"),
+        Binding("e", "edit", "Edit", tooltip="Change this rule, and take it"),
+        Binding("x,delete", "decide(False)", "Reject", tooltip="Leave this rule out, now and when learning again"),
+        Binding("space", "toggle_rule", show=False),
+        Binding("d", "changes", "Changes", tooltip="Show what would change in the file"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__(id="rules-step")
+        self.offered: list[Proposal] = []
+        self.proposal: Proposal | None = None
+        self.outcome: Outcome | None = None
+        """Of the decisions as they stand. It is None while they are being scored."""
+
+    def compose(self) -> ComposeResult:
+        yield Static(id="scores")
+        with Horizontal(id="overview"):
+            yield self._panel("sizes", "Score against size")
+            with VerticalScroll(id="remarks", classes="panel") as remarks:
+                remarks.border_title = "Notes"
+                yield Static()
+        yield self._panel("rules", "Proposed rules")
+        with VerticalScroll(id="detail", classes="panel"):
+            yield Static()
+        with Horizontal(classes="buttons"):
+            for label in ("Accept", "Edit…", "Reject"):
+                yield Button(label, compact=True, id=label.lower().rstrip("…"))
+            yield Button("Add to the file", "primary", action="screen.forward", compact=True)
+
+    @staticmethod
+    def _panel(name: str, title: str) -> DataTable[Text]:
+        table = DataTable[Text](id=name, classes="panel", cursor_type="row")
+        table.border_title = title
+        return table
+
+    def take_focus(self) -> None:
+        self.query_one("#rules").focus()
+
+    # ---- Sizes
+
+    def offer(self, new: list[Proposal]) -> None:
+        """Earlier results stay in the list for as long as they can be compared with the new."""
+        self.offered = new + [old for old in self.offered if _is_comparable(old, new[0])]
+        first, sizes = new[0], self.query_one("#sizes", DataTable).clear(columns=True)
+        sizes.add_columns("Learner", "Rules", "Conditions", (first.measure or "").capitalize(), "")
+        sizes.border_subtitle = "on held-out rows" if first.measure else "not scored"
+        for each in self.offered:
+            cells = (
+                each.order.learner,
+                f"{each.report.rules:>5,}",
+                f"{each.report.conditions:>10,}",
+                each.words(each.score),
+            )
+            sizes.add_row(*map(literal, cells), Text() if each.score is None else bar(_gain(each), 12))
+        self._choose(first)
+
+    @on(DataTable.RowHighlighted, "#sizes")
+    def _sized(self) -> None:
+        if (
+            self.offered
+            and (chosen := self.offered[self.query_one("#sizes", DataTable).cursor_row]) is not self.proposal
+        ):
+            self._choose(chosen)
+
+    def _choose(self, proposal: Proposal) -> None:
+        self.proposal = proposal
+        rules = self.query_one("#rules", DataTable).clear(columns=True)
+        rules.add_column("", key="mark", width=1)
+        rules.add_column("Then", key="then")
+        rules.add_column("Right", key="right", width=2 * len(f"{proposal.report.rows}") + 1)
+        rules.add_column("If", key="if")
+        for at, rule in enumerate(proposal.vetting.rules):
+            then, condition = _summary(rule)
+            rules.add_row(Text(), literal(then), Text(), literal(condition), key=str(at))
+        self._rescore()
+
+    # ---- Scores
+
+    def _rescore(self) -> None:
+        assert self.proposal is not None
+        self.outcome = None
+        self._show()
+        self._score(self.proposal, dict(self.proposal.decisions))
+
+    @work(exclusive=True, group="score")
+    async def _score(self, proposal: Proposal, decisions: dict[int, str | None]) -> None:
+        try:
+            self.outcome = await asyncio.to_thread(proposal.outcome, decisions)
+        except RulewrightError as error:
+            self.query_one("#scores", Static).update(
+                literal(f"These rules cannot be used: {error.problems[0].message}", "red")
+            )
+        else:
+            self._show()
+
+    def _show(self) -> None:
+        proposal, outcome, rules = self.proposal, self.outcome, self.query_one("#rules", DataTable)
+        assert proposal is not None
+        self.query_one("#scores", Static).update(_verdict(outcome) if outcome else literal("Scoring…", "dim"))
+        for at, proposed in enumerate(proposal.vetting.rules):
+            decision = proposal.decisions.get(at, "")
+            mark = (
+                literal("✗", "red")
+                if decision is None
+                else literal("✎", "yellow")
+                if decision
+                else literal("✓", "green")
+            )
+            rules.update_cell(str(at), "mark", mark)
+            if outcome:
+                style = "dim strike" * (decision is None)
+                then, condition = _summary(outcome.vetted.rules.get(at, proposed))
+                right, rows = outcome.vetted.counts.get(at, (0, 0))
+                counts = f"{right}/{rows}" if outcome.vetted.evaluation.error is None else f"{rows} rows"
+                for key, words in (("then", then), ("right", counts * (decision is not None)), ("if", condition)):
+                    rules.update_cell(str(at), key, literal(words, style), update_width=key == "if" and bool(decision))
+        broken = (
+            literal(f'The test "{title}" would fail.', "red") for title in (outcome.broken_tests if outcome else ())
+        )
+        notes = [*broken, *(literal(without_flags(note)) for note in proposal.report.notes)]
+        self.query_one("#remarks Static", Static).update(Text("\n").join(notes) or literal("None.", "dim"))
+        self._show_detail()
+
+    @on(DataTable.RowHighlighted, "#rules")
+    def _show_detail(self) -> None:
+        at, proposal, text = self._current(), self.proposal, literal("No rule does better than the default.", "dim")
+        if proposal and at is not None:
+            rule = proposal.vetting.rules[at]
+            rule = self.outcome.vetted.rules.get(at, rule) if self.outcome else rule
+            text = literal(f"{render_statement(rule)}\n").append_text(literal(_lets(proposal, rule), "dim"))
+        self.query_one("#detail Static", Static).update(text)
+
+    # ---- Decisions
+
+    def _current(self) -> int | None:
+        return self.query_one("#rules", DataTable).cursor_row if self.proposal and self.proposal.vetting.rules else None
+
+    def _record(self, at: int, decision: str | None) -> None:
+        """An empty text accepts the rule as it was proposed."""
+        assert self.proposal is not None
+        if self.proposal.decisions.get(at, "") != decision:
+            self.proposal.decisions = {k: v for k, v in (self.proposal.decisions | {at: decision}).items() if v != ""}
+            self._rescore()
+
+    def action_decide(self, accepted: bool) -> None:
+        if (at := self._current()) is not None:
+            self._record(at, "" if accepted else None)
+            self.query_one("#rules", DataTable).move_cursor(row=at + 1)
+
+    def action_toggle_rule(self) -> None:
+        if self.proposal and (at := self._current()) is not None:
+            self._record(at, "" if self.proposal.decisions.get(at, "") is None else None)
+
+    @on(DataTable.RowSelected, "#rules")
+    def action_edit(self) -> None:
+        proposal, at = self.proposal, self._current()
+        if proposal is None or at is None:
+            return
+        proposed = proposal.vetting.text(at)
+
+        def edited(text: str | None) -> None:
+            if text is not None:
+                self._record(at, "" if text.strip() == proposed else text)
+
+        def check(text: str) -> None:
+            proposal.outcome(proposal.decisions | {at: text})
+
+        lets = _lets(proposal, proposal.vetting.rules[at])
+        self.app.push_screen(EditRule(proposal.decisions.get(at) or proposed, lets, check), edited)
+
+    def action_changes(self) -> None:
+        if self.outcome:
+            old, new = self.outcome.proposal.order.into, self.outcome.vetted.program.source
+            self.app.push_screen(Changes(difference(old.text, new.text, "", "")))
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        if event.button.id == "edit":
+            self.action_edit()
+        elif event.button.id:
+            self.action_decide(event.button.id == "accept")
+
+
+def _is_comparable(old: Proposal, new: Proposal) -> bool:
+    """Whether two results were scored on the same rows in the same way, and are not the same learning."""
+
+    def terms(proposal: Proposal) -> tuple[object, ...]:
+        order = proposal.order
+        return (
+            id(order.table),
+            order.target,
+            order.into,
+            *map(order.options.get, ("folds", "weight", "costs", "quantity")),
+        )
+
+    return terms(old) == terms(new) and (old.order.learner, old.order.options) != (new.order.learner, new.order.options)
+
+
+def _gain(proposal: Proposal) -> float:
+    """How much of the way from guessing to no mistakes it goes."""
+    score, baseline = proposal.score or 0, proposal.baseline or 0
+    loss, guessing = (1 - score, 1 - baseline) if proposal.measure == "accuracy" else (score, baseline)
+    return max(0, 1 - loss / guessing) if guessing else 0
+
+
+def _lets(proposal: Proposal, rule: Ruling) -> str:
+    return "\n".join(map(render_statement, proposal.vetting.definitions(rule)))
+
+
+def _summary(rule: Ruling) -> tuple[str, str]:
+    if isinstance(rule, s.Table):
+        return f"table, {counted(len(rule.rows), 'row')}", ", ".join(name.text for name in rule.headings)
+    first = rule.conclusions[0]
+    value = first.value.text if isinstance(first.value, s.Text) else render_amount(first.value or s.Truth(True))
+    weight = f", weight {render_amount(first.weight)}" if first.weight else ""
+    return (value + weight)[:30], render(rule.condition)[:_LONGEST_LINE]
+
+
+def _verdict(outcome: Outcome) -> Text:
+    proposal, own = outcome.proposal, outcome.vetted.evaluation
+    fit = f"{own.accuracy:.1%} right" if own.error is None else f"error {own.error:.4g}"
+    line = literal(
+        f"{counted(own.rules, 'rule')}, {counted(own.conditions, 'condition')}. On the table's own rows: {fit}.\n"
+    )
+    if outcome.decisions:
+        return line.append("No held-out score: you have changed the rules that were scored.", "yellow")
+    if proposal.measure is None:
+        return line.append("No held-out score, since there were no folds.", "yellow")
+    line.append(f"Held-out {proposal.measure}: {proposal.words(proposal.score)}", "bold")
+    line.append(f". Always giving one answer: {proposal.words(proposal.baseline)}.")
+    return line.append(" No better than that." * (not _gain(proposal)), "red")

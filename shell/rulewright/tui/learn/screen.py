@@ -1,0 +1,224 @@
+"""Leads through the three steps, runs the learner between the second and the third, and changes the file at the end."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from pathlib import Path
+from typing import ClassVar
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.widgets import ContentSwitcher, Footer, Input, OptionList, Tab, Tabs
+
+from rulewright.api.background import Order, learn_apart
+from rulewright.errors import LearnerError, RulewrightError, Source, counted, harmless, listing
+from rulewright.tables.reading import Reading
+from rulewright.tui.chrome import TopBar
+from rulewright.tui.dialogs import TABLES, Confirm, PickFile
+from rulewright.tui.learn.learner_step import LearnerStep
+from rulewright.tui.learn.proposals import Outcome, proposals
+from rulewright.tui.learn.rules_step import RulesStep
+from rulewright.tui.learn.survey import remedies
+from rulewright.tui.learn.table_step import TableStep
+from rulewright.tui.workspace import Workspace
+
+STEPS = {"table": "1 Table", "learner": "2 Learner", "rules": "3 Rules"}
+
+
+class LearnScreen(Screen[None]):
+    HELP = """\
+# Learn
+
+Find rules in a table of past decisions, and add those that you agree with to the open file.
+
+1. **Table.** Check each column's type. Put the cursor on the column with the answers, and press Enter to make it the
+   target. Leave out any column that is filled in only after the decision. If the table could be read in two ways,
+   choose one under *To settle*.
+2. **Learner.** The first suits most tables. You can stop it at any time, and try another.
+3. **Rules.** *Score against size* lists the result, smaller versions of it, and what other learners gave. A longer bar
+   is better. Choose one, accept, edit or reject each rule, and add them to the file.
+
+A *held-out* score is measured on rows that the learner was not shown, so it tells how the rules will do on new cases.
+A score on the table's own rows is usually higher. Once you edit or reject a rule, only that second score is known.
+
+Nothing is written to the disk until you save.
+"""
+    CSS_PATH = "learn.tcss"
+    AUTO_FOCUS = None
+    VERTICAL_BREAKPOINTS = [(0, "short"), (36, "tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+r", "forward", "Next", tooltip="Go on: to the learner, to learning, or into the file"),
+        Binding("escape", "back", "Back", tooltip="Stop the learner, or go back a step"),
+        Binding("ctrl+t", "open", "Table", tooltip="Open a table of past decisions"),
+    ]
+
+    def __init__(self, workspace: Workspace, table: Path | None = None) -> None:
+        super().__init__()
+        self.workspace, self._opening, self.step = workspace, table, "table"
+        self.table, self.learner, self.rules = TableStep(workspace), LearnerStep(), RulesStep()
+        self._added: tuple[str, str] | None = None
+        """The text that was last learned into, and what this screen made of it."""
+
+    def compose(self) -> ComposeResult:
+        yield TopBar()
+        tabs = Tabs(*(Tab(label, id=step, disabled=step != "table") for step, label in STEPS.items()))
+        tabs.can_focus = False
+        yield tabs
+        with ContentSwitcher(initial="table-step"):
+            yield from (self.table, self.learner, self.rules)
+        yield Footer()
+
+    def on_mount(self) -> None:
+        loaded = self.workspace.table
+        if self._opening:
+            self.table.read(self._opening, Reading())
+        elif loaded is not None and Path(loaded.name).is_file():
+            self.table.read(Path(loaded.name), loaded.reading)
+        self.table.take_focus()
+
+    # ---- Moving between the steps
+
+    def go(self, step: str) -> None:
+        self.step, tabs = step, self.query_one(Tabs)
+        tabs.enable(step)
+        tabs.active = step
+        self.query_one(ContentSwitcher).current = f"{step}-step"
+        steps: dict[str, TableStep | LearnerStep | RulesStep] = {
+            "table": self.table,
+            "learner": self.learner,
+            "rules": self.rules,
+        }
+        steps[step].take_focus()
+
+    @on(Tabs.TabActivated)
+    def _clicked(self, event: Tabs.TabActivated) -> None:
+        if event.tabs.active != self.step:
+            self.go(event.tabs.active)
+
+    @on(TableStep.Surveyed)
+    def _surveyed(self) -> None:
+        self.query_one("#learner", Tab).disabled = self._unready() is not None
+        self.go("table")
+
+    def action_open(self) -> None:
+        def chosen(path: Path | None) -> None:
+            if path:
+                self.table.read(path, Reading())
+
+        self.app.push_screen(PickFile("Choose a table", TABLES), chosen)
+
+    def action_back(self) -> None:
+        if self.learner.has_class("busy"):
+            self.workers.cancel_group(self, "learning")
+        elif self.step != "table":
+            self.go(list(STEPS)[list(STEPS).index(self.step) - 1])
+
+    @on(Input.Submitted)
+    @on(OptionList.OptionSelected, "#learners")
+    def action_forward(self) -> None:
+        if self.step == "rules":
+            self._add()
+        elif self.step == "learner":
+            if not self.learner.has_class("busy"):
+                self.learner.add_class("busy")
+                self._learn()
+        elif self.table.survey is None:
+            self.action_open()
+        elif complaint := self._unready():
+            self._tell(complaint, is_warning=True)
+        else:
+            self.go("learner")
+
+    def _unready(self) -> str | None:
+        survey = self.table.survey
+        if survey is None or survey.table is None or survey.obstacles(self.table.ignored):
+            return "First settle how the table is read, or leave out the columns that are unclear."
+        return None
+
+    def _tell(self, words: str, is_warning: bool = False) -> None:
+        self.notify(harmless(words), severity="warning" if is_warning else "information", markup=False)
+
+    # ---- Learning
+
+    def _order(self) -> Order:
+        workspace, survey = self.workspace, self.table.survey
+        if complaint := self._unready():
+            raise LearnerError(complaint)
+        assert survey is not None and survey.table is not None
+        if workspace.knowledge is None or workspace.problems:
+            raise LearnerError("The open file has mistakes. Correct them under Author (F3) first.")
+        if any(buffer.is_dirty for buffer in workspace.buffers[1:]):
+            raise LearnerError("An included file has unsaved changes. Save them (Ctrl+S) first.")
+        options = self.learner.options() | {
+            "ignore": tuple(sorted(self.table.ignored & set(survey.table.frame.columns)))
+        }
+        target = str(options.pop("formula", self.table.target))
+        return Order(
+            survey.table, target, self.learner.learner, options, Source(workspace.name, workspace.text), workspace.path
+        )
+
+    @work(group="learning")
+    async def _learn(self) -> None:
+        step, started = self.learner, time.monotonic()
+        stage: tuple[int, int | None] = (0, None)
+
+        def show(*now: int) -> None:
+            nonlocal stage
+            stage = (now[0], now[1]) if now else stage
+            step.show_progress(*stage, time.monotonic() - started)
+
+        step.complain("")
+        clock = self.set_interval(1, show)
+        try:
+            order = self._order()
+            show()
+            step.take_focus()
+            learned = await learn_apart(order, show)
+            self.rules.offer(await asyncio.to_thread(proposals, order, learned))
+            self.go("rules")
+        except RulewrightError as error:
+            self._refused(error)
+        finally:
+            clock.stop()
+            was_stopping = self.step == "learner" and self.focused is not None and self.focused.id == "stop"
+            step.remove_class("busy")
+            if was_stopping and step.is_attached:
+                step.take_focus()
+
+    def _refused(self, error: RulewrightError) -> None:
+        """What a choice about reading would settle is put where that choice is made."""
+        if any(remedies(problem.hint) for problem in error.problems):
+            self.table.show_problems(list(error.problems))
+            self.go("table")
+            self.table.query_one("#settle").focus()
+        else:
+            self.learner.complain(error)
+
+    # ---- Into the file
+
+    @work(exclusive=True, group="adding")
+    async def _add(self) -> None:
+        await asyncio.gather(*(each.wait() for each in self.workers if each.group == "score"), return_exceptions=True)
+        outcome = self.rules.outcome
+        if outcome is None:
+            self._tell("These rules cannot be added as they stand.", is_warning=True)
+            return
+        if outcome.broken_tests:
+            detail = f"These would fail: {listing(outcome.broken_tests, 5)}."
+            if not await self.app.push_screen_wait(Confirm("Add rules that break tests?", detail, yes="Add")):
+                return
+        self._put(outcome)
+
+    def _put(self, outcome: Outcome) -> None:
+        workspace, order, text = self.workspace, outcome.proposal.order, outcome.vetted.program.source.text
+        if workspace.text != order.into.text and self._added != (order.into.text, workspace.text):
+            self._tell("The file has changed since these rules were learned. Learn again, to keep your changes.", True)
+            return
+        self._added, workspace.table = (order.into.text, text), order.table
+        workspace.edit(text)
+        self._tell(
+            f"Added {counted(len(outcome.vetted.rules), 'rule')}. Ctrl+S saves, F2 consults and F3 shows the file."
+        )

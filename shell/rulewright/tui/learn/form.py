@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalGroup
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Checkbox, Input, Label, Select, Static
+from textual.widgets import Input, Label, Select, Static
 
 from rulewright.display.text import literal
 from rulewright.errors import LearnerError, harmless
@@ -40,8 +40,6 @@ class Form(VerticalGroup, Generic[_M]):
         about, kinds = self._about(name)
         default, is_optional = about.get("default"), any(kind.get("type") == "null" for kind in kinds)
         value = self._values.get(name, default)
-        if kinds[0].get("type") == "boolean" and not is_optional:
-            return Checkbox("", bool(value), compact=True)
         choices = [True, False] if kinds[0].get("type") == "boolean" else kinds[0].get("enum")
         if choices:
             choices = [None] * (is_optional or default is None) + choices
@@ -49,7 +47,13 @@ class Form(VerticalGroup, Generic[_M]):
             return Select[Any](labels, value=value if value in choices else choices[0], allow_blank=False, compact=True)
         given = self._values.get(name)
         typed = "; ".join(given) if isinstance(given, tuple | list) else "" if given is None else spell(given)
-        hint = "one; another" if kinds[0].get("type") == "array" else "" if default == "" else _words(default)
+        hint = (
+            "none (put ; between several)"
+            if kinds[0].get("type") == "array"
+            else ""
+            if default == ""
+            else _words(default)
+        )
         return Input(typed, placeholder=harmless(hint), compact=True)
 
     def compose(self) -> ComposeResult:
@@ -69,7 +73,7 @@ class Form(VerticalGroup, Generic[_M]):
                 if text := field.value.strip():
                     is_list = kinds[0].get("type") == "array"
                     given[name] = [part.strip() for part in text.split(";") if part.strip()] if is_list else text
-            elif isinstance(field, Checkbox | Select) and field.value != about.get("default"):
+            elif isinstance(field, Select) and field.value != about.get("default"):
                 given[name] = field.value
         try:
             checked = self._model.model_validate(given)

@@ -17,6 +17,7 @@ from rulewright.authoring.editing import difference
 from rulewright.authoring.ownership import Ruling
 from rulewright.display.text import bar, literal
 from rulewright.errors import RulewrightError, counted, harmless
+from rulewright.explain.phrases import value_words
 from rulewright.language import syntax as s
 from rulewright.language.printer import render, render_amount, render_statement
 from rulewright.tui.dialogs import Dialog
@@ -27,7 +28,7 @@ _LONGEST_LINE = 200
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
 
 
-class EditRule(Dialog[str]):
+class EditProposal(Dialog[str]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+r", "done", "Done", priority=True)]
 
     def __init__(self, text: str, lets: str, check: Callable[[str], object]) -> None:
@@ -53,7 +54,7 @@ class EditRule(Dialog[str]):
             self.dismiss(text)
 
 
-class Changes(Dialog[None]):
+class FileChanges(Dialog[None]):
     def __init__(self, diff: str) -> None:
         super().__init__("What would change in the file", {"cancel": "Close"})
         self._lines = [literal(line, _DIFF_STYLES.get(line[:1], "")) for line in diff.split("\n")[2:]]
@@ -132,6 +133,9 @@ class RulesStep(Vertical):
     def _choose(self, proposal: Proposal) -> None:
         self.proposal = proposal
         rules = self.query_one("#rules", DataTable).clear(columns=True)
+        goal = proposal.vetting.program.attribute(proposal.report.target)
+        default = None if goal.default is None else goal.type.show(goal.default)
+        rules.border_subtitle = literal(f"by {goal.strategy}; where no rule applies: {value_words(default)}")
         rules.add_column("", key="mark", width=1)
         rules.add_column("Then", key="then")
         rules.add_column("Right", key="right", width=2 * len(f"{proposal.report.rows}") + 1)
@@ -233,12 +237,12 @@ class RulesStep(Vertical):
             proposal.outcome(proposal.decisions | {at: text})
 
         lets = _lets(proposal, proposal.vetting.rules[at])
-        self.app.push_screen(EditRule(proposal.decisions.get(at) or proposed, lets, check), edited)
+        self.app.push_screen(EditProposal(proposal.decisions.get(at) or proposed, lets, check), edited)
 
     def action_changes(self) -> None:
         if self.outcome:
             old, new = self.outcome.proposal.order.into, self.outcome.vetted.program.source
-            self.app.push_screen(Changes(difference(old.text, new.text, "", "")))
+            self.app.push_screen(FileChanges(difference(old.text, new.text, "", "")))
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         if event.button.id == "edit":

@@ -52,7 +52,7 @@ Nothing is written to the disk until you save.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+r", "forward", "Next", tooltip="Go on: to the learner, to learning, or into the file"),
         Binding("escape", "back", "Back", tooltip="Stop the learner, or go back a step"),
-        Binding("ctrl+t", "open", "Table", tooltip="Open a table of past decisions"),
+        Binding("ctrl+t", "open", "Open a table", show=False, tooltip="Open a table of past decisions"),
     ]
 
     def __init__(self, workspace: Workspace, table: Path | None = None) -> None:
@@ -69,7 +69,7 @@ Nothing is written to the disk until you save.
         yield tabs
         with ContentSwitcher(initial="table-step"):
             yield from (self.table, self.learner, self.rules)
-        yield Footer()
+        yield Footer(show_command_palette=False)
 
     def on_mount(self) -> None:
         loaded = self.workspace.table

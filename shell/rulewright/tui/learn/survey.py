@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rulewright.critic.examples import Feature, read_features
 from rulewright.errors import Problem, RulewrightError, listing
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Kind, Program
 from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Column
 from rulewright.tables.frames import as_table
-from rulewright.tables.inference import Inferred, infer_type
 from rulewright.tables.reading import Reading
 from rulewright.tables.table import Table
 
@@ -67,6 +67,7 @@ class Described:
     kind: str
     missing: int = 0
     values: str = ""
+    is_usable: bool = True
 
 
 @dataclass(frozen=True)
@@ -106,18 +107,22 @@ def _described(table: Table, heading: str, program: Program | None) -> Described
     declared = program.names.get(heading) if program else None
     if declared and declared.kind is not Kind.INPUT:
         declared = None
-    inferred = Inferred(declared.type, declared.unit) if declared else infer_type(table, heading)
-    if inferred is None:
-        return Described(heading, "empty", len(table))
-    column = read_column(table, heading, inferred.type, inferred.unit, bool(declared))
-    choice = t.choice_of(inferred.type)
+    if declared:
+        feature = Feature(heading, read_column(table, heading, declared.type, declared.unit, True), declared.unit)
+    elif found := read_features(table, [heading]):
+        (feature,) = found
+    else:
+        missing = table.texts(heading).null_count()
+        return Described(heading, "empty" if missing == len(table) else "identifier", missing, is_usable=False)
+    column = feature.column
+    choice = t.choice_of(column.type)
     kinds: dict[type[t.Type], str] = {t.Boolean: "true or false", t.Integer: "whole number"}
     kind = (
         f"{len(choice.values):,} categories"
         if choice
-        else kinds.get(type(inferred.type), type(inferred.type).__name__.lower())
+        else kinds.get(type(column.type), type(column.type).__name__.lower())
     )
-    values = listing(choice.values, 8) if choice else f"{_extent(column)} {inferred.unit or ''}"
+    values = listing(choice.values, 8) if choice else f"{_extent(column)} {feature.unit or ''}"
     return Described(heading, kind + ", as declared" * bool(declared), int((~column.known).sum()), values)
 
 

@@ -116,7 +116,9 @@ class TableStep(Vertical):
         self.ignored = set() if is_other else self.ignored
         if headings and (is_other or self.target not in headings):
             goals = (found.table.headings.get(name) for name in (knowledge.goals if knowledge else ()) if found.table)
-            self.target = next(filter(None, goals), headings[-1])
+            self.target = next(
+                filter(None, goals), ([each.heading for each in found.columns if each.is_usable] or headings)[-1]
+            )
         self._show_sample()
         self._show()
         self.post_message(self.Surveyed())
@@ -132,7 +134,7 @@ class TableStep(Vertical):
         row, scrolled = columns.cursor_row, columns.scroll_y
         columns.clear(columns=True).add_columns("Use", "Column", "Type", "Missing", "Values")
         for column in found.columns:
-            is_out = column.heading in self.ignored
+            is_out = column.heading != self.target and (column.heading in self.ignored or not column.is_usable)
             use = (
                 literal("target", "bold green")
                 if column.heading == self.target

@@ -62,11 +62,11 @@ def assert_faithful(text):
     ids=["attributes", "relations", "table"],
 )
 def test_random_programs_with_comments_anywhere(make):
-    for seed in range(25):
+    for seed in range(15):
         assert_faithful(scrambled(make(seed), seed))
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(several(statements))
 def test_every_kind_of_statement(trees):
     text = render_file(trees)

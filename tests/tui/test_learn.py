@@ -1,5 +1,6 @@
 """The Learn screen, from a table to rules in the open file."""
 
+import asyncio
 import os
 from pathlib import Path
 
@@ -68,7 +69,13 @@ async def choose_learner(pilot, name):
     return screen
 
 
+async def finished(pilot):
+    """Polling a learner that runs for seconds would only take the processor from it."""
+    await asyncio.gather(*(each.wait() for each in pilot.app.workers if each.group == "learning"))
+
+
 async def scored(pilot, screen):
+    await finished(pilot)
     return await until(pilot, lambda: screen.step == "rules" and screen.rules.outcome)
 
 
@@ -168,6 +175,7 @@ async def test_any_learner_gets_a_form_and_can_be_stopped_in_the_middle_of_a_fit
         for typed, complaint in (("0", "Patience: Input should be greater"), ("13", "zz failed: ValueError: unlucky")):
             fields["patience"].value = typed
             await pilot.press("ctrl+r")
+            await finished(pilot)
             await seeing(pilot, complaint)
         fields["patience"].value, fields["mood"].value, fields["eager"].value = "7", "[wild = 1]", True
         await pilot.press("ctrl+r")

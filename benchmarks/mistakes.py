@@ -156,7 +156,9 @@ def planted(
 ) -> tuple[rulewright.KnowledgeBase, list[str]]:
     """The policy with mistakes, and their kinds. Each makes at least `visible` more of these rows wrong."""
     draw, kinds, wrong = random.Random(seed), list[str](), 0
-    while len(kinds) < count:
+    for _ in range(1000):
+        if len(kinds) == count:
+            return policy, kinds
         kind, statements = _with_mistake(policy, draw)
         try:
             faulty = rulewright.loads(render_file(statements))
@@ -165,7 +167,7 @@ def planted(
             continue
         if now >= wrong + visible:
             policy, wrong, kinds = faulty, now, [*kinds, kind]
-    return policy, kinds
+    raise SystemExit(f"seed {seed} plants no further mistake that these rows show")
 
 
 def without_tests(policy: rulewright.KnowledgeBase) -> rulewright.KnowledgeBase:

@@ -21,13 +21,15 @@ from rulewright.learners.refine.proposals import Proposal, Proposer
 from rulewright.learners.refine.sites import sites
 from rulewright.tables.columns import Array
 
-Progress = Callable[[int, int], None]
+Progress = Callable[[int], None]
 
 _MOST_ROWS, _MOST_ROWS_WITH_MEMORY, _MOST_SCREENED = 20_000, 500, 2_000
 _CELLS_SCREENED = 2e8
 """Rows times rules times rules, which is the work of finding what hangs on each rule."""
 _SITES = 8
 """Those that are looked at again, on more rows."""
+_NEW_RULE = 30.0
+"""In bits, about the least that one costs. Edits that cost less together cannot be standing in for one."""
 _SLACK = 8.0
 """An edit that falls short of paying by fewer bits is still tried, since a second one may complete it."""
 
@@ -39,6 +41,10 @@ class _State:
     errors: float
     bits: float
     """Of the edits, the errors that are left and the tests that fail."""
+
+
+def _least(states: Sequence[_State]) -> _State:
+    return min(states, key=lambda state: state.bits)
 
 
 class Search:
@@ -59,25 +65,33 @@ class Search:
         self._screened = int(np.clip(_CELLS_SCREENED / (size * size + 1), 500, _MOST_SCREENED))
         is_large = size * len(self._sample) > 1e6 or size > 150 or program.has_memory
         self._breadth, self._patience = (3, 1) if is_large else (5, 3)
+        self._steps = self._steps_left = most + (4 if is_large else 8)
+        self._taken, self._may_add = 0, False
         self._states: dict[str, _State | None] = {}
         self._children: dict[_State, list[_State]] = {}
         self._progress: Progress | None = None
 
     def best(self, progress: Progress | None = None) -> tuple[Amendment, ...]:
+        """What is there is adjusted first. Only then may conditions and rules be added, which can imitate anything."""
         self._progress = progress
-        best = self._state(())
-        if best is None:
+        start = self._state(())
+        if start is None:
             return ()
-        frontier, idle = [best], 0
-        while frontier and idle < self._patience:
-            state = min(frontier, key=lambda each: each.bits)
-            children = self._expanded(state)
+        adjusted = self._reconsidered(self._best_first(start))
+        self._may_add, self._children, self._steps_left = True, {}, self._steps
+        best = self._descended(adjusted)
+        if len(best.amendments) > 1 and sum(each.bits for each in best.amendments) > _NEW_RULE:
+            best = _least([best, self._descended(start)])
+        return self._confirmed((best if best is adjusted else self._reconsidered(best)).amendments)
+
+    def _best_first(self, start: _State) -> _State:
+        best, frontier, idle = start, [start], 0
+        while frontier and idle < self._patience and best.errors:
+            children = self._expanded(_least(frontier))
             frontier = [each for each in dict.fromkeys(frontier + children) if each not in self._children]
-            leader = min([best, *children], key=lambda each: each.bits)
+            leader = _least([best, *children])
             best, idle = leader, 0 if leader is not best else idle + 1
-        while (better := self._reconsidered(best)) is not None:
-            best = better
-        return self._confirmed(best.amendments)
+        return best
 
     def _confirmed(self, found: tuple[Amendment, ...]) -> tuple[Amendment, ...]:
         """The search may have seen only a sample, so each edit must pay for itself on the whole table."""
@@ -99,22 +113,16 @@ class Search:
     def _bits(self, amendments: Sequence[Amendment], errors: float, passed: list[bool]) -> float:
         return self.errors.bits(errors) + sum(each.bits for each in amendments) + BROKEN_TEST * passed.count(False)
 
-    def _reconsidered(self, state: _State) -> _State | None:
+    def _reconsidered(self, state: _State) -> _State:
         """An early edit may have been making up for what a later one mends, so each is taken out and sought afresh."""
-        for amendment in state.amendments if state.amendments[1:] else ():
+        for amendment in sorted(state.amendments, key=lambda each: -each.bits) if state.amendments[1:] else ():
             rest = self._state(tuple(each for each in state.amendments if each is not amendment))
-            while rest is not None:
-                if rest.bits < state.bits - 1e-6:
-                    return self._descended(rest)
-                rest = min(
-                    (each for each in self._expanded(rest) if each.bits < rest.bits),
-                    key=lambda each: each.bits,
-                    default=None,
-                )
-        return None
+            if rest is not None and (other := _least([rest, *self._expanded(rest)])).bits < state.bits - 1e-6:
+                return self._reconsidered(self._descended(other))
+        return state
 
     def _descended(self, state: _State) -> _State:
-        while (child := min([state, *self._expanded(state)], key=lambda each: each.bits)) is not state:
+        while (child := _least([state, *self._expanded(state)])) is not state:
             state = child
         return state
 
@@ -140,8 +148,9 @@ class Search:
         if state in self._children:
             return self._children[state]
         children = self._children[state] = []
-        if not state.errors or len(state.amendments) >= self._most:
+        if not (state.errors and self._steps_left) or len(state.amendments) >= self._most:
             return children
+        self._steps_left, self._taken = self._steps_left - 1, self._taken + 1
         draft, tries = Draft(state.program), 0
         for _, bits, change in self._proposals(draft):
             if (patches := draft.patches(change)) is None:
@@ -159,11 +168,11 @@ class Search:
         """Every site is screened on a few rows, and the best are looked at on all."""
         bench, reviser = self._bench(draft.program), Reviser(draft.program)
         few = self._sample.thinned(bench.wrong, self._screened)
-        full = Proposer(bench, reviser, self.errors, draft.headings)
+        full = Proposer(bench, reviser, self.errors, draft.headings, self._may_add)
         screen = (
             full
             if few is self._sample
-            else Proposer(self._bench(draft.program, few), reviser, self.errors, draft.headings)
+            else Proposer(self._bench(draft.program, few), reviser, self.errors, draft.headings, self._may_add)
         )
 
         def ranked(proposals: list[Proposal]) -> list[Proposal]:
@@ -173,7 +182,7 @@ class Search:
         with np.errstate(all="ignore"):
             for site in sites(screen):
                 if self._progress:
-                    self._progress(len(self._children), 0)
+                    self._progress(self._taken)
                 if own := ranked(list(site(screen))):
                     found.append((site, own))
             found.sort(key=lambda pair: -pair[1][0].merit)

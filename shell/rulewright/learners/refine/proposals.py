@@ -24,7 +24,7 @@ from rulewright.learners.refine.changes import Change, Owner, Reviser
 from rulewright.learners.refine.conditions import Condition, Grower, cuts, length
 from rulewright.learners.refine.dials import Dial, dials_of, digits, numbers_in, roundest
 from rulewright.learners.refine.lengths import DIGIT, FEWEST_COVERED, OPERATORS, Errors
-from rulewright.tables.columns import Array
+from rulewright.tables.columns import Array, Column
 
 _MOST_VALUES = 6
 _MOST_CUTS = 3
@@ -41,8 +41,10 @@ class Proposal(NamedTuple):
 
 
 class Proposer:
-    def __init__(self, bench: Bench, reviser: Reviser, errors: Errors, headings: Mapping[Span, set[int]]) -> None:
+    def __init__(self, bench: Bench, reviser: Reviser, errors: Errors, headings: Mapping[Span, set[int]], may_add: bool) -> None:
         """`headings` has the only attributes that each row of a decision table can test."""
+        self.may_add = may_add
+        """Whether new conditions and rules are proposed, and not only changes to what is there."""
         self.bench, self.program, self._reviser, self._errors, self._headings = (
             bench,
             bench.program,
@@ -59,7 +61,7 @@ class Proposer:
         )
         self._stakes: dict[Rule, tuple[Array, Array]] = {}
         self._features = [(attribute, bench.of(attribute)) for attribute in bench.features]
-        self._downstream = cache(bench.downstream)
+        self._usable = cache(self._independent_of)
 
     def _weighed(
         self, operator: Operator, losses: Array, bits: float, change: Callable[[], Change]
@@ -76,9 +78,12 @@ class Proposer:
     def _losses(self, change: Change) -> Array:
         return self.bench.losses_with(self._reviser.revised(change))
 
+    def _independent_of(self, targets: tuple[Attribute, ...]) -> list[tuple[Attribute, Column]]:
+        barred = self.bench.downstream(targets)
+        return [pair for pair in self._features if barred.isdisjoint(self.program.upstream([pair[0].index]))]
+
     def _grower(self, targets: Sequence[Attribute], allowed: set[int] | None = None) -> Grower:
-        barred = self._downstream(tuple(targets))
-        own = [pair for pair in self._features if barred.isdisjoint(self.program.upstream([pair[0].index]))]
+        own = self._usable(tuple(targets)) if self.may_add else []
         return Grower(self.program, [pair for pair in own if allowed is None or pair[0].index in allowed])
 
     # ---- Conditions
@@ -172,7 +177,7 @@ class Proposer:
             yield from weighed(variant)
         for dial in numbers_in(root, frozenset(fitted)):
             yield from self._turned(owner, dial, losses)
-        if grower is None:
+        if grower is None or not self.may_add:
             return
         with suppress(SlipError):
             if_true, if_false = (losses(Variant(Operator.REVERSE, root, s.Truth(truth))) for truth in (True, False))
@@ -190,7 +195,7 @@ class Proposer:
 
     def _grown(self, grower: Grower, gains: Array, is_long: bool = False) -> Iterator[list[Condition]]:
         # Nothing is grown for gains that could not pay for it.
-        if gains[gains > 0].sum() > self._naming + 10:
+        if gains[gains > 0].sum() > self._naming + 12:
             yield from (found for found in grower.conjunctions(gains) if len(found) > is_long)
 
     def _of_test(self, test: o.Test, losses: Losses) -> Iterator[tuple[Variant, float]]:

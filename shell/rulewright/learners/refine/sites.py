@@ -18,7 +18,7 @@ Site = Callable[[Proposer], Iterable[Proposal]]
 """One place in the file. It can be looked at on a small sample first, and then on a larger one."""
 
 _MOST_CONDITIONS = 60
-_MOST_CONCLUSIONS = 10
+_MOST_CONCLUSIONS = 7
 _MOST_PAIRS = 4
 _MOST_ATTRIBUTES = 6
 _MOST_DEFINITIONS = 30
@@ -59,7 +59,7 @@ def sites(proposer: Proposer) -> Iterator[Site]:
         if own and bench.outcomes[attribute.index].ranked and not bench.outcomes[attribute.index].pooled:
             winners = [clause.rule for owner, clause in blamed[:3] if owner is attribute and clause.rule in own]
             places += ((rule, False) for rule in dict.fromkeys([min(winners, key=own.index, default=own[0]), own[0]]))
-        for held in proposer.wanted(attribute):
+        for held in proposer.wanted(attribute) if proposer.may_add else ():
             yield from (methodcaller("new_rule", attribute, held, *place) for place in places)
 
 

@@ -51,7 +51,9 @@ class Correction:
     A suspect that is an earlier conclusion is followed with `descend`. Once `is_right`, `finished()` adds the test.
     """
 
-    def __init__(self, knowledge: KnowledgeBase, case: Mapping[str, Any], goal: str, right: Any, table: Any = None) -> None:
+    def __init__(
+        self, knowledge: KnowledgeBase, case: Mapping[str, Any], goal: str, right: Any, table: Any = None
+    ) -> None:
         self._original, self._case, self._load = knowledge, dict(case), loader(knowledge)
         self.notes: list[str] = []
         self.accepted: list[Remedy] = []
@@ -89,7 +91,11 @@ class Correction:
         return run_situation(program, read_situation(program, case))
 
     def _adopt(self, program: Program) -> None:
-        self.trace, self._trials, self._draft = self._run(program), Trials(program, self._load, self._rows), Draft(program)
+        self.trace, self._trials, self._draft = (
+            self._run(program),
+            Trials(program, self._load, self._rows),
+            Draft(program),
+        )
         self.path = [_about(program, each) for each in self.path]
         while self.path[1:] and (self.path[-1].is_met(self.trace) or self.is_right):
             self.path.pop()
@@ -155,7 +161,13 @@ class Correction:
 
         def rank(remedy: Remedy) -> tuple[int, ...]:
             effect = remedy.effect
-            return not remedy.is_enough, not remedy.is_met, len(effect.broken_tests), len(effect.broken) - len(effect.fixed), len(effect.altered)
+            return (
+                not remedy.is_enough,
+                not remedy.is_met,
+                len(effect.broken_tests),
+                len(effect.broken) - len(effect.fixed),
+                len(effect.altered),
+            )
 
         return sorted((each for each in found.values() if each is not None), key=rank)
 
@@ -164,7 +176,9 @@ class Correction:
         trace, goal, last = self._run(program), _about(program, self.path[0]), _about(program, self.path[-1])
         outcome = " and ".join(dict.fromkeys(state(trace, each.attribute) for each in (last, goal)))
         effect = self._trials.effect(self.text, text)
-        return Remedy(summary, difference(self.text, text), outcome, goal.is_met(trace), effect, text, last.is_met(trace))
+        return Remedy(
+            summary, difference(self.text, text), outcome, goal.is_met(trace), effect, text, last.is_met(trace)
+        )
 
     def wording(self, start: Remedy | Suspect) -> str:
         """The statements that a remedy changes, or a suspect as it stands, for the expert to edit."""
@@ -212,8 +226,13 @@ class Correction:
         """With the accepted changes, and the case as a test. That fails unless `is_right`. Nothing is saved."""
         program, goal = self.trace.program, self.path[0]
         said = {name: right for name, right in self._said.items() if program.names.get(name)}
-        expected = {name: right for name, right in said.items() if Complaint(program.attribute(name), right).is_met(self.trace)}
-        given = {name: own if program.relation_names.get(name) else _shown(self.trace, name) for name, own in self._case.items()}
+        expected = {
+            name: right for name, right in said.items() if Complaint(program.attribute(name), right).is_met(self.trace)
+        }
+        given = {
+            name: own if program.relation_names.get(name) else _shown(self.trace, name)
+            for name, own in self._case.items()
+        }
         test = as_test(program, title or self.title, given, {goal.attribute.name: goal.right} | expected)
         return _Revised(self._trials.load(patched(self.text, [self._draft.appended(test)])), self._original)
 

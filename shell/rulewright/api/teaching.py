@@ -12,6 +12,7 @@ from rulewright.authoring.patches import difference
 from rulewright.authoring.teaching import Ask, Tutor
 from rulewright.authoring.vocabulary import nearest_values, remembering
 from rulewright.errors import CaseError, KnowledgeError, Problem, SlipError, suggest
+from rulewright.knowledge.program import Attribute
 
 
 class Lesson:
@@ -77,11 +78,11 @@ def meanings(knowledge: KnowledgeBase, name: str, words: str) -> list[str]:
     return nearest_values(knowledge.program.attribute(name), words)
 
 
-def remember(knowledge: KnowledgeBase, name: str, words: str, value: str) -> KnowledgeBase:
+def remember(knowledge: KnowledgeBase, name: str | Attribute, words: str, value: str) -> KnowledgeBase:
     """With the words as a synonym of the value. Nothing is saved."""
     program = knowledge.program
     try:
-        text = remembering(program, program.attribute(name), words, value)
+        text = remembering(program, program.attribute(name) if isinstance(name, str) else name, words, value)
     except SlipError as slip:
         raise CaseError(slip.at()) from None
     return _Revised(loader(knowledge)(replace(program.source, text=text)), knowledge)

@@ -106,6 +106,9 @@ class Search:
         for amendment in found:
             others = tuple(each for each in found if each is not amendment)
             found = others if bits(others) < bits(found) else found
+        # One that fixes nothing until another is made is easier to follow after that one.
+        later = sorted(found, key=lambda each: bits((each,)) >= bits(()))
+        found = tuple(later) if amended(self._trials.text, later) == amended(self._trials.text, found) else found
         # Each is reported by what it adds to those before it, so those must stand by themselves.
         size = next((at for at in range(len(found)) if bits(found[: at + 1]) == math.inf), len(found))
         return found[:size] if bits(found[:size]) < bits(()) else ()

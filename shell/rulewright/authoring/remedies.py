@@ -67,7 +67,11 @@ class Remedies:
         with suppress(SlipError, CaseError):
             for revised in self._reviser.revised(change):
                 if revised.index == self._attribute.index:
-                    return self._trace.value(revised.definition) if revised.definition else conclude(self._trace, revised).value
+                    return (
+                        self._trace.value(revised.definition)
+                        if revised.definition
+                        else conclude(self._trace, revised).value
+                    )
         return None
 
     def _suffices(self, change: Change) -> bool:
@@ -90,7 +94,9 @@ class Remedies:
         for test in o.tests_in(self._program, part):
             if (held := self._held(self._trace.value(test.operand))) is not None:
                 variants += test.variants(held if isinstance(held, list) else [held])
-                variants += (test.moved(bound, cut) for bound in test.bounds() for cut in _cuts_beside(test, bound, held))
+                variants += (
+                    test.moved(bound, cut) for bound in test.bounds() for cut in _cuts_beside(test, bound, held)
+                )
         found = []
         for variant in (*variants, *o.logical_variants(part.syntax)):
             with suppress(SlipError, CaseError):
@@ -113,7 +119,12 @@ class Remedies:
     def _failing(self, owner: Owner, condition: e.Expression) -> Iterator[Change]:
         root, tested = condition.syntax, set(e.references(condition))
         yield from (c.varied(owner, variant) for variant in self._turning(condition, root, False))
-        traits = [trait for attribute in self._features() if attribute.index not in tested for trait in self._traits(attribute)]
+        traits = [
+            trait
+            for attribute in self._features()
+            if attribute.index not in tested
+            for trait in self._traits(attribute)
+        ]
         yield from (c.varied(owner, o.with_condition(root, _opposite(trait))) for trait in traits[:_MOST_ADDED])
         if traits[1:]:
             yield c.varied(owner, o.with_exception(root, *traits[:2]))
@@ -137,7 +148,12 @@ class Remedies:
             return [o.selector(self._program, attribute, "=", held[0] if isinstance(held, list) else held)]
         for rule in c.rules_of(self._attribute):
             for part in premises(rule.condition):
-                if isinstance(part, e.Test) and e.references(part) == [attribute.index] and not e.lookups(part) and self._trace.truth(part).true:
+                if (
+                    isinstance(part, e.Test)
+                    and e.references(part) == [attribute.index]
+                    and not e.lookups(part)
+                    and self._trace.truth(part).true
+                ):
                     return [part.syntax]
         ends = between(type_, beyond(type_, held, -1), held, True), between(type_, held, beyond(type_, held, 1), False)
         ends = (held, held) if isinstance(type_, t.Date) else ends
@@ -156,7 +172,11 @@ class Remedies:
 
     def _solved(self, owner: Owner, dial: Dial) -> Iterator[float]:
         """The setting that gives the right amount, if the amount varies in proportion to it."""
-        if isinstance(self._attribute.type, t.Numeric) and not self._attribute.strategy.weighs and self._wanted is not None:
+        if (
+            isinstance(self._attribute.type, t.Numeric)
+            and not self._attribute.strategy.weighs
+            and self._wanted is not None
+        ):
             after = self._value(c.varied(owner, dial.turned(dial.value + 1)))
             now, then = self._known(self._attribute), after and self._held(after)
             if now is not None and then not in (None, now):
@@ -164,11 +184,18 @@ class Remedies:
 
     def _reordered(self, rule: Rule, is_raised: bool) -> Iterator[Change]:
         holding = [firing.clause.rule for firing in self._trace.firings(self._attribute) if firing.possible]
-        rivals = [each for each in holding if each.syntax is not rule.syntax and each.syntax.override == rule.syntax.override]
+        rivals = [
+            each for each in holding if each.syntax is not rule.syntax and each.syntax.override == rule.syntax.override
+        ]
         yield from islice(filter(self._suffices, (c.moved(rule, each, not is_raised) for each in rivals)), 1)
         if is_raised and not rule.syntax.override:
             bare = tuple(replace(each, weight=None) for each in rule.syntax.conclusions)
-            change = Change(Operator.MOVE_RULE, f"Make {c.title(rule)} an override", rule, replace(rule.syntax, conclusions=bare, override=True))
+            change = Change(
+                Operator.MOVE_RULE,
+                f"Make {c.title(rule)} an override",
+                rule,
+                replace(rule.syntax, conclusions=bare, override=True),
+            )
             yield from filter(self._suffices, [change])
 
     def _reconcluded(self, clause: Clause) -> Iterator[Change]:
@@ -196,7 +223,10 @@ class Remedies:
         outcome = self._trace.outcomes[attribute.index]
         ahead = [firing.clause.rule for firing in outcome.ranked if firing.possible and firing.clause.rule in own]
         place = (ahead[0], False) if ahead else (own[-1] if own else None, True)
-        plain, forced = c.concluding(program, attribute, self._lacking()), c.concluding(program, attribute, self._wanted)
+        plain, forced = (
+            c.concluding(program, attribute, self._lacking()),
+            c.concluding(program, attribute, self._wanted),
+        )
         conclusions = [plain]
         if attribute.strategy is Strategy.VOTE:
             gap = max(outcome.totals.values(), default=0.0) - outcome.totals.get(self._wanted, 0.0)
@@ -208,7 +238,11 @@ class Remedies:
             changes = [c.added(program, condition, each, *place) for each in conclusions]
             changes.append(c.added(program, condition, forced, *place, override=True))
             yield from islice(filter(self._suffices, changes), 1)
-        if not attribute.is_many and isinstance(attribute.syntax, s.Concluded) and attribute.syntax.span != attribute.name_span:
+        if (
+            not attribute.is_many
+            and isinstance(attribute.syntax, s.Concluded)
+            and attribute.syntax.span != attribute.name_span
+        ):
             yield from filter(self._suffices, [c.defaulted(program, attribute, self._wanted)])
 
 
@@ -225,4 +259,8 @@ def _cuts_beside(test: o.Test, bound: o.Bound, held: Any) -> Iterator[Any]:
 
 
 def _opposite(trait: s.Node) -> s.Node:
-    return replace(trait, operator=OPPOSITE[trait.operator]) if isinstance(trait, s.Selector | s.Comparison) else o.negated(trait)
+    return (
+        replace(trait, operator=OPPOSITE[trait.operator])
+        if isinstance(trait, s.Selector | s.Comparison)
+        else o.negated(trait)
+    )

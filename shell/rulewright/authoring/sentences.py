@@ -35,7 +35,14 @@ def noun(words: str) -> str:
 
 
 def singulars(words: str) -> list[str]:
-    return [words, *(words[: -len(end)] + stem for end, stem in (("ies", "y"), ("s", ""), ("es", "")) if words.endswith(end) and words != end)]
+    return [
+        words,
+        *(
+            words[: -len(end)] + stem
+            for end, stem in (("ies", "y"), ("s", ""), ("es", ""))
+            if words.endswith(end) and words != end
+        ),
+    ]
 
 
 def _bare(words: list[str]) -> str:
@@ -62,7 +69,9 @@ class Grammar:
         self._program = program
         self.relations = [each for each in program.relation_names.exact.values() if len(each.fields) > 1]
         self._links = _BUILT_IN | {
-            form: each.name for each in self.relations for form in (_bare(spoken(each.name).split()), fold(each.name).replace("_", " "))
+            form: each.name
+            for each in self.relations
+            for form in (_bare(spoken(each.name).split()), fold(each.name).replace("_", " "))
         }
         self._declared = list(declarations(program))
 
@@ -75,7 +84,9 @@ class Grammar:
 
     def _parsed(self, said: str) -> Sentence | None:
         words = said.split()
-        spans = ((start, end) for size in range(6, 0, -1) for start in range(1, len(words) - size) for end in [start + size])
+        spans = (
+            (start, end) for size in range(6, 0, -1) for start in range(1, len(words) - size) for end in [start + size]
+        )
         for start, end in spans:
             link, subject = _bare(words[start:end]), noun(" ".join(words[:start]))
             link = self._links.get(link) or self._links.get(re.sub("^are ", "is ", link), "")
@@ -86,7 +97,10 @@ class Grammar:
         if found := re.fullmatch(r"(.+?) is (an? .+)", said, re.IGNORECASE):
             return Sentence(noun(found[1]), KIND, noun(found[2]))
         if found := re.fullmatch(r"(.+?) (is|are) (.+)", said, re.IGNORECASE):
-            subject, kind = noun(found[1]), next((each for each in singulars(noun(found[3])) if self.is_kind(each)), None)
+            subject, kind = (
+                noun(found[1]),
+                next((each for each in singulars(noun(found[3])) if self.is_kind(each)), None),
+            )
             return Sentence(singulars(subject)[:2][-1] if found[2] == "are" else subject, KIND, kind) if kind else None
         return None
 
@@ -109,9 +123,13 @@ class Grammar:
 
         first = int(words[0].lower() in _ARTICLES and words[1] not in ("is", "has"))
         verbs = (at for at in range(first + 1, len(words) - 1) if words[at].lower() in ("is", "are", "has", "have"))
-        start = next(verbs, None) or next((at for at in range(len(words) - 2, first, -1) if is_known(words[first:at])), first + 1)
+        start = next(verbs, None) or next(
+            (at for at in range(len(words) - 2, first, -1) if is_known(words[first:at])), first + 1
+        )
         marks = (at + 1 for at in range(len(words) - 2, start - 1, -1) if words[at].lower() in (*_PREPOSITIONS, "as"))
-        end = next((at for at in range(start + 1, len(words)) if is_known(words[at:])), None) or next(marks, len(words) - 1)
+        end = next((at for at in range(start + 1, len(words)) if is_known(words[at:])), None) or next(
+            marks, len(words) - 1
+        )
         end -= words[end - 1].lower() in _ARTICLES
         link = " ".join(words[start:end])
         return (" ".join(words[first:start]), link, noun(" ".join(words[end:]))) if relation_name(link) else None

@@ -60,7 +60,11 @@ class Complaint:
     def is_met(self, trace: Trace, value: Value | None = None) -> bool:
         found = plain(trace.ops, self.attribute.type, value or trace.values[self.attribute.index])
         are_numbers = isinstance(found, float) and self.right is not None
-        return math.isclose(found, self.right, rel_tol=1e-14) if are_numbers and isinstance(found, float) else bool(found == self.right)
+        return (
+            math.isclose(found, self.right, rel_tol=1e-14)
+            if are_numbers and isinstance(found, float)
+            else bool(found == self.right)
+        )
 
     def words(self, trace: Trace) -> str:
         return f"{state(trace, self.attribute)}, and should be {value_words(self.right, self.attribute.unit)}"
@@ -71,7 +75,11 @@ def state(trace: Trace, attribute: Attribute) -> str:
 
 
 def premises(condition: e.Expression) -> list[e.Expression]:
-    return [own for part in condition.parts for own in premises(part)] if isinstance(condition, e.Conjunction) else [condition]
+    return (
+        [own for part in condition.parts for own in premises(part)]
+        if isinstance(condition, e.Conjunction)
+        else [condition]
+    )
 
 
 def suspects(trace: Trace, complaint: Complaint) -> list[Suspect]:
@@ -126,7 +134,9 @@ def _rules(trace: Trace, complaint: Complaint) -> Iterator[tuple[Fault, Firing]]
     def distance(firing: Firing) -> int:
         return sum(not trace.truth(part).true for part in premises(firing.clause.rule.condition))
 
-    hopeful = (firing for firing in firings if favours(firing) and not (attribute.is_many and firing.clause in credited))
+    hopeful = (
+        firing for firing in firings if favours(firing) and not (attribute.is_many and firing.clause in credited)
+    )
     for firing in sorted(hopeful, key=distance)[:_MOST_NEAR_MISSES]:
         yield Fault.OUTDONE if firing.true else Fault.FAILED, firing
 
@@ -151,6 +161,10 @@ def _steps(trace: Trace, condition: e.Expression) -> tuple[Step, ...]:
         if part.type != t.BOOLEAN:
             return Step(render(part.syntax), known, Status.REMARK)
         truth = trace.truth(part)
-        return Step(render(part.syntax), known, Status.HOLDS if truth.true else Status.UNKNOWN if truth.possible else Status.FAILS)
+        return Step(
+            render(part.syntax),
+            known,
+            Status.HOLDS if truth.true else Status.UNKNOWN if truth.possible else Status.FAILS,
+        )
 
     return tuple(map(step, premises(condition)))

@@ -10,7 +10,17 @@ from typing import Any, TypeVar
 from rulewright.analysis.examples import literal
 from rulewright.authoring.amending import Draft
 from rulewright.authoring.patches import patched
-from rulewright.authoring.sentences import KIND, SYNONYM, Grammar, Sentence, inverse_of, noun, relation_name, singulars, spoken
+from rulewright.authoring.sentences import (
+    KIND,
+    SYNONYM,
+    Grammar,
+    Sentence,
+    inverse_of,
+    noun,
+    relation_name,
+    singulars,
+    spoken,
+)
 from rulewright.authoring.vocabulary import Declared, declarations, likeness, word
 from rulewright.critic.formulas import Loader
 from rulewright.errors import CaseError, Problem, SlipError, listing
@@ -83,7 +93,9 @@ class Tutor:
             yield from self._synonym(sentence.subject, sentence.object)
         elif sentence.link != KIND:
             yield from self._fact(self.program.relation(sentence.link), sentence.subject, sentence.object)
-        elif not Grammar(self.program).is_kind(sentence.object) and (relation := self.program.relation_names.get(sentence.object)):
+        elif not Grammar(self.program).is_kind(sentence.object) and (
+            relation := self.program.relation_names.get(sentence.object)
+        ):
             yield from self._fact(relation, sentence.subject)
         else:
             yield from self._kind(sentence.subject, sentence.object)
@@ -127,7 +139,9 @@ class Tutor:
             return [0]
         options = {"in all of them": list(range(len(found)))}
         options |= {f"only in {_where(each)}": [at] for at, (each, _) in enumerate(found)}
-        return (yield from _choose(f"{words} is known in {listing(_where(each) for each, _ in found)}. Where?", options))
+        return (
+            yield from _choose(f"{words} is known in {listing(_where(each) for each, _ in found)}. Where?", options)
+        )
 
     def _kind(self, new: str, kind: str, asked: tuple[str, ...] = ()) -> Talk[None]:
         if fold(kind) in (fold(new), *asked):
@@ -168,15 +182,19 @@ class Tutor:
             self.told.append(f"I know already that {choice.values[code]} is a kind of {kind}.")
             return False
         if code is not None and parent in choice.under([code]):
-            raise CaseError(f"{kind} is {'a kind of ' * (parent != code)}{choice.values[code]}, so that would go round in a circle")
+            raise CaseError(
+                f"{kind} is {'a kind of ' * (parent != code)}{choice.values[code]}, so that would go round in a circle"
+            )
         if choice.ordered and parent is not None:
             hint = f'say "{new} is a {declared.name}" to put it among them, or "{new} means {kind}"'
             raise CaseError(Problem(f"the values of {declared.name} are in order, so none can have kinds", hint=hint))
         if choice.ordered:
             places = {f"just below {value}": at for at, value in enumerate(choice.values)}
             place = yield from _choose(f"Where does {new} come?", places | {f"above {choice.values[-1]}": len(places)})
-        if code is not None and (above := next(choice.ancestors(code), None)) is not None and not (
-            yield from _whether(f"So far {new} is a kind of {choice.values[above]}. Should it move?")
+        if (
+            code is not None
+            and (above := next(choice.ancestors(code), None)) is not None
+            and not (yield from _whether(f"So far {new} is a kind of {choice.values[above]}. Should it move?"))
         ):
             return False
         node = s.Choice(word(_named(new))) if code is None else declared.written(code)
@@ -213,7 +231,10 @@ class Tutor:
                 if getattr(test.operand, "attribute", None) == attribute.index and not siblings.isdisjoint(words):
                     for variant in test.variants([code]):
                         if variant.operator is Operator.ADD_VALUE:
-                            yield f"In {title(rule)}, does {value} belong in {render(test.node)}?", varied(rule, variant)
+                            yield (
+                                f"In {title(rule)}, does {value} belong in {render(test.node)}?",
+                                varied(rule, variant),
+                            )
 
     def _synonym(self, new: str, known: str) -> Talk[None]:
         def values(words: str) -> list[tuple[Declared, int]]:
@@ -249,13 +270,18 @@ class Tutor:
         chains = yield from _whether(f"If A {link} B, and B {link} C, does it follow that A {link} C?")
         symbol, a, b, c = s.PlainType(s.Name("symbol")), *map(s.Variable, "abc")
         forth, inverse = s.Name(name), s.Name(relation_name(back))
-        fields = (s.Field(s.Name(role if role != name else "first"), symbol), s.Field(s.Name("of" if role != name else "second"), symbol))
+        fields = (
+            s.Field(s.Name(role if role != name else "first"), symbol),
+            s.Field(s.Name("of" if role != name else "second"), symbol),
+        )
         self._append(s.Relation(forth, fields), *[s.Relation(inverse, fields[::-1])] * (inverse != forth))
         self._append(s.Rule(s.Name(f"{name}_inverse"), s.Call(forth, (a, b)), (s.Conclusion(s.Call(inverse, (b, a))),)))
         if chains:
             chain = s.And((s.Call(forth, (a, b)), s.Call(forth, (b, c))))
             self._append(s.Rule(s.Name(f"{name}_chain"), chain, (s.Conclusion(s.Call(forth, (a, c))),)))
-        self.told.append(f"{name} is a new relation, and {'it holds both ways' if inverse == forth else f'{inverse.text} is its inverse'}.")
+        self.told.append(
+            f"{name} is a new relation, and {'it holds both ways' if inverse == forth else f'{inverse.text} is its inverse'}."
+        )
         return name
 
     def _fact(self, relation: Relation, *things: str) -> Talk[None]:
@@ -272,7 +298,12 @@ class Tutor:
             self.told.append(f"I know {relation.spell(tuple(fact))} already.")
             return
         shown = zip(relation.fields, relation.show(tuple(fact)), strict=True)
-        words = tuple(word(each) if field.type == t.SYMBOL and each and not self.program.names.get(each) else literal(field.type, each) for field, each in shown)
+        words = tuple(
+            word(each)
+            if field.type == t.SYMBOL and each and not self.program.names.get(each)
+            else literal(field.type, each)
+            for field, each in shown
+        )
         was_asked = relation in self.program.unfed and relation.question is None
         self._append(s.Fact(s.Call(s.Name(relation.name), words)))
         self.told.append(f"{relation.spell(tuple(fact))} is now a fact.")

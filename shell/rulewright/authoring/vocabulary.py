@@ -17,7 +17,9 @@ from rulewright.language import syntax as s
 from rulewright.language.spelling import fold, is_bare
 from rulewright.learners.operators import substituted
 
-_YES_AND_NO = t.Choice(("yes", "no"), synonyms=(("true", 0), ("ok", 0), ("sure", 0), ("false", 1), ("never", 1), ("not", 1)))
+_YES_AND_NO = t.Choice(
+    ("yes", "no"), synonyms=(("true", 0), ("ok", 0), ("sure", 0), ("false", 1), ("never", 1), ("not", 1))
+)
 
 
 def word(text: str) -> s.Word:
@@ -100,6 +102,9 @@ def remembering(program: Program, attribute: Attribute, words: str, value: str) 
     """The text with the words as a synonym. Where the file has no declaration to hold one, they become a phrase."""
     text, words = program.source.text, " ".join(words.split())
     for each in declarations(program):
-        if each.statement == attribute.syntax and each.choice == t.choice_of(attribute.type):
+        is_own = type(each.statement) is type(attribute.syntax) and each.statement.name == getattr(
+            attribute.syntax, "name", None
+        )
+        if is_own and each.choice == t.choice_of(attribute.type):
             return each.with_synonym(text, each.choice.read(value, attribute.name), words)
     return patched(text, [Draft(program).appended(s.Phrase(words, value))])

@@ -41,7 +41,9 @@ class Proposal(NamedTuple):
 
 
 class Proposer:
-    def __init__(self, bench: Bench, reviser: Reviser, errors: Errors, headings: Mapping[Span, set[int]], may_add: bool) -> None:
+    def __init__(
+        self, bench: Bench, reviser: Reviser, errors: Errors, headings: Mapping[Span, set[int]], may_add: bool
+    ) -> None:
         """`headings` has the only attributes that each row of a decision table can test."""
         self.may_add = may_add
         """Whether new conditions and rules are proposed, and not only changes to what is there."""
@@ -70,6 +72,10 @@ class Proposer:
         if left < self._total - 1e-9:
             bits += self._naming + OPERATORS[operator]
             yield Proposal(self._errors.bits(self._total) - self._errors.bits(left) - bits, bits, change())
+
+    def _could_pay(self, fixed: float) -> bool:
+        """Whether fixing so much could come near to paying for the smallest edit."""
+        return fixed > 0 and self._errors.bits(self._total) - self._errors.bits(self._total - fixed) > self._naming
 
     def tried(self, change: Change, bits: float = 0.0) -> Iterator[Proposal]:
         with suppress(SlipError):
@@ -127,7 +133,7 @@ class Proposer:
 
     def in_condition(self, rule: Rule) -> Iterator[Proposal]:
         self.stake([rule])
-        if not self.fixable(rule):
+        if not self._could_pay(self.fixable(rule)):
             return
         bench, (if_true, if_false), targets = self.bench, self._stakes[rule], self._reviser.targets(rule.syntax)
         now = bench.truths[rule.condition]
@@ -205,7 +211,7 @@ class Proposer:
 
         bench = self.bench
         fixable = bench.losses > np.minimum(losses_as(s.Truth(True)), losses_as(s.Truth(False)))
-        if not fixable.any():
+        if not self._could_pay(self.bench.losses @ fixable):
             return
         column = bench.column(bench.value(test.operand), test.operand.type)
         seen = column.held[fixable & column.known]
@@ -217,7 +223,7 @@ class Proposer:
             found = cuts(test.type, column.held[rows], gains[rows], bound.is_lower, bound.is_included, old)
             for cut in found if isinstance(test.type, t.Choice) else found[:_MOST_CUTS]:
                 if cut != old:
-                    yield test.moved(bound, cut), length(test.type, cut)
+                    yield test.moved(bound, cut), length(test.type, cut) + _distance(column, old, cut)
 
     # ---- Numbers
 
@@ -230,13 +236,17 @@ class Proposer:
                 value - dial.value
             )
 
-        settings = [*dial.settings, *self._solved(owner, dial)]
-        for _ in range(_ZOOMS + 1):
+        settings = [min(dial.settings), max(dial.settings), *self._solved(owner, dial)]
+        for step in range(_ZOOMS + 2):
             for value in settings:
                 with suppress(SlipError):
                     results[value] = results[value] if value in results else losses(dial.turned(value))
-            if not any((own < self.bench.losses).any() for own in results.values()):
-                return
+            if not step:
+                # A row that no extreme puts right is not likely to be put right by anything between.
+                if not self._could_pay(self._total - np.minimum.reduce(list(results.values())).sum()):
+                    return
+                settings = list(dial.settings)
+                continue
             ranked = sorted(results)
             at = ranked.index(min(ranked, key=lambda value: (round(float(results[value].sum()), 6), cost(value))))
             gaps = [(ranked[at], other) for other in ranked[max(at - 1, 0) : at + 2] if other != ranked[at]]
@@ -311,6 +321,15 @@ class Proposer:
                 if covered >= FEWEST_COVERED:
                     change = c.added(program, o.both(*grower.written(found)), conclusion, beside, is_after)
                     yield from self.tried(change, sum(each.bits for each in found))
+
+
+def _distance(column: Column, old: Any, new: Any) -> float:
+    """In bits. A threshold is seldom far off, and one that is moved past nearly every row is no threshold at all."""
+    values = column.held[column.known]
+    if values.ndim > 1 or not len(values) or isinstance(column.type, t.Choice):
+        return 0.0
+    before, after = (float(np.mean(values < cut)) for cut in (old, new))
+    return 3 * abs(after - before) + 8 * (min(after, 1 - after) < min(before, 1 - before) / 10)
 
 
 def _commonest(numbers: Array) -> list[Any]:

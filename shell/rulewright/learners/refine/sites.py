@@ -45,7 +45,11 @@ def sites(proposer: Proposer) -> Iterator[Site]:
         (pair for pair in blame if pair[1].rule.source is source and blame[pair] > -np.inf),
         key=lambda pair: -blame[pair],
     )
-    yield from (methodcaller("in_conclusion", *pair) for pair in blamed[:_MOST_CONCLUSIONS])
+    yield from (
+        methodcaller("in_conclusion", *pair)
+        for pair in blamed[:_MOST_CONCLUSIONS]
+        if blame[pair] > 0.5 or pair in blamed[:3]
+    )
 
     def suspicion(attribute: Attribute) -> float:
         return np.inf if attribute is bench.goal else max(map(proposer.fixable, c.rules_of(attribute)), default=np.inf)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from os.path import commonprefix
 from typing import Any
 
 from rulewright.analysis.examples import as_test
@@ -13,7 +12,7 @@ from rulewright.api.learning import _Revised
 from rulewright.api.refining import loader
 from rulewright.authoring.amending import Draft
 from rulewright.authoring.effects import Effect, Rows, Trials
-from rulewright.authoring.patches import Patch, difference, patched
+from rulewright.authoring.patches import Patch, difference, patched, shared_start
 from rulewright.authoring.remedies import Remedies
 from rulewright.authoring.suspects import Complaint, Suspect, state, suspects
 from rulewright.critic.evaluation import right_answers
@@ -27,6 +26,8 @@ from rulewright.tables.frames import as_table
 from rulewright.tables.reading import Reading
 
 _MOST_TRIED, _MOST_TRIED_IF_LARGE, _LARGE = 14, 6, 50_000
+_MOST_PARTIAL = 2
+"""Of the changes that leave the case wrong, where there are others that put it right."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,7 +170,9 @@ class Correction:
                 len(effect.altered),
             )
 
-        return sorted((each for each in found.values() if each is not None), key=rank)
+        ranked = sorted((each for each in found.values() if each is not None), key=rank)
+        enough = sum(each.is_enough for each in ranked)
+        return ranked[: enough + _MOST_PARTIAL] if enough else ranked
 
     def _tried(self, summary: str, text: str) -> Remedy:
         program = self._trials.run(text).program
@@ -198,8 +201,8 @@ class Correction:
             versions = [(self._draft, owner.syntax.span)]
         else:
             old, new = self.text, start.text
-            head = len(commonprefix([old, new]))
-            tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+            head = shared_start(old, new)
+            tail = shared_start(old[head:][::-1], new[head:][::-1])
             drafts = Draft(self._trials.run(new).program), self._draft
             is_removal = len(drafts[0].statements) < len(drafts[1].statements)
             versions = [(draft, (head, len(draft.text) - tail)) for draft in drafts[is_removal:]]

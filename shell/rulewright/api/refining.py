@@ -69,7 +69,7 @@ class Refinement:
         self.wrong_before, self.wrong_after = (int(rows.wrong(run.answers).sum()) for run in (before, after))
 
     def __repr__(self) -> str:
-        return f"<Refinement: {counted(len(self.edits), 'edit')}, from {self.wrong_before:,} wrong to {self.wrong_after:,}>"
+        return f"<Refinement: {counted(len(self.edits), 'edit')}, {self.wrong_before} wrong, then {self.wrong_after}>"
 
     def only(self, edits: Iterable[Edit]) -> Refinement:
         """The same with only these of its edits, and with every count taken again."""

@@ -38,7 +38,7 @@ class Lesson:
             raise CaseError(replace(error.problems[0], place=None)) from None
 
     def answer(self, words: str = "") -> None:
-        """One of the question's options if it has any. No words take its default. One that is refused is asked again."""
+        """One of the options, if there are any. No words take the default. After a refusal the question stands."""
         question = self.question
         if question is None:
             raise CaseError("no question is being asked")

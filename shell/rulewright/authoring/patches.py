@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher, unified_diff
 from typing import NamedTuple
@@ -18,7 +18,7 @@ _WORD = re.compile(
     r"|\.\.<?|[<>!]=|<>|[^\s\x21-\x2f\x3a-\x3e\x40\x5b-\x5e\x60\x7b-\x7e]+|\S"
 )
 _SPELLINGS = {"&": "and", "|": "or", "!": "not", "!=": "<>"}
-_PADDING = re.compile(r" +(?=[|\]])|  +(?=\S)")
+_PADDING = re.compile(r" *(?=[|\]])|  +(?=\S)")
 
 
 class Patch(NamedTuple):
@@ -40,6 +40,10 @@ def difference(old: str, new: str, name: str = "") -> str:
     """A unified diff. Without a name for the file, it has no heading."""
     lines = list(unified_diff(old.split("\n"), new.split("\n"), name, name, lineterm="", n=2))
     return "\n".join(lines if name else lines[2:])
+
+
+def shared_start(old: Sequence[str], new: Sequence[str]) -> int:
+    return next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
 
 
 def _words(text: str, span: Span | None = None) -> list[re.Match[str]]:
@@ -89,7 +93,7 @@ def _word_patches(text: str, span: Span, old: str, new: str, prefers_left: bool)
         if at < stop:
             first = places[at] if at in places else places[at - 1] + 1
             last = places[stop - 1] if stop - 1 in places else places.get(stop, len(own)) - 1
-            yield _replacement(text, own, first, last, added)
+            yield _replacement(text, own, *_balanced(own, first, last, _depth(before[at:stop])), added)
         elif (prefers_left and at - 1 in places) or at not in places:
             place = own[places[at - 1]].end()
             yield Patch(place, place, " " * (after[to].start() > after[to - 1].end()) + added)
@@ -98,11 +102,22 @@ def _word_patches(text: str, span: Span, old: str, new: str, prefers_left: bool)
             yield Patch(place, place, added + " " * (after[until].start() > after[until - 1].end()))
 
 
+def _depth(words: list[re.Match[str]]) -> int:
+    return sum((word[0] == "(") - (word[0] == ")") for word in words)
+
+
+def _balanced(words: list[re.Match[str]], first: int, last: int, depth: int) -> tuple[int, int]:
+    """The author may have parentheses that the standard form lacks. They go in pairs."""
+    while _depth(words[first : last + 1]) > depth and _depth(words[last + 1 : last + 2]) < 0:
+        last += 1
+    while _depth(words[first : last + 1]) < depth and _depth(words[max(first - 1, 0) : first]) > 0:
+        first -= 1
+    return first, last
+
+
 def _differences(old: list[str], new: list[str]) -> Iterator[tuple[int, int, int, int]]:
     """What both begin with is matched first, so that something added or dropped is a whole part."""
-    head = next(
-        (at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), min(len(old), len(new))
-    )
+    head = shared_start(old, new)
     if len(old) != len(new):
         size, longer, shorter = abs(len(old) - len(new)), *sorted((old, new), key=len, reverse=True)
         if longer[head + size :] == shorter[head:]:
@@ -134,7 +149,8 @@ def _replacement(text: str, words: list[re.Match[str]], first: int, last: int, a
     is_tight = left == start or "\n" in text[left:start]
     if is_tight and right > end and "\n" not in text[end:right]:
         return Patch(start, right, "")
-    return Patch(start if "#" in text[left:start] else left, end, "")
+    is_joined = right == end and text[end : end + 1] not in ",)]}"
+    return Patch(start if is_joined or "#" in text[left:start] else left, end, "")
 
 
 def _padded(text: str, patch: Patch, limit: int) -> Patch:

@@ -102,7 +102,7 @@ class Remedies:
             with suppress(SlipError, CaseError):
                 truth = self._trace.truth(self._reviser.condition(variant.of(root)))
                 found += [variant] * bool(truth.true if holds else not truth.possible)
-        return [each for each in found if each.operator not in _SWEEPING] or found[:1]
+        return [each for each in found if each.operator not in _SWEEPING] or found[: holds or len(premises(part)) == 1]
 
     def _holding(self, owner: Owner, condition: e.Expression) -> Iterator[Change]:
         """Every condition that failed is loosened or dropped."""
@@ -113,18 +113,16 @@ class Remedies:
         if ways and all(ways):
             for rank in range(max(map(len, ways))):
                 yield c.varied(owner, *(own[min(rank, len(own) - 1)] for own in ways))
-        if description := self._description(2):
+        elif description := self._description(2):
             yield c.varied(owner, o.with_alternative(condition.syntax, *description))
 
     def _failing(self, owner: Owner, condition: e.Expression) -> Iterator[Change]:
-        root, tested = condition.syntax, set(e.references(condition))
+        root, program, tested = condition.syntax, self._program, e.references(condition)
         yield from (c.varied(owner, variant) for variant in self._turning(condition, root, False))
-        traits = [
-            trait
-            for attribute in self._features()
-            if attribute.index not in tested
-            for trait in self._traits(attribute)
-        ]
+        # An exception that rests on what the rule tests already would most likely never let it hold.
+        behind = program.upstream(tested)
+        apart = (each for each in self._features() if behind.isdisjoint(program.upstream([each.index])))
+        traits = [trait for attribute in apart for trait in self._traits(attribute)]
         yield from (c.varied(owner, o.with_condition(root, _opposite(trait))) for trait in traits[:_MOST_ADDED])
         if traits[1:]:
             yield c.varied(owner, o.with_exception(root, *traits[:2]))
@@ -139,24 +137,35 @@ class Remedies:
             tally.update(dict.fromkeys(e.references(clause.rule.condition), 3 if agrees else 1))
         indexes = dict.fromkeys([*(index for index, _ in tally.most_common()), *self._trace.case])
         usable = (program.attributes[at] for at in indexes if attribute.index not in program.upstream([at]))
-        return [each for each in usable if self._known(each) not in (None, []) and each.type != t.TEXT]
+        known = [each for each in usable if self._known(each) not in (None, []) and each.type != t.TEXT]
+
+        def is_dull(each: Attribute) -> bool:
+            is_number = isinstance(each.type, t.Numeric | t.Date)
+            return self._known(each) is False or (is_number and self._borrowed(each) is None)
+
+        return sorted(known, key=is_dull)
+
+    def _borrowed(self, attribute: Attribute) -> s.Node | None:
+        """A test of it that this case passes, from a rule for the right value."""
+        for clause in self._attribute.clauses:
+            is_rival = isinstance(clause.value, e.Constant) and clause.value.value != self._wanted
+            for part in () if is_rival else premises(clause.rule.condition):
+                is_about_it = isinstance(part, e.Test) and getattr(part.operand, "attribute", None) == attribute.index
+                if is_about_it and self._trace.truth(part).true:
+                    return part.syntax
+        return None
 
     def _traits(self, attribute: Attribute) -> list[s.Node]:
-        """A condition on it that this case meets. For a number, one that some rule has already, if there is one."""
+        """A condition on it that this case meets."""
         held, type_ = self._known(attribute), attribute.type
         if not isinstance(type_, t.Numeric | t.Date):
             return [o.selector(self._program, attribute, "=", held[0] if isinstance(held, list) else held)]
-        for rule in c.rules_of(self._attribute):
-            for part in premises(rule.condition):
-                if (
-                    isinstance(part, e.Test)
-                    and e.references(part) == [attribute.index]
-                    and not e.lookups(part)
-                    and self._trace.truth(part).true
-                ):
-                    return [part.syntax]
-        ends = between(type_, beyond(type_, held, -1), held, True), between(type_, held, beyond(type_, held, 1), False)
-        ends = (held, held) if isinstance(type_, t.Date) else ends
+        if borrowed := self._borrowed(attribute):
+            return [borrowed]
+        ends = [held, held]
+        if isinstance(type_, t.Numeric) and abs(held) > 10 * isinstance(type_, t.Integer):
+            below, above = (beyond(type_, beyond(type_, held, side), side) for side in (-1, 1))
+            ends = [between(type_, below, held, False), between(type_, held, above, True)]
         low, high = (o.written(self._program, type_, end) for end in ends)
         return [s.Selector(s.Name(attribute.name), "=", (low if low == high else s.Range(low, high),))]
 
@@ -233,7 +242,7 @@ class Remedies:
             conclusions.append(replace(plain, weight=number(float(int(max(gap, attribute.threshold or 0)) + 1))))
         elif attribute.strategy.weighs:
             conclusions[:0] = (replace(plain, cf=number(cf)) for cf in (0.7, 0.9))
-        for size in (2, 1, 4, 8):
+        for size in (2, 3, 1, 5):
             condition = o.both(*self._description(size))
             changes = [c.added(program, condition, each, *place) for each in conclusions]
             changes.append(c.added(program, condition, forced, *place, override=True))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from rulewright.authoring.vocabulary import declarations, likeness
@@ -14,6 +13,8 @@ from rulewright.language import syntax as s
 from rulewright.language.spelling import fold
 
 KIND, SYNONYM = "is a", "means"
+_NEW = 0.6
+"""A link that is less like every known one than this is more likely a new relation."""
 _ARTICLES = ("a", "an", "the", "every", "all")
 _PREPOSITIONS = ("of", "than", "to", "in", "by", "on", "at", "from", "with", "for")
 _BUILT_IN = {
@@ -134,17 +135,21 @@ class Grammar:
         link = " ".join(words[start:end])
         return (" ".join(words[first:start]), link, noun(" ".join(words[end:]))) if relation_name(link) else None
 
-    def nearest(self, subject: str, link: str, object_: str) -> Iterator[Sentence]:
-        """What is known that the sentence may mean, the likeliest first."""
-        scores: dict[Sentence, float] = {}
-        for pair, penalty in (((subject, object_), 0.0), ((object_, subject), 0.15)):
+    def nearest(self, subject: str, link: str, object_: str) -> list[Sentence | None]:
+        """What is known that the sentence may mean, the likeliest first. None stands for something new."""
+        scores: dict[Sentence | None, float] = {None: _NEW}
+        for pair, penalty in (((subject, object_), 0.0), ((object_, subject), 0.1)):
             for form, known in self._links.items():
-                is_about_values = known in (KIND, SYNONYM)
-                if not is_about_values or self.is_kind(pair[1]):
-                    score = likeness(relation_name(link), relation_name(form)) - penalty + 0.3 * (known == KIND)
+                if known not in (KIND, SYNONYM) or self.is_kind(pair[1]):
                     sentence = Sentence(pair[0], known, pair[1])
+                    score = max(likeness(_gist(link), _gist(form)), (_NEW + 0.05) * (known == KIND)) - penalty
                     scores[sentence] = max(score, scores.get(sentence, -1.0))
-        yield from sorted(scores, key=lambda sentence: -scores[sentence])
+        return sorted(scores, key=lambda sentence: -scores[sentence])
+
+
+def _gist(link: str) -> str:
+    words = relation_name(link).split("_")
+    return " ".join([each for each in words if each not in (*_PREPOSITIONS, "as")] or words)
 
 
 def _rephrased(phrase: s.Phrase, said: str) -> str | None:

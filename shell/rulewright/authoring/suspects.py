@@ -83,7 +83,7 @@ def premises(condition: e.Expression) -> list[e.Expression]:
 
 
 def suspects(trace: Trace, complaint: Complaint) -> list[Suspect]:
-    """The rules that gave the wrong value, then those that came nearest to the right one, each with what it rests on."""
+    """The rules that gave the wrong value, then those nearest to the right one, each with what it rests on."""
     attribute, found = complaint.attribute, list[Suspect]()
     if attribute.definition is not None:
         steps = _steps(trace, attribute.definition)

@@ -34,7 +34,7 @@ from rulewright.learners.operators import Operator, tests_in
 from rulewright.learners.refine.changes import Change, title, varied
 
 _T = TypeVar("_T")
-_MOST_OFFERED, _MOST_RULES_ASKED, _LONGEST = 4, 6, 300
+_MOST_OFFERED, _MOST_RULES_ASKED, _LONGEST = 30, 6, 300
 _FORMS = 'say "a studio is a flat", "a wheel is part of a car" or "employed means salaried"'
 
 
@@ -107,10 +107,11 @@ class Tutor:
         if (parts := grammar.split(said)) is None:
             raise CaseError(Problem("I do not understand that", hint=_FORMS))
         subject, link, object_ = parts
-        known = list(islice(grammar.nearest(*parts), _MOST_OFFERED))
-        options: dict[str, Sentence | None] = {_said(each): each for each in known}
-        options[f'"{link}" is a new relation'] = None
-        meant = (yield from _choose(f'I do not know "{link}". Which do you mean?', options)) if known else None
+        known = grammar.nearest(*parts)
+        options = {
+            _said(each) if each else f'"{link}" is a new relation': each for each in (*known[:_MOST_OFFERED], None)
+        }
+        meant = (yield from _choose(f'I do not know "{link}". Which do you mean?', options)) if known[1:] else None
         if meant is None:
             meant = Sentence(subject, (yield from self._new_relation(subject, link, object_)), object_)
         if Grammar(self.program).understood(f"{subject} {link} {object_}") != meant:
@@ -266,7 +267,9 @@ class Tutor:
         except SlipError as slip:
             raise CaseError(slip.at()) from None
         question = f"If {subject} {link} {object_}, what do you say the other way round: {object_} ... {subject}?"
-        back = yield Ask(question, default=f"has {role.replace('_', ' ')}" * (role != name), check=is_free)
+        back = yield Ask(
+            question, default=("has " if role != name else "inverse of ") + role.replace("_", " "), check=is_free
+        )
         chains = yield from _whether(f"If A {link} B, and B {link} C, does it follow that A {link} C?")
         symbol, a, b, c = s.PlainType(s.Name("symbol")), *map(s.Variable, "abc")
         forth, inverse = s.Name(name), s.Name(relation_name(back))

@@ -10,6 +10,8 @@ from rulewright.learners.operators import Operator
 DIGIT = 2.5
 """For each digit of a new number."""
 BROKEN_TEST = 12.0
+NEVER_HOLDS = 6.0
+"""For leaving a rule that holds in no row, when it would be plainer to remove it."""
 FEWEST_COVERED = 5
 """A new rule that covers fewer rows is dropped."""
 

@@ -23,7 +23,7 @@ from rulewright.learners.refine.bench import Bench, spread
 from rulewright.learners.refine.changes import Change, Owner, Reviser
 from rulewright.learners.refine.conditions import Condition, Grower, cuts, length
 from rulewright.learners.refine.dials import Dial, dials_of, digits, numbers_in, roundest
-from rulewright.learners.refine.lengths import DIGIT, FEWEST_COVERED, OPERATORS, Errors
+from rulewright.learners.refine.lengths import DIGIT, FEWEST_COVERED, NEVER_HOLDS, OPERATORS, Errors
 from rulewright.tables.columns import Array, Column
 
 _MOST_VALUES = 6
@@ -151,7 +151,10 @@ class Proposer:
         if len(rule.syntax.conclusions) == len(targets) or len(targets) == 1:
             yield from self._weighed(Operator.REMOVE_RULE, if_false * bench.sample.weights, 0, partial(c.removed, rule))
         grower = self._grower(targets, self._headings.get(rule.syntax.span))
-        yield from self._variations(rule, rule.syntax.condition, rule.condition, losses, grower)
+        for merit, bits, change in self._variations(rule, rule.syntax.condition, rule.condition, losses, grower):
+            assert isinstance(change.new, s.Rule)
+            extra = NEVER_HOLDS * (not np.any(bench.truth(self._reviser.condition(change.new.condition)).true))
+            yield Proposal(merit - extra, bits + extra, change)
 
     def in_definition(self, let: Attribute) -> Iterator[Proposal]:
         assert isinstance(let.syntax, s.Let) and let.definition is not None

@@ -23,8 +23,8 @@ from rulewright.learners.refine.bench import Bench, spread
 from rulewright.learners.refine.changes import Change, Owner, Reviser
 from rulewright.learners.refine.conditions import Condition, Grower, cuts, length
 from rulewright.learners.refine.dials import Dial, dials_of, digits, numbers_in, roundest
-from rulewright.learners.refine.lengths import DIGIT, FEWEST_COVERED, OPERATORS, Errors
-from rulewright.tables.columns import Array
+from rulewright.learners.refine.lengths import DIGIT, FEWEST_COVERED, NEVER_HOLDS, OPERATORS, Errors
+from rulewright.tables.columns import Array, Column
 
 _MOST_VALUES = 6
 _MOST_CUTS = 3
@@ -41,8 +41,12 @@ class Proposal(NamedTuple):
 
 
 class Proposer:
-    def __init__(self, bench: Bench, reviser: Reviser, errors: Errors, headings: Mapping[Span, set[int]]) -> None:
+    def __init__(
+        self, bench: Bench, reviser: Reviser, errors: Errors, headings: Mapping[Span, set[int]], may_add: bool
+    ) -> None:
         """`headings` has the only attributes that each row of a decision table can test."""
+        self.may_add = may_add
+        """Whether new conditions and rules are proposed, and not only changes to what is there."""
         self.bench, self.program, self._reviser, self._errors, self._headings = (
             bench,
             bench.program,
@@ -59,7 +63,7 @@ class Proposer:
         )
         self._stakes: dict[Rule, tuple[Array, Array]] = {}
         self._features = [(attribute, bench.of(attribute)) for attribute in bench.features]
-        self._downstream = cache(bench.downstream)
+        self._usable = cache(self._independent_of)
 
     def _weighed(
         self, operator: Operator, losses: Array, bits: float, change: Callable[[], Change]
@@ -69,6 +73,10 @@ class Proposer:
             bits += self._naming + OPERATORS[operator]
             yield Proposal(self._errors.bits(self._total) - self._errors.bits(left) - bits, bits, change())
 
+    def _could_pay(self, fixed: float) -> bool:
+        """Whether fixing so much could come near to paying for the smallest edit."""
+        return fixed > 0 and self._errors.bits(self._total) - self._errors.bits(self._total - fixed) > self._naming
+
     def tried(self, change: Change, bits: float = 0.0) -> Iterator[Proposal]:
         with suppress(SlipError):
             yield from self._weighed(change.operator, self._losses(change), bits, lambda: change)
@@ -76,9 +84,12 @@ class Proposer:
     def _losses(self, change: Change) -> Array:
         return self.bench.losses_with(self._reviser.revised(change))
 
+    def _independent_of(self, targets: tuple[Attribute, ...]) -> list[tuple[Attribute, Column]]:
+        barred = self.bench.downstream(targets)
+        return [pair for pair in self._features if barred.isdisjoint(self.program.upstream([pair[0].index]))]
+
     def _grower(self, targets: Sequence[Attribute], allowed: set[int] | None = None) -> Grower:
-        barred = self._downstream(tuple(targets))
-        own = [pair for pair in self._features if barred.isdisjoint(self.program.upstream([pair[0].index]))]
+        own = self._usable(tuple(targets)) if self.may_add else []
         return Grower(self.program, [pair for pair in own if allowed is None or pair[0].index in allowed])
 
     # ---- Conditions
@@ -122,7 +133,7 @@ class Proposer:
 
     def in_condition(self, rule: Rule) -> Iterator[Proposal]:
         self.stake([rule])
-        if not self.fixable(rule):
+        if not self._could_pay(self.fixable(rule)):
             return
         bench, (if_true, if_false), targets = self.bench, self._stakes[rule], self._reviser.targets(rule.syntax)
         now = bench.truths[rule.condition]
@@ -140,7 +151,10 @@ class Proposer:
         if len(rule.syntax.conclusions) == len(targets) or len(targets) == 1:
             yield from self._weighed(Operator.REMOVE_RULE, if_false * bench.sample.weights, 0, partial(c.removed, rule))
         grower = self._grower(targets, self._headings.get(rule.syntax.span))
-        yield from self._variations(rule, rule.syntax.condition, rule.condition, losses, grower)
+        for merit, bits, change in self._variations(rule, rule.syntax.condition, rule.condition, losses, grower):
+            assert isinstance(change.new, s.Rule)
+            extra = NEVER_HOLDS * (not np.any(bench.truth(self._reviser.condition(change.new.condition)).true))
+            yield Proposal(merit - extra, bits + extra, change)
 
     def in_definition(self, let: Attribute) -> Iterator[Proposal]:
         assert isinstance(let.syntax, s.Let) and let.definition is not None
@@ -172,7 +186,7 @@ class Proposer:
             yield from weighed(variant)
         for dial in numbers_in(root, frozenset(fitted)):
             yield from self._turned(owner, dial, losses)
-        if grower is None:
+        if grower is None or not self.may_add:
             return
         with suppress(SlipError):
             if_true, if_false = (losses(Variant(Operator.REVERSE, root, s.Truth(truth))) for truth in (True, False))
@@ -190,7 +204,7 @@ class Proposer:
 
     def _grown(self, grower: Grower, gains: Array, is_long: bool = False) -> Iterator[list[Condition]]:
         # Nothing is grown for gains that could not pay for it.
-        if gains[gains > 0].sum() > self._naming + 10:
+        if gains[gains > 0].sum() > self._naming + 12:
             yield from (found for found in grower.conjunctions(gains) if len(found) > is_long)
 
     def _of_test(self, test: o.Test, losses: Losses) -> Iterator[tuple[Variant, float]]:
@@ -200,7 +214,7 @@ class Proposer:
 
         bench = self.bench
         fixable = bench.losses > np.minimum(losses_as(s.Truth(True)), losses_as(s.Truth(False)))
-        if not fixable.any():
+        if not self._could_pay(self.bench.losses @ fixable):
             return
         column = bench.column(bench.value(test.operand), test.operand.type)
         seen = column.held[fixable & column.known]
@@ -212,7 +226,7 @@ class Proposer:
             found = cuts(test.type, column.held[rows], gains[rows], bound.is_lower, bound.is_included, old)
             for cut in found if isinstance(test.type, t.Choice) else found[:_MOST_CUTS]:
                 if cut != old:
-                    yield test.moved(bound, cut), length(test.type, cut)
+                    yield test.moved(bound, cut), length(test.type, cut) + _distance(column, old, cut)
 
     # ---- Numbers
 
@@ -225,13 +239,17 @@ class Proposer:
                 value - dial.value
             )
 
-        settings = [*dial.settings, *self._solved(owner, dial)]
-        for _ in range(_ZOOMS + 1):
+        settings = [min(dial.settings), max(dial.settings), *self._solved(owner, dial)]
+        for step in range(_ZOOMS + 2):
             for value in settings:
                 with suppress(SlipError):
                     results[value] = results[value] if value in results else losses(dial.turned(value))
-            if not any((own < self.bench.losses).any() for own in results.values()):
-                return
+            if not step:
+                # A row that no extreme puts right is not likely to be put right by anything between.
+                if not self._could_pay(self._total - np.minimum.reduce(list(results.values())).sum()):
+                    return
+                settings = list(dial.settings)
+                continue
             ranked = sorted(results)
             at = ranked.index(min(ranked, key=lambda value: (round(float(results[value].sum()), 6), cost(value))))
             gaps = [(ranked[at], other) for other in ranked[max(at - 1, 0) : at + 2] if other != ranked[at]]
@@ -306,6 +324,15 @@ class Proposer:
                 if covered >= FEWEST_COVERED:
                     change = c.added(program, o.both(*grower.written(found)), conclusion, beside, is_after)
                     yield from self.tried(change, sum(each.bits for each in found))
+
+
+def _distance(column: Column, old: Any, new: Any) -> float:
+    """In bits. A threshold is seldom far off, and one that is moved past nearly every row is no threshold at all."""
+    values = column.held[column.known]
+    if values.ndim > 1 or not len(values) or isinstance(column.type, t.Choice):
+        return 0.0
+    before, after = (float(np.mean(values < cut)) for cut in (old, new))
+    return 3 * abs(after - before) + 8 * (min(after, 1 - after) < min(before, 1 - before) / 10)
 
 
 def _commonest(numbers: Array) -> list[Any]:

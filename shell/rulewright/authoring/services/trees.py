@@ -23,13 +23,18 @@ class _Lenient(Builder):
         return s.Table(name, headings.value, subjects, tuple(rows), bool(override))
 
 
+def warm_up() -> None:
+    """Load now what the first unfinished statement would otherwise wait for."""
+    lark(_Lenient)
+
+
 def read_statement(text: str) -> s.Statement | None:
     """The statement with which the text starts. A name that had to be supplied is empty."""
     with suppress(lark_library.UnexpectedInput, SlipError):
         whole: Any = lark().parse(text, start="start")
         return next(iter(whole), None)
     with suppress(lark_library.UnexpectedInput, SlipError):
-        parser = lark(_Lenient).parse_interactive("", start="start")
+        parser: Any = lark(_Lenient).parse_interactive("", start="start")
         for terminal, start, end, _ in _mended(text):
             word = text[start:end] or _SUPPLIED.get(terminal, terminal)
             parser.feed_token(lark_library.Token(terminal, word, start, end_pos=end))

@@ -25,7 +25,7 @@ class Desk:
         self.graph: Graph | None = None
         self.unanalysed: int | None = None
         """None until the analysis of this text is over."""
-        self.is_attribute = self.project.declarations.is_attribute
+        self.declarations = self.project.declarations
         """As of the last pause in the typing."""
 
     def document(self, buffer: Buffer) -> Document:
@@ -42,6 +42,8 @@ class Desk:
 
     @property
     def project(self) -> Project:
+        for buffer in [own for own in self._documents if own not in self.workspace.buffers]:
+            self._library.release(self._documents.pop(buffer))
         root, *_ = map(self.document, self.workspace.buffers)
         return self._library.project(root)
 

@@ -22,6 +22,7 @@ class Entry(NamedTuple):
 
 
 class Listing(ScrollView, can_focus=True):
+    FOCUS_ON_CLICK = False  # A panel grows when it has the focus, and its lines would move from under the pointer.
     COMPONENT_CLASSES: ClassVar[set[str]] = {"listing--cursor"}
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)", show=False),
@@ -30,7 +31,7 @@ class Listing(ScrollView, can_focus=True):
         Binding("pagedown", "page(1)", show=False),
         Binding("home", "page(-1000000)", show=False),
         Binding("end", "page(1000000)", show=False),
-        Binding("enter", "choose", "Go there", tooltip="Show this line's place in the rules"),
+        Binding("enter", "choose", "Go there", show=False, tooltip="Show this line's place in the rules"),
     ]
 
     @dataclass

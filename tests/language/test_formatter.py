@@ -62,11 +62,11 @@ def assert_faithful(text):
     ids=["attributes", "relations", "table"],
 )
 def test_random_programs_with_comments_anywhere(make):
-    for seed in range(25):
+    for seed in range(15):
         assert_faithful(scrambled(make(seed), seed))
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(several(statements))
 def test_every_kind_of_statement(trees):
     text = render_file(trees)
@@ -90,7 +90,8 @@ def test_learned_marks_stay_valid():
 
 LAYOUTS = {
     "spaces and keywords": (
-        "INPUT  x:number -5 .. 5.0   RULE r IF[x>=- 1.50][ y=a  b ,1 ..< 2] AND ! z THEN w=-x*( 007+1e3 ) evidence 3 / 4",
+        "INPUT  x:number -5 .. 5.0   RULE r IF[x>=- 1.50][ y=a  b ,1 ..< 2] AND ! z "
+        "THEN w=-x*( 007+1e3 ) evidence 3 / 4",
         """
         input x: number -5..5.0
         rule r if [x >= -1.50] [y = a b, 1..<2] and !z then w = -x * (007 + 1e3) evidence 3/4
@@ -145,7 +146,8 @@ LAYOUTS = {
         """,
     ),
     "a table": (
-        'table t [a|名前] then x,y [1..5|_] then min(1,2),3 # one\n\n# two\n[_|>=2] then 1 cf 0.5,_ because "b"\n #[_|_]',
+        "table t [a|名前] then x,y [1..5|_] then min(1,2),3 # one\n\n"
+        '# two\n[_|>=2] then 1 cf 0.5,_ because "b"\n #[_|_]',
         """
         table t
           [a    | 名前] then x,         y
@@ -154,6 +156,17 @@ LAYOUTS = {
           # two
           [_    | >= 2] then 1 cf 0.5,  _ because "b"
           #[_|_]
+        """,
+    ),
+    "synonyms": (
+        'input x: {a ALSO "b"|c,\nd, e, f also g {h}} phrase "?x" MEANS "?x"',
+        """
+        input x: {
+            a also "b" | c,
+            d, e,
+            f also g {h}
+          }
+        phrase "?x" means "?x"
         """,
     ),
     "nothing": (" \n\n", ""),

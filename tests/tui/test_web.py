@@ -54,7 +54,7 @@ def test_nothing_is_served_without_the_secret_the_host_and_the_origin(here):
         asyncio.run(walk(listener))
 
 
-def test_a_port_in_use_is_explained(cli, monkeypatch):
+def test_a_port_in_use_is_explained(cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         status, _, message = cli("--web", "--port", taken.getsockname()[1])
     assert (status, "cannot be used" in message) == (2, True)
@@ -82,10 +82,13 @@ def test_a_consultation_in_a_browser(here):
 
                 page.goto(address)
                 see("fraud alert")
-                page.locator("textarea").focus()
                 page.keyboard.type("y\n")
                 see("No more questions")
             assert all(url.startswith((address, "data:")) for url in fetched)
         finally:
             server.send_signal(signal.SIGINT)
+            try:
+                server.wait(60)
+            finally:
+                server.kill()
     assert server.returncode == 0

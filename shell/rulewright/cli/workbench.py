@@ -41,10 +41,13 @@ def run(kb: str | None, consultation: Consultation | None, web: bool, port: int 
         require("web", "--web")
         from rulewright.tui.web import serve
 
-        os.environ[_SERVED] = "1"
         arguments = click.get_current_context().meta[ARGUMENTS]
         # -P keeps the modules of the user's folder from standing in for Python's own.
-        serve([sys.executable, "-P", "-m", "rulewright", *arguments], port or 0, _announce)
+        os.environ[_SERVED] = "1"
+        try:
+            serve([sys.executable, "-P", "-m", "rulewright", *arguments], port or 0, _announce)
+        finally:
+            del os.environ[_SERVED]
         return None
     from rulewright.tui.app import Workbench
     from rulewright.tui.workspace import Workspace

@@ -20,10 +20,15 @@ from rulewright.tui.dialogs import Decide, SaveAs
 from rulewright.tui.interview import Interview
 from rulewright.tui.navigation import GoAuthor, GoCorrect, GoLearn, OpenFile
 from rulewright.tui.preferences import Preferences, remember_file, remember_look
+from rulewright.tui.safekeeping import WATCH_EVERY, offer_drafts, watch
 from rulewright.tui.themes import DARK, LIGHT, named_colours
 from rulewright.tui.workspace import Workspace
 
 _BEHIND_A_DIALOG = {"help", "go", "start", "save", "save_as"}
+_DIALOGUES = (
+    ("Teach", "Say a rule in your own words", "TeachScreen"),
+    ("Refine", "Find small edits that make the rules fit a table of cases", "RefineScreen"),
+)
 
 
 def _key(key: str, action: str, words: str, tooltip: str, shown_as: str | None = None, show: bool = False) -> Binding:
@@ -72,6 +77,8 @@ class Workbench(App[None]):
             self._adopt(workspace)
             self._interview = consultation and Interview(workspace, consultation)
         await self._show("start" if workspace is None and start == "consult" else start, table)
+        self._offer_drafts()
+        self.set_interval(WATCH_EVERY, self._watch)
 
     @property
     def consultation(self) -> Consultation | None:
@@ -130,13 +137,21 @@ class Workbench(App[None]):
         await self._show("consult")
 
     async def on_go_author(self, message: GoAuthor) -> None:
-        await self._show("author", message.place)
+        kept: Any = self._sections.get("author")
+        await self._show("author", None if kept else message.place)
+        if kept and (place := message.place):
+            kept.call_after_refresh(lambda: (found := kept.desk.locate(place)) and kept.open(*found))
 
     async def on_go_learn(self, message: GoLearn) -> None:
         await self._show("learn", message.table)
 
     def on_go_correct(self, message: GoCorrect) -> None:
         self.push_screen(self._make("correct", self.workspace, message.consultation, message.goal))
+
+    async def action_correct(self, dialogue: str) -> None:
+        if self.workspace is None or self.section == "start":
+            await self._show("author")
+        await self.push_screen(getattr(import_module("rulewright.tui.correct"), dialogue)(self.workspace))
 
     # ---- The open file
 
@@ -145,6 +160,15 @@ class Workbench(App[None]):
         workspace.listeners.append(self._on_checked)
         if workspace.path and not workspace.needs_name:
             remember_file(workspace.path)
+
+    def _offer_drafts(self) -> None:
+        if self.workspace is not None:
+            self.run_worker(offer_drafts(self, self.workspace), group="file")
+
+    def _watch(self) -> None:
+        """The Author screen watches for itself, and a correcting dialogue must not have the text change under it."""
+        if self.workspace is not None and self.section == "consult" and len(self.screen_stack) == 2:
+            watch(self, self.workspace)
 
     def _on_checked(self) -> None:
         self.call_later(self._show_state)  # The text may have been checked in another thread.
@@ -162,6 +186,7 @@ class Workbench(App[None]):
             await self._show("author" if workspace.problems else message.section, message.table)
             for screen in closed.values():
                 await self._discard(screen)
+            self._offer_drafts()
 
     async def _save(self, renaming: bool = False) -> bool:
         workspace, path = self.workspace, None
@@ -191,6 +216,8 @@ class Workbench(App[None]):
         try:
             words = f"{Path(self.workspace.name).name} has changes that are not saved."
             choice = await self.push_screen_wait(Decide("Save first?", words, {"save": "Save", "discard": "Discard"}))
+            if choice == "discard":
+                self.workspace.discard()
             return choice == "discard" or (choice == "save" and await self._save())
         finally:
             self._is_asking_to_leave = False
@@ -237,4 +264,7 @@ class Workbench(App[None]):
         yield from getattr(screen, "commands", list)()
         if self.workspace is not None:
             yield SystemCommand("Save as", "Save the knowledge base under another name", self.action_save_as)
+        if len(self.screen_stack) == 2:
+            for title, words, dialogue in _DIALOGUES:
+                yield SystemCommand(title, words, partial(self.action_correct, dialogue))
         yield SystemCommand("Light or dark", "Switch the colours, and remember the choice", self.action_toggle_dark)

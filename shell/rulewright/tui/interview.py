@@ -88,7 +88,7 @@ class Interview:
 
     def is_strange(self, question: Question, typed: object) -> bool:
         """Whether the words are none of the choices, and the knowledge base might learn what they mean."""
-        if question.kind == "choice" and question.attribute.index >= 0 and not self.workspace.problems:
+        if question.choices and question.attribute.index >= 0:
             try:
                 question.attribute.type.read(typed, question.name)
             except SlipError:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import ClassVar
@@ -14,8 +15,8 @@ from textual.screen import Screen
 from textual.widgets import Footer, OptionList, Static
 from textual.widgets.option_list import Option
 
-from rulewright.api.knowledge_base import load
 from rulewright.display.text import literal
+from rulewright.files import bundled
 from rulewright.knowledge.loader import bundled_names
 from rulewright.tui.chrome import TopBar
 from rulewright.tui.dialogs import KNOWLEDGE_BASES, TABLES, PickFile, shortened
@@ -70,7 +71,7 @@ decisions (**Learn from a table**). Saving an example saves a copy, under a name
         nearby = [path.relative_to(here) if path.is_relative_to(here) else path for path in recent]
         yield "Recent", [(path.name, shortened(path.absolute().parent), opening(path)) for path in nearby]
         yield "In this folder", [(path.name, "", opening(path)) for path in local]
-        yield "Examples", [(name, load(name).title, opening(name)) for name in bundled_names()]
+        yield "Examples", [(name, _title(name), opening(name)) for name in bundled_names()]
         yield (
             "Your own",
             [
@@ -100,6 +101,12 @@ decisions (**Learn from a table**). Saving an example saves a copy, under a name
                 self.post_message(OpenFile(None, "learn", path))
 
         self.app.push_screen(PickFile("Choose a table of past decisions", TABLES), chosen)
+
+
+def _title(name: str) -> str:
+    """Loading every example only for its title would double the time to start."""
+    found = re.search(r'^title "(.*)"$', (bundled("knowledge_bases") / f"{name}.kb").read_text("utf-8"), re.MULTILINE)
+    return found[1] if found else ""
 
 
 def _line(name: str, words: str) -> Text:

@@ -25,6 +25,8 @@ FINISHED = [
     Option("What if an answer differed?", "what_if"),
     Option("That's wrong", "wrong"),
     Option("Save, test or report", "keep"),
+    Option("Teach a rule in words", "app.correct('TeachScreen')"),
+    Option("Refine on a table of cases", "app.correct('RefineScreen')"),
     Option("Start again", "restart"),
 ]
-UNREADY = [Option("Edit the rules", "app.go('author')"), Option("Learn rules from a table", "app.go('learn')")]
+UNREADY = [Option("Edit the rules", "app.go('author')"), Option("Teach a rule in words", "app.correct('TeachScreen')"), Option("Learn rules from a table", "app.go('learn')")]

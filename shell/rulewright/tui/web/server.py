@@ -15,14 +15,20 @@ import socket
 import subprocess
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from weakref import WeakSet
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
+from textual_serve.app_service import AppService
 from textual_serve.server import Server
 
 from rulewright.errors import Problem, RulewrightError
 
 _LOOPBACK = "127.0.0.1"
+_FOCUS = """addEventListener("load", () => new MutationObserver((_, observer) => {
+  observer.disconnect();
+  document.querySelector("textarea").focus();
+}).observe(document.body, {attributeFilter: ["class"]}));"""
 
 
 class GuardedServer(Server):
@@ -30,11 +36,14 @@ class GuardedServer(Server):
         line = subprocess.list2cmdline(command) if os.name == "nt" else f"exec {shlex.join(command)}"
         super().__init__(line, _LOOPBACK, port, "Rulewright", templates_path=Path(__file__).parent)
         self._secret = secrets.token_urlsafe(24)
+        self._pages: WeakSet[web.WebSocketResponse] = WeakSet()
         self.address = f"{self.public_url}/{self._secret}/"
 
     async def application(self) -> web.Application:
         app = web.Application(middlewares=[self._guard])
-        app.add_subapp(f"/{self._secret}", await self._make_app())
+        inner = await self._make_app()
+        inner.router.add_get("/focus.js", self._focus)
+        app.add_subapp(f"/{self._secret}", inner)
         app.on_response_prepare.append(self._confine)
         return app
 
@@ -47,6 +56,18 @@ class GuardedServer(Server):
         if not (secrets.compare_digest(offered, self._secret.encode()) and is_own):
             raise web.HTTPForbidden(text="Use the whole address that Rulewright printed when it started.\n")
         return await handler(request)
+
+    async def _focus(self, request: web.Request) -> web.Response:
+        """Without this, the keyboard would do nothing until the page had been clicked."""
+        return web.Response(text=_FOCUS, content_type="text/javascript")
+
+    async def _process_messages(self, websocket: web.WebSocketResponse, app_service: AppService) -> None:
+        self._pages.add(websocket)
+        await super()._process_messages(websocket, app_service)
+
+    async def on_shutdown(self, app: web.Application) -> None:
+        """Closing a page's connection ends its workbench, which puts unsaved work by."""
+        await asyncio.gather(*(page.close() for page in self._pages))
 
     async def _confine(self, request: web.Request, response: web.StreamResponse) -> None:
         response.headers["Content-Security-Policy"] = (
@@ -75,6 +96,6 @@ def serve(command: Sequence[str], port: int, announce: Callable[[str], None]) ->
             sock=listener,
             print=lambda _: announce(server.address),
             access_log=None,
-            shutdown_timeout=1,
+            shutdown_timeout=10,
             loop=asyncio.new_event_loop(),
         )

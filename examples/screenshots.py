@@ -46,8 +46,10 @@ def _without_seams(svg: str) -> str:
         r'(?:<rect fill="\1" x="([\d.]+)" y="\3" width="([\d.]+)" height="\4"/>)+'
     )
     return pair.sub(
-        lambda m: f'<rect fill="{m[1]}" x="{m[2]}" y="{m[3]}" width="{float(m[5]) + float(m[6]) - float(m[2]):.1f}" '
-        f'height="{m[4]}"/>',
+        lambda m: (
+            f'<rect fill="{m[1]}" x="{m[2]}" y="{m[3]}" width="{float(m[5]) + float(m[6]) - float(m[2]):.1f}" '
+            f'height="{m[4]}"/>'
+        ),
         svg,
     )
 
@@ -75,13 +77,15 @@ def consulting(name: str, **given: Any) -> Workbench:
 
 async def shoot_all(folder: Path) -> None:
     await shoot(Workbench(), folder / "start.svg", ("Examples", ()))
-    car = consulting("car", trouble="wont_start", cranking="clicks", headlights=("dim", 0.8), battery_volts=11.9)
+    car = consulting("car", trouble="wont_start", cranking="clicks", headlights=("dim", 0.8), battery_age=6)
     await shoot(car, folder / "consult.svg", ("Question", ["f7"]), ("How, so far", ()))
     orders = consulting("orders", van_space=60)
     moves = ("Finished", ["ctrl+f"]), ("van_space: 60", "s"), ("rule cancel fired", ())
     await shoot(orders, folder / "facts.svg", *moves)
     author = Workbench(Workspace("loan"), "author")
-    await shoot(author, folder / "author.svg", ("Personal loan", ["down"] * 37 + ["right"] * 6 + ["f7"]), ("steady", ()))
+    await shoot(
+        author, folder / "author.svg", ("Personal loan", ["down"] * 37 + ["right"] * 6 + ["f7"]), ("steady", ())
+    )
     learn = Workbench(Workspace(), "learn", table=Path("pumps.csv"))
     await shoot(learn, folder / "learn.svg", *LEARNING)
     loan = consulting("loan", fraud_alert=False, age=40, job="salaried", history="good", income=40000, debt=9000,

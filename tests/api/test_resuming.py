@@ -87,7 +87,12 @@ def test_reports_name_the_version_and_keep_text_as_text():
 
     consultation = rulewright.loads('title "*[a](b)* <i>"' + RULES).consult(ANSWERS)
     for html in (as_html(consultation), MarkdownIt().enable("table").render(as_markdown(consultation))):
-        for words in (consultation.program.version, "<h1>*[a](b)* &lt;i&gt;</h1>", "<td>late | &lt;b&gt;</td>", "g = x"):
+        for words in (
+            consultation.program.version,
+            "<h1>*[a](b)* &lt;i&gt;</h1>",
+            "<td>late | &lt;b&gt;</td>",
+            "g = x",
+        ):
             assert words in html
 
 

@@ -55,9 +55,9 @@ class Guesses:
 
     @classmethod
     def of(cls, program: Program) -> Guesses:
-        if cls not in program.compiled:
-            program.compiled[cls] = cls(program)
-        guesses: Guesses = program.compiled[cls]
+        if "guesses" not in program.compiled:
+            program.compiled["guesses"] = cls(program)
+        guesses: Guesses = program.compiled["guesses"]
         return guesses
 
     def _imagine(self, type_: t.Type, tests: list[e.Test]) -> None:

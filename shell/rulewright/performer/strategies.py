@@ -131,7 +131,8 @@ def _first(lowering: Lowering, attribute: Attribute, firings: list[Firing], othe
     if all(firing.true is firing.contends for firing in firings):
         return value
     # The value stands only if all that could win agree: the undecided rules, down to the first true one.
-    agreed, certainties, reached = [], [], True
+    agreed: list[Term] = []
+    certainties, reached = [], True
     for firing, option in zip([*firings, None], options, strict=True):
         could_win = ops.all(reached, firing is None or firing.contends)
         if not agreed or agreed[-1] is not False:

@@ -75,14 +75,14 @@ class Workbench(App[None]):
         workspace, start, consultation, table = self._opening
         if workspace is not None:
             self._adopt(workspace)
-            self._interview = consultation and Interview(workspace, consultation)
+            self._interview = Interview(workspace, consultation) if consultation else None
         await self._show("start" if workspace is None and start == "consult" else start, table)
         self._offer_drafts()
         self.set_interval(WATCH_EVERY, self._watch)
 
     @property
     def consultation(self) -> Consultation | None:
-        return self._interview and self._interview.consultation
+        return self._interview.consultation if self._interview else None
 
     def _interviewing(self) -> Interview:
         assert self.workspace is not None

@@ -122,7 +122,7 @@ class ExplanationTree(Rows):
     def _cite(self) -> None:
         place = self._place() if self.has_focus else None
         if place or self.border_subtitle:
-            self.border_subtitle = place and literal(f"Enter opens {Path(place.file).name}, line {place.line}")
+            self.border_subtitle = literal(f"Enter opens {Path(place.file).name}, line {place.line}" if place else "")
 
     def action_choose(self) -> None:
         if place := self._place():

@@ -46,7 +46,7 @@ decisions (**Learn from a table**). Saving an example saves a copy, under a name
 
     def compose(self) -> ComposeResult:
         self._actions: list[Callable[[], object] | None] = []
-        options = []
+        options: list[Option] = []
         for heading, entries in self._groups():
             if entries:
                 options.append(Option(literal("\n" * bool(options) + heading, "bold"), disabled=True))

@@ -29,4 +29,8 @@ FINISHED = [
     Option("Refine on a table of cases", "app.correct('RefineScreen')"),
     Option("Start again", "restart"),
 ]
-UNREADY = [Option("Edit the rules", "app.go('author')"), Option("Teach a rule in words", "app.correct('TeachScreen')"), Option("Learn rules from a table", "app.go('learn')")]
+UNREADY = [
+    Option("Edit the rules", "app.go('author')"),
+    Option("Teach a rule in words", "app.correct('TeachScreen')"),
+    Option("Learn rules from a table", "app.go('learn')"),
+]

@@ -166,11 +166,10 @@ class ConsultScreen(Screen[None]):
         except CaseError as error:
             self._panel.complain("; ".join(filter(None, (error.problems[0].message, error.problems[0].hint))))
             if self.interview.is_strange(question, answer.value):
-                self._clarify(question, answer)
+                self.run_worker(self._clarify(question, answer))
         else:
             self._show()
 
-    @work
     async def _clarify(self, question: Question, answer: Graded) -> None:
         from rulewright.tui.correct import clarify
 
@@ -239,12 +238,16 @@ class ConsultScreen(Screen[None]):
     async def action_why_not(self) -> None:
         goal, result = self.goal or "", self.consultation.result
         about, title = Question.about(self.consultation.program.attribute(goal)), f"Which {goal} did you expect?"
+
+        def check(typed: str) -> None:
+            result.why_not(goal, typed)
+
         if values := about.choices or ("true", "false") * (about.kind == "boolean"):
             place = await self.app.push_screen_wait(Choose(title, [about.indent(value) + value for value in values]))
             value = None if place is None else values[place]
         else:
             value = await self.app.push_screen_wait(
-                AskLine(title, hint=about.expects, check=lambda typed: result.why_not(goal, typed) and None)
+                AskLine(title, hint=about.expects, check=check)
             )
         if value is not None:
             self._tree.explain("Why not", result.why_not(goal, value))
@@ -279,7 +282,6 @@ class ConsultScreen(Screen[None]):
         if place is not None:
             self._act(help.KEEPING[place].value)
 
-    @work
     async def _keep(self, flow: Callable[..., Awaitable[None]], *arguments: Any) -> None:
         try:
             await flow(self.app, self._workspace, self.consultation, *arguments)
@@ -287,13 +289,13 @@ class ConsultScreen(Screen[None]):
             self.notify(harmless(str(error)), severity="error", markup=False, timeout=10)
 
     def action_save_answers(self) -> None:
-        self._keep(keeping.save)
+        self.run_worker(self._keep(keeping.save))
 
     def action_add_test(self) -> None:
-        self._keep(keeping.add_test)
+        self.run_worker(self._keep(keeping.add_test))
 
     def action_export(self, suffix: str) -> None:
-        self._keep(keeping.export, suffix)
+        self.run_worker(self._keep(keeping.export, suffix))
 
     def action_resume(self) -> None:
         async def resume(*_: object) -> None:
@@ -301,4 +303,4 @@ class ConsultScreen(Screen[None]):
                 self.interview.replace(saved)
                 self._show()
 
-        self._keep(resume)
+        self.run_worker(self._keep(resume))

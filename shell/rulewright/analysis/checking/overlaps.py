@@ -8,15 +8,13 @@ from itertools import islice
 
 from rulewright.analysis.checking.findings import Fault, Finding, Inquiry, Seat, seats
 from rulewright.analysis.checking.winners import is_true
-from rulewright.analysis.solver import World
+from rulewright.analysis.solver import Witness, World
 from rulewright.errors import Problem, listing
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Attribute, Strategy
 from rulewright.language import syntax as s
 from rulewright.performer.primitives import Term
-
-_SUSPECTS_AT_ONCE = 8
 
 
 def _is_ranked(seat: Seat) -> bool:
@@ -48,29 +46,29 @@ def check_subsumption(inquiry: Inquiry, winners: Sequence[Seat], shadowed: Seque
         is_same = cover is not None and _says(cover) == _says(seat)
         inquiry.findings.append(_subsumed(seat, cover) if cover and is_same else _never_wins(inquiry, seat, cover))
     for seat in winners:
-        cover = covers.get(seat)
-        # Of two rules that cover each other, one is needed.
-        if cover is not None and not (cover.place > seat.place and covers.get(cover, seat).place <= seat.place and cover in covers):
+        # Of two rules that cover each other, the earlier is kept.
+        if (cover := covers.get(seat)) and not (covers.get(cover) == seat and seat.place < cover.place):
             inquiry.findings.append(_subsumed(seat, cover))
 
 
 def _covers(inquiry: Inquiry, suspects: dict[Seat, list[Seat]], shadowed: set[Seat]) -> dict[Seat, Seat]:
     """For each rule, the first suspect that does its work wherever it holds. The cases at hand clear most of them."""
     covers: dict[Seat, Seat] = {}
+    at_once = 2
     while suspects:
         involved = {*suspects, *(other for group in {id(g): g for g in suspects.values()}.values() for other in group)}
         seen = {seat: inquiry.solver.seen(partial(_applies, seat)) for seat in involved}
-        left = {}
+        left, at_once = {}, at_once * 4
         for seat, group in suspects.items():
             own = seen[seat]
             wider = [other for other in group if own & seen[other] == own]
             left[seat] = wider if seat in shadowed else [other for other in wider if _could_replace(other, seat)]
-        pairs = [(seat, other) for seat, group in left.items() for other in group[:_SUSPECTS_AT_ONCE]]
+        pairs = [(seat, other) for seat, group in left.items() for other in group[:at_once]]
         questions = {pair: partial(_escapes if pair[0] in shadowed else _is_needed, *pair) for pair in pairs}
         for (seat, other), answer in inquiry.ask(questions, lambda pair: pair[0]).items():
             if answer.is_impossible:
                 covers.setdefault(seat, other)
-        rest = ((seat, group[_SUSPECTS_AT_ONCE:]) for seat, group in left.items() if seat not in covers)
+        rest = ((seat, group[at_once:]) for seat, group in left.items() if seat not in covers)
         suspects = {seat: group for seat, group in rest if group}
     return covers
 
@@ -151,19 +149,20 @@ def check_conflicts(inquiry: Inquiry, winners: Sequence[Seat], order: bool) -> N
         and (order or not _means_order(seat.attribute))
         and not isinstance(seat.clause.rule.condition, e.Constant)
     ]
-    answers = inquiry.ask({seat: partial(_is_overruled, seat) for seat in exposed}, lambda seat: seat, partial=False)
-    for seat, answer in answers.items():
-        if witness := answer.witness:
-            attribute = seat.attribute
-            winner = (attribute.overrides + attribute.clauses)[witness.read(lambda w, a=attribute: w.credit(a)[0])].rule
-            message = (
-                f"rules {winner.name} and {seat.name} disagree about {attribute.name},"
-                f" and only their order makes it {t.spell(witness.value(attribute))}"
-            )
-            advice = f", or declare {attribute.name} by first" * (attribute.strategy is Strategy.FIRST and not order)
-            problem = Problem(message, seat.where, f"keep them apart{advice}")
-            case = witness.case([attribute.index])
-            inquiry.findings.append(Finding(Fault.CONFLICT, problem, seat.name, attribute.name, winner.name, case))
+    shown = inquiry.show({seat: partial(_is_overruled, seat) for seat in exposed}, lambda seat: seat)
+    inquiry.findings += (_conflict(seat, witness, order) for seat, witness in shown.items())
+
+
+def _conflict(seat: Seat, witness: Witness, order: bool) -> Finding:
+    attribute = seat.attribute
+    winner = (attribute.overrides + attribute.clauses)[witness.read(lambda world: world.credit(attribute)[0])].rule
+    message = (
+        f"rules {winner.name} and {seat.name} disagree about {attribute.name},"
+        f" and only their order makes it {t.spell(witness.value(attribute))}"
+    )
+    advice = f", or declare {attribute.name} by first" * (attribute.strategy is Strategy.FIRST and not order)
+    problem = Problem(message, seat.where, f"keep them apart{advice}")
+    return Finding(Fault.CONFLICT, problem, seat.name, attribute.name, winner.name, witness.case([attribute.index]))
 
 
 def _means_order(attribute: Attribute) -> bool:

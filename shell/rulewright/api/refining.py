@@ -1,0 +1,137 @@
+"""`refine`: the smallest edits to a person's rules that fix the most rows of a table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from rulewright.api.knowledge_base import KnowledgeBase
+from rulewright.api.revised import Revised
+from rulewright.authoring.amending import Amendment, amended
+from rulewright.authoring.effects import Effect, Rows, Trials
+from rulewright.authoring.patches import difference
+from rulewright.authoring.refinement import Progress, Search
+from rulewright.critic.evaluation import right_answers
+from rulewright.critic.examples import looks_like_quantity, scored_rows
+from rulewright.critic.formulas import Loader
+from rulewright.critic.running import require_facts
+from rulewright.critic.weights import read_costs
+from rulewright.errors import KnowledgeError, LearnerError, Problem, TableError, counted
+from rulewright.knowledge.loader import load_program
+from rulewright.tables.frames import as_table
+from rulewright.tables.reading import Reading
+
+MOST_EDITS = 8
+
+
+@dataclass(frozen=True)
+class Edit:
+    summary: str
+    operator: str
+    line: int
+    diff: str
+    """Against the original text."""
+    effect: Effect
+    """What it does once the edits before it have been made."""
+    amendment: Amendment = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"summary": self.summary, "operator": self.operator, "line": self.line, "diff": self.diff} | asdict(
+            self.effect
+        )
+
+
+class Refinement:
+    """The edits that are proposed, and what they do together. Nothing is written until its knowledge is saved."""
+
+    def __init__(
+        self, original: KnowledgeBase, trials: Trials, goal: str, made: Sequence[Amendment], notes: Sequence[str]
+    ) -> None:
+        self._original, self._trials, self.goal, self.notes = original, trials, goal, tuple(notes)
+        texts = [amended(original.text, made[:at]) for at in range(len(made) + 1)]
+        self.edits = tuple(
+            Edit(
+                each.words, each.operator.value, texts[0].count("\n", 0, min(each.patches).start) + 1,
+                difference(texts[0], amended(texts[0], [each])), trials.effect(*texts[at : at + 2]), each,
+            )
+            for at, each in enumerate(made)
+        )  # fmt: skip
+        before, after, rows = trials.run(texts[0]), trials.run(texts[-1]), trials.rows
+        assert rows is not None and rows.answers is not None
+        self.knowledge: KnowledgeBase = Revised(after.program, original)
+        """The knowledge base with these edits made."""
+        self.diff = difference(texts[0], texts[-1], original.program.source.name)
+        self.effect = trials.effect(texts[0], texts[-1])
+        self.rows = int(rows.answers.known.sum())
+        self.wrong_before, self.wrong_after = (int(rows.wrong(run.answers).sum()) for run in (before, after))
+
+    def __repr__(self) -> str:
+        return f"<Refinement: {counted(len(self.edits), 'edit')}, {self.wrong_before} wrong, then {self.wrong_after}>"
+
+    def only(self, edits: Iterable[Edit]) -> Refinement:
+        """The same with only these of its edits, and with every count taken again."""
+        chosen = [edit.amendment for edit in edits]
+        made = [edit.amendment for edit in self.edits if edit.amendment in chosen]
+        try:
+            return Refinement(self._original, self._trials, self.goal, made, self.notes)
+        except (KnowledgeError, TableError) as error:
+            hint = f"without it, {error.problems[0].message}"
+            raise LearnerError(Problem("one of these edits needs one that is left out", hint=hint)) from None
+
+    def to_dict(self) -> dict[str, Any]:
+        counts = {
+            "goal": self.goal,
+            "rows": self.rows,
+            "wrong_before": self.wrong_before,
+            "wrong_after": self.wrong_after,
+        }
+        tests = {"broken_tests": self.effect.broken_tests, "mended_tests": self.effect.mended_tests}
+        return (
+            counts | tests | {"edits": [edit.to_dict() for edit in self.edits], "diff": self.diff, "notes": self.notes}
+        )
+
+
+def refine(
+    knowledge: KnowledgeBase,
+    table: Any,
+    target: str | None = None,
+    *,
+    most: int = MOST_EDITS,
+    weight: str | None = None,
+    costs: Mapping[Any, float] | None = None,
+    progress: Progress | None = None,
+    **reading: Any,
+) -> Refinement:
+    """Propose at most so many edits, given a table with a column of right answers, as `evaluate` takes it.
+
+    `progress` is called often with the number of steps taken. An exception from it ends the search.
+    """
+    if not isinstance(most, int) or most < 1:
+        raise LearnerError("most must be a whole number, and at least 1")
+    program, source = knowledge.program, as_table(table, Reading(**reading))
+    source = replace(source, notes=list(source.notes))
+    goal, heading, answers = right_answers(program, source, target)
+    require_facts(program, goal)
+    kept, weights = scored_rows(source, heading, answers, weight)
+    by_class = read_costs(costs, goal.name, answers.take(kept), False)
+    stakes = np.ones(len(kept)) * (1.0 if weights is None else weights) * (1.0 if by_class is None else by_class)
+    rows = Rows(program, goal, source, answers)
+    trials = Trials(program, loader(knowledge), rows)
+    wrong = rows.wrong(trials.run(knowledge.text).answers)[kept]
+    found = Search(trials, goal, kept, stakes, most).best(progress) if stakes @ wrong else ()
+    notes = list(source.notes)
+    if program.included and wrong.any():
+        notes.append("Rules in included files were left as they are.")
+    if len(found) == most:
+        notes.append(f"Stopped at {counted(most, 'edit')}. More might fix more rows.")
+    if looks_like_quantity(answers) and wrong.mean() > 0.9 and not found:
+        notes.append(f"Only an exact {goal.name} counts as right. To fit amounts that vary, use learn.")
+    return Refinement(knowledge, trials, goal.name, found, notes)
+
+
+def loader(knowledge: KnowledgeBase) -> Loader:
+    """Loads other versions of it, beside the same files and with the same functions."""
+    return lambda source: load_program(source, knowledge.path, knowledge._functions)

@@ -11,6 +11,7 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,41 +61,33 @@ def trial(policy: Policy, seed: int, noise: float, mistakes: int = 2) -> Trial:
     )
 
 
-def rates(pairs: int, first_seed: int = 0) -> None:
-    print(f"{'':<22}noise  repaired  restored  worse  errors left  edits      time   sound policy edited")
-    drawn = [list(policies(seed)) for seed in range(first_seed, first_seed + pairs)]
-    for own in zip(*drawn, strict=True):
+def rates(pairs: int) -> None:
+    print(f"{f'Of {pairs} pairs':<22}noise  repaired  restored  worse  errors left  edits      time  sound one edited")
+    for own in zip(*map(policies, range(pairs)), strict=True):
         for noise in NOISES:
-            trials = [trial(policy, seed, noise) for seed, policy in enumerate(own, first_seed)]
-            sound = [trial(policy, seed, noise, 0) for seed, policy in enumerate(own, first_seed) if noise]
-            counts = [sum(x.after <= FRESH // 200 for x in trials), sum(not x.after for x in trials)]
-            print(
-                f"{own[0].name:<22}{noise:>5.0%}{counts[0]:>6}/{pairs:<3}{counts[1]:>6}/{pairs:<3}"
-                f"{sum(x.after > x.before for x in trials):>7}{sum(x.after for x in trials) / sum(x.before for x in trials):>13.1%}"
-                f"{sum(x.edits for x in trials) / pairs:>7.1f}{duration(sum(x.seconds for x in trials) / pairs):>10}"
-                + f"{sum(x.edits > 0 for x in sound):>10}/{pairs}"
-                * bool(noise),
-                flush=True,
-            )
+            trials = [trial(policy, seed, noise) for seed, policy in enumerate(own)]
+            misled = sum(trial(policy, seed, noise, 0).edits > 0 for seed, policy in enumerate(own) if noise)
+            before, after, edits, seconds = map(sum, zip(*trials, strict=True))
+            repaired, restored = (sum(each.after <= limit for each in trials) for limit in (FRESH // 200, 0))
+            worse = sum(each.after > each.before for each in trials)
+            counts = f"{repaired:>10}{restored:>10}{worse:>7}{after / before:>13.1%}{edits / pairs:>7.1f}"
+            print(f"{own[0].name:<22}{noise:>5.0%}{counts}{duration(seconds / pairs):>10}{misled:>18}", flush=True)
 
 
 def speed(name: str, truth: rulewright.KnowledgeBase, goal: str, rows: int, draws: m.Draws | None = None) -> None:
     faulty = m.planted(truth, goal, m.cases(truth, goal, 2000, 0, draws), 0)[0]
     for noise in NOISES:
         table = m.cases(truth, goal, rows, 1, draws, noise)
-        seconds, found = best(lambda table=table: refine(faulty, table, goal), 1)  # type: ignore[misc]
+        seconds, found = best(partial(refine, faulty, table, goal), 1)
         agree(found.wrong_after, m.disagreement(found.knowledge, goal, table), name)
-        counts = f"{found.wrong_before:,} wrong, then {found.wrong_after:,}; the true policy has {m.disagreement(truth, goal, table):,}"
-        print(
-            f"{name}, {rows:,} rows, noise {noise:.0%}: {duration(seconds)}, {len(found.edits)} edits, {counts}",
-            flush=True,
-        )
+        counts = f"{found.wrong_before:,} wrong, then {found.wrong_after:,}, with {len(found.edits)} edits"
+        floor = f"the true policy has {m.disagreement(truth, goal, table):,}"
+        print(f"{name}, {rows:,} rows, noise {noise:.0%}: {duration(seconds)}; {counts}; {floor}", flush=True)
 
 
 def main() -> None:
-    rates(int(sys.argv[1]) if sys.argv[1:] else 20)
+    rates(int(sys.argv[1]) if sys.argv[1:] else 10)
     speed("loan", rulewright.load("loan"), "decision", 100_000, m.LOAN)
-    speed("300 generated rules", m.generated_policy(300, 0), "verdict", 5_000)
     speed("300 generated rules", m.generated_policy(300, 0), "verdict", 100_000)
 
 

@@ -9,7 +9,17 @@ from rulewright.authoring.suspects import Fault
 from rulewright.errors import CaseError, KnowledgeError
 
 LOAN = rulewright.load("loan")
-CASE = {"fraud_alert": False, "age": 41, "job": "salaried", "history": "good", "income": 50000, "debt": 15000, "amount": 20000, "term": 7, "security": "nothing"}  # fmt: skip
+CASE = {
+    "fraud_alert": False,
+    "age": 41,
+    "job": "salaried",
+    "history": "good",
+    "income": 50000,
+    "debt": 15000,
+    "amount": 20000,
+    "term": 7,
+    "security": "nothing",
+}
 
 
 def suspect(correction, words):

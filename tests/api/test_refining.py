@@ -78,7 +78,7 @@ SMALL = "input n: integer 0..99\ninput flag: boolean\ngoal g: {a, b, c} default 
             ["move a rule"],
         ),
         ("rule if flag then g = a rule if n >= 70 then g = b", "rule if flag then g = a", ["add a rule"]),
-        ("rule if flag then g = a", "rule if flag then g = a rule if n < 100 then g = b", ["remove a rule"]),
+        ("rule if flag then g = a", "rule if n > 60 then g = b rule if flag then g = a", ["remove a rule"]),
         ("rule if n > 50 and flag then g = b", "rule if n > 50 then g = b", ["add a condition"]),
         ("rule if n < 80 and not (flag and n > 30) then g = b", "rule if n < 80 then g = b", ["add an exception"]),
         ("rule if n >= 50 then g = b", "rule if n >= 50 and flag then g = b", ["drop a condition"]),

@@ -78,9 +78,15 @@ def test_a_pattern_may_turn_the_sentence_round():
 
 @pytest.mark.parametrize(
     ("sentence", "message"),
-    [("hello", "do not understand"), ("a mass is not a count", "do not understand"), ("a measure is a mass", "circle"),
-     ("superb is a kind of good", "in order"), ("retired means salaried", "already the value"), ("x " * 200, "at most")],
-)  # fmt: skip
+    [
+        ("hello", "do not understand"),
+        ("a mass is not a count", "do not understand"),
+        ("a measure is a mass", "circle"),
+        ("superb is a kind of good", "in order"),
+        ("retired means salaried", "already the value"),
+        ("x " * 200, "at most"),
+    ],
+)
 def test_what_cannot_be_taught_is_refused(sentence, message):
     with pytest.raises(CaseError, match=message):
         Lesson(KB, sentence)

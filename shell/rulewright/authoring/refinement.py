@@ -64,7 +64,7 @@ class Search:
         size = sum(len(program.attributes[at].clauses) for at in program.upstream([goal.index]) if at >= 0)
         self._screened = int(np.clip(_CELLS_SCREENED / (size * size + 1), 500, _MOST_SCREENED))
         is_large = size * len(self._sample) > 1e6 or size > 150 or program.has_memory
-        self._breadth, self._patience = (3, 1) if is_large else (5, 3)
+        self._breadth, self._patience = (2, 1) if is_large else (4, 2)
         self._steps = self._steps_left = most + (4 if is_large else 8)
         self._taken, self._may_add = 0, False
         self._states: dict[str, _State | None] = {}

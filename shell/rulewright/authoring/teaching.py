@@ -282,9 +282,8 @@ class Tutor:
         if chains:
             chain = s.And((s.Call(forth, (a, b)), s.Call(forth, (b, c))))
             self._append(s.Rule(s.Name(f"{name}_chain"), chain, (s.Conclusion(s.Call(forth, (a, c))),)))
-        self.told.append(
-            f"{name} is a new relation, and {'it holds both ways' if inverse == forth else f'{inverse.text} is its inverse'}."
-        )
+        remark = "it holds both ways" if inverse == forth else f"{inverse.text} is its inverse"
+        self.told.append(f"{name} is a new relation, and {remark}.")
         return name
 
     def _fact(self, relation: Relation, *things: str) -> Talk[None]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -16,7 +17,13 @@ _STYLES = {"+": "green", "-": "red", "@": "dim"}
 
 
 def coloured(diff: str, indent: str = "") -> Text:
-    return Text("\n").join(literal(indent + line, _STYLES.get(line[:1], "")) for line in diff.split("\n"))
+    """A diff for reading: each part is headed by its line number, and has no blank lines at its ends."""
+    parts = re.split(r"(?m)^@@ -(\d+).*\n", diff)
+    lines = parts[0].splitlines()
+    for start, part in zip(parts[1::2], parts[2::2], strict=True):
+        own = re.sub(r"\A( \n)+", "", part)
+        lines += [f"@ line {int(start) + (len(part) - len(own)) // 2}", *own.rstrip(" \n").split("\n")]
+    return Text("\n").join(literal(indent + line.removeprefix("@"), _STYLES.get(line[:1], "")) for line in lines)
 
 
 def effect_words(effect: Effect, tests: bool = True) -> str:

@@ -95,7 +95,7 @@ class Proposer:
     # ---- Conditions
 
     def stake(self, rules: Sequence[Rule]) -> None:
-        """Find each row's loss with each rule holding and failing. Any new condition for it can be scored from those."""
+        """Find each row's loss with each rule holding and failing. Any new condition is scored from those."""
         bench, groups = self.bench, defaultdict(list)
         for rule in rules:
             if rule not in self._stakes and rule.condition in bench.truths:
@@ -261,7 +261,7 @@ class Proposer:
             yield from self._weighed(Operator.CHANGE_NUMBER, results[value], DIGIT * digits(value), change)
 
     def _solved(self, owner: Owner, dial: Dial) -> list[float]:
-        """Where the goal is an amount, the values that would make most rows exactly right, if it varies in proportion."""
+        """Where the goal is an amount, the values that would make most rows exact, if it varies in proportion."""
         bench = self.bench
         if isinstance(bench.goal.type, t.Numeric):
             with suppress(SlipError):

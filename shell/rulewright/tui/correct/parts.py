@@ -23,7 +23,7 @@ _MOST_ROWS = 30
 
 
 def sound(workspace: Workspace) -> KnowledgeBase | None:
-    """The open knowledge base, unless its text has mistakes. An edit to an earlier version would lose what was typed."""
+    """The open knowledge base, unless its text has mistakes. Editing an earlier version would lose work."""
     knowledge = workspace.knowledge
     return knowledge if knowledge is not None and knowledge.text == workspace.text and not workspace.problems else None
 

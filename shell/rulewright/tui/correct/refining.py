@@ -40,8 +40,8 @@ class RefineScreen(Dialogue):
 Give a table of cases with a column of right answers. The workbench looks for the smallest edits to your rules that fix
 the most rows, and passes over errors that look like noise.
 
-Each edit shows its change to the text, the rows that it fixes and breaks, and any test that it would break. Reject those
-that you disagree with, and apply the rest. Nothing is saved until you press Ctrl+S.
+Each edit shows its change to the text, the rows that it fixes and breaks, and any test that it would break. Reject
+those that you disagree with, and apply the rest. Nothing is saved until you press Ctrl+S.
 """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "toggle_edit", "Accept or reject", tooltip="Take this edit, or leave it out"),

@@ -114,8 +114,8 @@ Your case is then added as a test. Nothing is saved until you press Ctrl+S.
     def _show_suspects(self, place: int = 0) -> None:
         correction = self._begun
         self.suspect, self.listed = None, (suspects := correction.suspects())
-        earlier = [literal(each.words(correction.trace) + ", because", "dim") for each in correction.path[-2:-1]]
-        self.head(*earlier, literal(correction.complaint + ".", "bold"))
+        earlier = [literal(each.words(correction.trace) + ".", "dim") for each in correction.path[-2:-1]]
+        self.head(*earlier, literal("↳ " * bool(earlier) + correction.complaint + ".", "bold"))
         lines = [literal("  ↳ " * (each.fault in (*_QUESTIONS, Fault.FACTS)) + each.words) for each in suspects]
         self._offer("What is at fault?", lines, place)
 

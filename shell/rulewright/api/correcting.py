@@ -8,7 +8,7 @@ from typing import Any
 
 from rulewright.analysis.examples import as_test
 from rulewright.api.knowledge_base import KnowledgeBase
-from rulewright.api.learning import _Revised
+from rulewright.api.learning import Revised
 from rulewright.api.refining import loader
 from rulewright.authoring.amending import Draft
 from rulewright.authoring.effects import Effect, Rows, Trials
@@ -237,7 +237,7 @@ class Correction:
             for name, own in self._case.items()
         }
         test = as_test(program, title or self.title, given, {goal.attribute.name: goal.right} | expected)
-        return _Revised(self._trials.load(patched(self.text, [self._draft.appended(test)])), self._original)
+        return Revised(self._trials.load(patched(self.text, [self._draft.appended(test)])), self._original)
 
 
 def _about(program: Program, complaint: Complaint) -> Complaint:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from rulewright.api.knowledge_base import KnowledgeBase
-from rulewright.api.learning import _Revised
+from rulewright.api.learning import Revised
 from rulewright.api.refining import loader
 from rulewright.authoring.effects import Effect, Trials
 from rulewright.authoring.patches import difference
@@ -60,7 +60,7 @@ class Lesson:
     @property
     def knowledge(self) -> KnowledgeBase:
         """With what has been taught. Nothing is saved."""
-        return _Revised(self._tutor.program, self._original)
+        return Revised(self._tutor.program, self._original)
 
     @property
     def diff(self) -> str:
@@ -85,4 +85,4 @@ def remember(knowledge: KnowledgeBase, name: str | Attribute, words: str, value:
         text = remembering(program, program.attribute(name) if isinstance(name, str) else name, words, value)
     except SlipError as slip:
         raise CaseError(slip.at()) from None
-    return _Revised(loader(knowledge)(replace(program.source, text=text)), knowledge)
+    return Revised(loader(knowledge)(replace(program.source, text=text)), knowledge)

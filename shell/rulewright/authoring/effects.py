@@ -74,8 +74,10 @@ class Rows:
             expected = "" if answers is None else shown(answers, row)
             return ChangedCase(row + 1, self.table.line(row), shown(before, row), shown(after, row), expected)
 
-        kinds = (fixed, broken, changed & ~fixed & ~broken)
-        return Effect(*(tuple(map(case, np.flatnonzero(rows).tolist())) for rows in kinds))
+        def cases(rows: Array) -> tuple[ChangedCase, ...]:
+            return tuple(map(case, np.flatnonzero(rows).tolist()))
+
+        return Effect(cases(fixed), cases(broken), cases(changed & ~fixed & ~broken))
 
 
 class Run(NamedTuple):

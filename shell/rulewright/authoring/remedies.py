@@ -262,7 +262,8 @@ def _cuts_beside(test: o.Test, bound: o.Bound, held: Any) -> Iterator[Any]:
         return
     for side in (-1, 1):
         is_small = not isinstance(type_, t.Numeric) or (isinstance(type_, t.Integer) and abs(held) < 100)
-        cut = between(type_, *sorted((held, held + side if is_small else beyond(type_, held, side))), keeps_high)
+        low, high = sorted((held, held + side if is_small else beyond(type_, held, side)))
+        cut = between(type_, low, high, keeps_high)
         if not isinstance(type_, t.Choice) or 0 <= cut < len(type_.values):
             yield cut
 

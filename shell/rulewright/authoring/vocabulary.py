@@ -13,6 +13,7 @@ from rulewright.errors import SlipError
 from rulewright.knowledge import types as t
 from rulewright.knowledge.literals import check_type
 from rulewright.knowledge.program import Attribute, Program
+from rulewright.knowledge.relations import Relation
 from rulewright.language import syntax as s
 from rulewright.language.spelling import fold, is_bare
 from rulewright.learners.operators import substituted
@@ -64,7 +65,8 @@ class Declared:
 
 def declarations(program: Program) -> Iterator[Declared]:
     """Those in the file itself, of attributes and of the fields of relations."""
-    for owner in (*program.attributes, *program.relation_names.exact.values()):
+    owners: list[Attribute | Relation] = [*program.attributes, *program.relation_names.exact.values()]
+    for owner in owners:
         statement = owner.syntax
         if owner.source is program.source and isinstance(statement, s.Input | s.Concluded | s.Relation):
             for part in statement.fields if isinstance(statement, s.Relation) else (statement,):

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -214,7 +215,7 @@ class Proposer:
 
         bench = self.bench
         fixable = bench.losses > np.minimum(losses_as(s.Truth(True)), losses_as(s.Truth(False)))
-        if not self._could_pay(self.bench.losses @ fixable):
+        if not self._could_pay(float(bench.losses @ fixable)):
             return
         column = bench.column(bench.value(test.operand), test.operand.type)
         seen = column.held[fixable & column.known]
@@ -252,10 +253,8 @@ class Proposer:
                 continue
             ranked = sorted(results)
             at = ranked.index(min(ranked, key=lambda value: (round(float(results[value].sum()), 6), cost(value))))
-            gaps = [(ranked[at], other) for other in ranked[max(at - 1, 0) : at + 2] if other != ranked[at]]
-            settings = [
-                roundest(*sorted((a + (b - a) / 4, b - (b - a) / 4))) for a, b in gaps if abs(b - a) > 1e-9 * abs(a)
-            ]
+            gaps = [(a, b) for a, b in pairwise(ranked[max(at - 1, 0) : at + 2]) if b - a > 1e-9 * abs(a)]
+            settings = [roundest(a + (b - a) / 4, b - (b - a) / 4) for a, b in gaps]
         for value in sorted(results, key=cost)[:2]:
             change = partial(c.varied, owner, dial.turned(value))
             yield from self._weighed(Operator.CHANGE_NUMBER, results[value], DIGIT * digits(value), change)

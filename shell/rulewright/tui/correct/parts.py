@@ -35,7 +35,7 @@ def complaint(error: RulewrightError) -> str:
 
 class Dialogue(Screen[None]):
     CSS_PATH = "correct.tcss"
-    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]] | None] = [(0, "narrow"), (120, "wide")]
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()

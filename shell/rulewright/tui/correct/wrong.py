@@ -90,7 +90,7 @@ Your case is then added as a test. Nothing is saved until you press Ctrl+S.
 
         if not self._is_busy:
             self._is_busy = True
-            self.run_worker(run)
+            self.run_worker(run())
 
     async def _begin(self) -> None:
         if (knowledge := self.opened()) is None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sized
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -16,12 +18,18 @@ _STYLES = {"+": "green", "-": "red", "@": "dim"}
 
 
 def coloured(diff: str, indent: str = "") -> Text:
-    return Text("\n").join(literal(indent + line, _STYLES.get(line[:1], "")) for line in diff.split("\n"))
+    """A diff for reading: each part is headed by its line number, and has no blank lines at its ends."""
+    parts = re.split(r"(?m)^@@ -(\d+).*\n", diff)
+    lines = parts[0].splitlines()
+    for start, part in zip(parts[1::2], parts[2::2], strict=True):
+        own = re.sub(r"\A( \n)+", "", part)
+        lines += [f"@ line {int(start) + (len(part) - len(own)) // 2}", *own.rstrip(" \n").split("\n")]
+    return Text("\n").join(literal(indent + line.removeprefix("@"), _STYLES.get(line[:1], "")) for line in lines)
 
 
 def effect_words(effect: Effect, tests: bool = True) -> str:
     """What follows "It", such as "fixes 12 rows and breaks 1"."""
-    counts = [("fixes", effect.fixed, "row"), ("breaks", effect.broken, "row"), ("alters", effect.altered, "other row")]
+    counts: list[tuple[str, Sized, str]] = [("fixes", effect.fixed, "row"), ("breaks", effect.broken, "row"), ("alters", effect.altered, "other row")]
     if not (effect.fixed or effect.broken):
         counts = [("alters", effect.altered, "row")]
     counts += [("mends", effect.mended_tests, "test"), ("breaks", effect.broken_tests, "test")] * tests

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -95,7 +96,7 @@ class Proposer:
     # ---- Conditions
 
     def stake(self, rules: Sequence[Rule]) -> None:
-        """Find each row's loss with each rule holding and failing. Any new condition for it can be scored from those."""
+        """Find each row's loss with each rule holding and failing. Any new condition is scored from those."""
         bench, groups = self.bench, defaultdict(list)
         for rule in rules:
             if rule not in self._stakes and rule.condition in bench.truths:
@@ -214,7 +215,7 @@ class Proposer:
 
         bench = self.bench
         fixable = bench.losses > np.minimum(losses_as(s.Truth(True)), losses_as(s.Truth(False)))
-        if not self._could_pay(self.bench.losses @ fixable):
+        if not self._could_pay(float(bench.losses @ fixable)):
             return
         column = bench.column(bench.value(test.operand), test.operand.type)
         seen = column.held[fixable & column.known]
@@ -252,16 +253,14 @@ class Proposer:
                 continue
             ranked = sorted(results)
             at = ranked.index(min(ranked, key=lambda value: (round(float(results[value].sum()), 6), cost(value))))
-            gaps = [(ranked[at], other) for other in ranked[max(at - 1, 0) : at + 2] if other != ranked[at]]
-            settings = [
-                roundest(*sorted((a + (b - a) / 4, b - (b - a) / 4))) for a, b in gaps if abs(b - a) > 1e-9 * abs(a)
-            ]
+            gaps = [(a, b) for a, b in pairwise(ranked[max(at - 1, 0) : at + 2]) if b - a > 1e-9 * abs(a)]
+            settings = [roundest(a + (b - a) / 4, b - (b - a) / 4) for a, b in gaps]
         for value in sorted(results, key=cost)[:2]:
             change = partial(c.varied, owner, dial.turned(value))
             yield from self._weighed(Operator.CHANGE_NUMBER, results[value], DIGIT * digits(value), change)
 
     def _solved(self, owner: Owner, dial: Dial) -> list[float]:
-        """Where the goal is an amount, the values that would make most rows exactly right, if it varies in proportion."""
+        """Where the goal is an amount, the values that would make most rows exact, if it varies in proportion."""
         bench = self.bench
         if isinstance(bench.goal.type, t.Numeric):
             with suppress(SlipError):

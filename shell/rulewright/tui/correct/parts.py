@@ -23,7 +23,7 @@ _MOST_ROWS = 30
 
 
 def sound(workspace: Workspace) -> KnowledgeBase | None:
-    """The open knowledge base, unless its text has mistakes. An edit to an earlier version would lose what was typed."""
+    """The open knowledge base, unless its text has mistakes. Editing an earlier version would lose work."""
     knowledge = workspace.knowledge
     return knowledge if knowledge is not None and knowledge.text == workspace.text and not workspace.problems else None
 
@@ -35,7 +35,7 @@ def complaint(error: RulewrightError) -> str:
 
 class Dialogue(Screen[None]):
     CSS_PATH = "correct.tcss"
-    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]] | None] = [(0, "narrow"), (120, "wide")]
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()

@@ -67,3 +67,23 @@ async def test_help_the_palette_and_a_look_that_is_remembered(monkeypatch):
         await until(pilot, lambda: not app.current_theme.dark)
     assert not Preferences.load().dark
     assert not Workbench().current_theme.dark
+
+
+@piloted
+async def test_the_screens_lead_to_each_other_and_keep_their_state():
+    app = Workbench(Workspace("loan"))
+    async with running(app) as pilot:
+        await pilot.press("f6", "down", "enter")
+        await until(pilot, lambda: app.section == "author" and "rule fraud" in shown(app))
+        author = app.screen
+        await pilot.press("f2", "escape", "n", "enter", "f6", "down", "enter")
+        await until(pilot, lambda: app.screen is author and "rule minor" in author.editor.document[author.editor.cursor_location[0]])
+        await pilot.press("f2", "escape", "ctrl+g")
+        await seeing(pilot, "What should decision be?")
+        await pilot.press("escape")
+        await until(pilot, lambda: len(app.screen_stack) < 4)
+        await pilot.press("f2")
+        assert list(app.consultation.answers) == ["fraud_alert"]
+        offered = {command.title: command.callback for command in app.get_system_commands(app.screen)}
+        await offered["Teach"]()
+        assert type(app.screen).__name__ == "TeachScreen"

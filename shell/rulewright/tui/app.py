@@ -24,7 +24,7 @@ from rulewright.tui.safekeeping import WATCH_EVERY, offer_drafts, watch
 from rulewright.tui.themes import DARK, LIGHT, named_colours
 from rulewright.tui.workspace import Workspace
 
-_BEHIND_A_DIALOG = {"help", "go", "start", "save", "save_as"}
+_BEHIND_A_DIALOG = {"help", "go", "start", "save", "save_as", "command_palette"}
 _DIALOGUES = (
     ("Teach", "Say a rule in your own words", "TeachScreen"),
     ("Refine", "Find small edits that make the rules fit a table of cases", "RefineScreen"),
@@ -100,8 +100,10 @@ class Workbench(App[None]):
         """A main screen is kept, as it was left, for as long as its knowledge base is open."""
         if section != "start" and self.workspace is None:
             self._adopt(Workspace())
-        if section == "consult" and (known := self.workspace and self.workspace.knowledge):
-            section = "facts" if known.program.has_memory and not known.goals else section
+        if section == "consult":
+            (interview := self._interviewing()).follow_edits()
+            if interview.consultation.program.has_memory and not interview.consultation.goals:
+                section = "facts"
         while len(self.screen_stack) > 2:
             await self.pop_screen()
         stale = self._sections.pop(section, None) if argument is not None or section == "start" else None
@@ -264,7 +266,7 @@ class Workbench(App[None]):
         yield from getattr(screen, "commands", list)()
         if self.workspace is not None:
             yield SystemCommand("Save as", "Save the knowledge base under another name", self.action_save_as)
-        if len(self.screen_stack) == 2:
+        if screen in self._sections.values():
             for title, words, dialogue in _DIALOGUES:
                 yield SystemCommand(title, words, partial(self.action_correct, dialogue))
         yield SystemCommand("Light or dark", "Switch the colours, and remember the choice", self.action_toggle_dark)

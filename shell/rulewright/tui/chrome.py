@@ -14,6 +14,7 @@ from rulewright.errors import counted
 from rulewright.tui.workspace import Workspace
 
 SECTIONS = {"consult": "F2", "author": "F3", "learn": "F4"}
+_ROOMY = 100
 
 
 class Shortcut(Static):
@@ -42,11 +43,12 @@ class TopBar(Horizontal):
         """The application calls this whenever the file or the screen changes."""
         workspace: Workspace | None = getattr(self.app, "workspace", None)
         line = literal(Path(workspace.name).name if workspace else "")
-        line.truncate(max(12, self.app.size.width - 66), overflow="ellipsis")
+        is_roomy = self.app.size.width >= _ROOMY
+        line.truncate(max(12, self.app.size.width - (80 if is_roomy else 62)), overflow="ellipsis")
         if workspace and workspace.is_dirty:
-            line.append(" ● unsaved", "yellow")
+            line.append(" ● unsaved" if is_roomy or (len(line) < 15 and not workspace.problems) else " ●", "yellow")
         if workspace and workspace.problems:
-            line.append(f" ✗ {counted(len(workspace.problems), 'mistake')}", "red")
+            line.append(f" ✗ {counted(len(workspace.problems), 'mistake')}" if is_roomy else " ✗", "red")
         for label in self.query("#open-file").results(Static):
             label.update(line, layout=False)
         current = getattr(self.app, "section", "").replace("facts", "consult")

@@ -64,7 +64,6 @@ async def test_a_new_file_is_typed_completed_checked_and_saved(here):
     workspace = Workspace("new.kb", create=True)
     async with editing(workspace) as pilot:
         await typing(pilot, "inp\t colour: {red, green}\ngoal ripe: bo\t\n")
-        await until(pilot, lambda: pilot.app.screen.desk.declarations.is_attribute("ripe"))
         await typing(pilot, "rule if [col\t = ")
         await seeing(pilot, "value of colour")
         await pilot.press("down", "enter")
@@ -153,6 +152,8 @@ async def test_included_files_are_opened_renamed_in_and_saved(here, quick):
         assert pilot.app.screen.editor.text.startswith("input `skin tone`")
         await pilot.press("ctrl+s")
         await until(pilot, lambda: not workspace.is_dirty)
+        await pilot.press("ctrl+b", "ctrl+z")
+        assert "[colour = red]" in workspace.text, "undo reaches back past the jump"
     assert Workspace(here / "fruit.kb").knowledge.inputs == ["skin tone", "size"]
 
 
@@ -186,4 +187,5 @@ async def test_no_work_is_lost_to_other_programs(here, quick, monkeypatch):
         drafts = workspace._drafts._file
         await until(pilot, lambda: drafts.exists() and "#input" in drafts.read_text())
         await pilot.press("ctrl+q")
-        await seeing(pilot, "Save first?")
+        await click_on(pilot, "Discard")
+        await until(pilot, lambda: not drafts.exists())

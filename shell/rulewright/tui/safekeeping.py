@@ -47,13 +47,13 @@ def watch(app: App[Any], workspace: Workspace) -> None:
     if not isinstance(app.screen, ModalScreen):
         for buffer in workspace.refresh():
             if buffer.rival:
-                ask_about_rival(app, workspace, buffer)
+                _ask_about_rival(app, workspace, buffer)
             else:
                 words = "is no longer on the disk. Save to write it again." if buffer.is_dirty else "was reloaded."
                 app.notify(harmless(f"{Path(buffer.name).name} {words}"), markup=False, timeout=3)
 
 
-def ask_about_rival(app: App[Any], workspace: Workspace, buffer: Buffer) -> None:
+def _ask_about_rival(app: App[Any], workspace: Workspace, buffer: Buffer) -> None:
     def settle(choice: str | None) -> None:
         if choice in ("mine", "theirs"):
             workspace.settle(buffer, keep_mine=choice == "mine")

@@ -32,7 +32,7 @@ class Item(NamedTuple):
 def outline(document: Document) -> Iterator[Item]:
     """Rules are not parsed, so that it is quick."""
     headings = _HEADING.finditer(document.text)
-    sections = (Item(SECTION, own[1].rstrip(" \t-=#"), own.span(), own.span()) for own in headings)
+    sections = (Item(SECTION, own[1].partition(". ")[0].rstrip(" \t-=#."), own.span(), own.span()) for own in headings)
     statements = (item for passage in document.passages for item in _items(document, passage))
     for (kind, _), run in groupby(merge(sections, statements, key=attrgetter("span")), key=itemgetter(0, 1)):
         alike = list(run)

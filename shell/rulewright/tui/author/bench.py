@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import gc
+import threading
 from bisect import bisect_right
 from contextlib import suppress
 from dataclasses import dataclass
@@ -38,7 +39,7 @@ from rulewright.tui.author.finding import FindBar
 from rulewright.tui.author.listing import Listing
 from rulewright.tui.author.panels import Panels
 from rulewright.tui.chrome import TopBar
-from rulewright.tui.safekeeping import WATCH_EVERY, ask_about_rival, offer_drafts, watch
+from rulewright.tui.safekeeping import WATCH_EVERY, watch
 from rulewright.tui.workspace import Workspace
 
 PAUSE = 0.25
@@ -71,6 +72,7 @@ class Bench(Screen[None]):
         self._covered: tuple[Snapshot, str, int] | None = None
         self._table: object = None
         self._outlined: Document | None = None
+        self._ui_thread = threading.get_ident()
         self._pause: Timer | None = None
         self._is_draft_due = self._has_draft_failed = False
 
@@ -84,7 +86,7 @@ class Bench(Screen[None]):
         yield FindBar()
         with Horizontal(id="status"):
             yield Static(id="remark")
-            yield Static(id="position")
+            yield Static("1:1", id="position")
         yield self.panels
         yield Footer()
 
@@ -93,14 +95,6 @@ class Bench(Screen[None]):
         self.set_interval(WATCH_EVERY, lambda: watch(self.app, self.workspace) if self.is_active else None)
         self.editor.focus()
         warm_up()
-        self.call_after_refresh(self._take_stock)
-
-    @work
-    async def _take_stock(self) -> None:
-        await offer_drafts(self.app, self.workspace)
-        for buffer in self.workspace.buffers:
-            if buffer.rival:
-                ask_about_rival(self.app, self.workspace, buffer)
 
     def on_unmount(self) -> None:
         self.workspace.listeners.remove(self._on_told)
@@ -140,7 +134,10 @@ class Bench(Screen[None]):
     # ---- Changes
 
     def _on_told(self) -> None:
-        self.call_later(self.follow)  # It may be told in another thread.
+        if threading.get_ident() == self._ui_thread and self.is_active:
+            self.follow()  # At once, or a key that came first would write the old text back.
+        else:
+            self.call_later(self.follow)
 
     def follow(self) -> None:
         """Show what other screens and programs have made of the texts."""
@@ -184,7 +181,7 @@ class Bench(Screen[None]):
         if project.snapshot != self._checked:
             self._checked, self.desk.unanalysed, self.panels.failure = project.snapshot, None, ""
             self._checker.submit(examine, project.snapshot, deliver=partial(self._deliver, project.snapshot))
-            self.desk.declarations = project.declarations
+            self.desk.reread()
             with suppress(RulewrightError):
                 for included in project.documents[1:]:
                     self.workspace.buffer(included.path)  # So that it is watched.

@@ -13,6 +13,9 @@ from rulewright.errors import Place, Span
 from rulewright.tui.buffers import Buffer
 from rulewright.tui.workspace import Workspace
 
+_SHORT = 20_000
+"""In characters."""
+
 
 class Desk:
     def __init__(self, workspace: Workspace, on_change: Callable[[], None]) -> None:
@@ -25,8 +28,11 @@ class Desk:
         self.graph: Graph | None = None
         self.unanalysed: int | None = None
         """None until the analysis of this text is over."""
+        self.reread()
+
+    def reread(self) -> None:
         self.declarations = self.project.declarations
-        """As of the last pause in the typing."""
+        """In a long file, they are as of the last pause in the typing."""
 
     def document(self, buffer: Buffer) -> Document:
         old = self._documents.get(buffer)
@@ -50,6 +56,8 @@ class Desk:
     def type(self, buffer: Buffer, text: str) -> None:
         if text != buffer.text:
             self.workspace.type(buffer, text)
+            if len(text) < _SHORT:
+                self.reread()
             self._on_change()
 
     def locate(self, place: Place) -> tuple[Document, Span] | None:

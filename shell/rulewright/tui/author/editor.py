@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Iterable
 from typing import ClassVar
+from weakref import WeakValueDictionary
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -28,6 +29,7 @@ from rulewright.tui.buffers import Buffer
 _PROMPTING = re.compile(r'(?:[\w?\[`"]|[=<>,:|] )\Z')
 """What, before the cursor, brings up the suggestions."""
 _COMMENT_MARK = re.compile(r"^(\s*)# ?")
+_editors: WeakValueDictionary[Buffer, RuleEditor] = WeakValueDictionary()
 
 
 class RuleEditor(PlainTextArea):
@@ -48,6 +50,10 @@ class RuleEditor(PlainTextArea):
         self._desk, self.buffer, self.suggestions = desk, buffer, Suggestions()
         self._sought: re.Pattern[str] | None = None
         super().__init__(buffer.text)
+        # A jump from another screen makes this one anew, and must not end what can be undone.
+        if (earlier := _editors.get(buffer)) is not None and earlier.text == self.text:
+            self.history, earlier.history = earlier.history, self.history
+        _editors[buffer] = self
 
     @property
     def scanned(self) -> Document:
@@ -71,7 +77,7 @@ class RuleEditor(PlainTextArea):
         for start, end, style in _underlines(self._desk.on_line(self.buffer, line_index), len(row)):
             text.stylize(style, start, end)
         for found in self._sought.finditer(row) if self._sought else ():
-            text.stylize("reverse", *found.span())
+            text.stylize("bold underline", *found.span())
         return text
 
     def look_of(self, row: int) -> Hashable:
@@ -171,7 +177,8 @@ class RuleEditor(PlainTextArea):
         event.stop()
 
     def action_complete(self) -> None:
-        self._desk.declarations, self.suggestions.is_wanted = self._desk.project.declarations, True
+        self._desk.reread()
+        self.suggestions.is_wanted = True
         self._suggest()
         self.refresh()
 

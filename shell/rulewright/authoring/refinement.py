@@ -23,7 +23,10 @@ from rulewright.tables.columns import Array
 
 Progress = Callable[[int], None]
 
-_MOST_ROWS, _MOST_ROWS_WITH_MEMORY, _MOST_SCREENED = 20_000, 500, 2_000
+# Proposals are screened on a few rows, fitted on more, and judged on most.
+_MOST_SCREENED, _MOST_FITTED, _MOST_JUDGED, _MOST_WITH_MEMORY = 2_000, 16_000, 200_000, 500
+_CELLS_JUDGED = 4e7
+"""Rows times rules, which bounds the memory that a run takes."""
 _CELLS_SCREENED = 2e8
 """Rows times rules times rules, which is the work of finding what hangs on each rule."""
 _SITES = 8
@@ -38,6 +41,7 @@ _SLACK = 8.0
 class _State:
     amendments: tuple[Amendment, ...]
     program: Program
+    wrong: Array
     errors: float
     bits: float
     """Of the edits, the errors that are left and the tests that fail."""
@@ -59,9 +63,10 @@ class Search:
             Sample(inputs, rows.answers.take(kept), self._stakes),
             rows.wrong(trials.run(trials.text).answers)[kept],
         )
-        self._sample = sample.thinned(wrong, _MOST_ROWS_WITH_MEMORY if program.has_memory else _MOST_ROWS)
-        self.errors = Errors(float(sample.weights.sum()), len(classes_of(self._sample.answers)[0]))
         size = sum(len(program.attributes[at].clauses) for at in program.upstream([goal.index]) if at >= 0)
+        judged = int(np.clip(_CELLS_JUDGED / (size + 1), _MOST_FITTED, _MOST_JUDGED))
+        self._sample = sample.thinned(wrong, _MOST_WITH_MEMORY if program.has_memory else judged)
+        self.errors = Errors(float(sample.weights.sum()), len(classes_of(self._sample.answers)[0]))
         self._screened = int(np.clip(_CELLS_SCREENED / (size * size + 1), 500, _MOST_SCREENED))
         is_large = size * len(self._sample) > 1e6 or size > 150 or program.has_memory
         self._breadth, self._patience = (2, 1) if is_large else (4, 2)
@@ -129,8 +134,8 @@ class Search:
             state = child
         return state
 
-    def _bench(self, program: Program, sample: Sample | None = None) -> Bench:
-        return Bench(program, program.attributes[self._goal], sample or self._sample)
+    def _bench(self, program: Program, sample: Sample) -> Bench:
+        return Bench(program, program.attributes[self._goal], sample)
 
     def _state(self, amendments: Sequence[Amendment]) -> _State | None:
         """None if the text has a mistake, or refuses a row."""
@@ -139,12 +144,13 @@ class Search:
             self._states[text] = None
             try:
                 program = self._trials.load(text)
-                bench = self._bench(program)
+                bench = self._bench(program, self._sample)
             except (KnowledgeError, CaseError):
                 return None
             if not bench.is_refused:
                 errors, passed = float(bench.losses.sum()), [report.passed for report in run_tests(program)]
-                self._states[text] = _State(tuple(amendments), program, errors, self._bits(amendments, errors, passed))
+                bits = self._bits(amendments, errors, passed)
+                self._states[text] = _State(tuple(amendments), program, bench.wrong, errors, bits)
         return self._states[text]
 
     def _expanded(self, state: _State) -> list[_State]:
@@ -155,7 +161,7 @@ class Search:
             return children
         self._steps_left, self._taken = self._steps_left - 1, self._taken + 1
         draft, tries = Draft(state.program), 0
-        for _, bits, change in self._proposals(draft):
+        for _, bits, change in self._proposals(draft, state.wrong):
             if (patches := draft.patches(change)) is None:
                 continue
             latest = Amendment(change.operator, change.words, bits, tuple(patches))
@@ -167,16 +173,15 @@ class Search:
                 break
         return children
 
-    def _proposals(self, draft: Draft) -> list[Proposal]:
-        """Every site is screened on a few rows, and the best are looked at on all."""
-        bench, reviser = self._bench(draft.program), Reviser(draft.program)
-        few = self._sample.thinned(bench.wrong, self._screened)
-        full = Proposer(bench, reviser, self.errors, draft.headings, self._may_add)
-        screen = (
-            full
-            if few is self._sample
-            else Proposer(self._bench(draft.program, few), reviser, self.errors, draft.headings, self._may_add)
-        )
+    def _proposals(self, draft: Draft, wrong: Array) -> list[Proposal]:
+        """Every site is screened on a few rows, and the best are looked at on more."""
+        reviser = Reviser(draft.program)
+
+        def proposer(rows: int) -> Proposer:
+            bench = self._bench(draft.program, self._sample.thinned(wrong, rows))
+            return Proposer(bench, reviser, self.errors, draft.headings, self._may_add)
+
+        screen = proposer(self._screened)
 
         def ranked(proposals: list[Proposal]) -> list[Proposal]:
             return sorted((each for each in proposals if each.merit > -_SLACK), key=lambda each: -each.merit)
@@ -189,7 +194,8 @@ class Search:
                 if own := ranked(list(site(screen))):
                     found.append((site, own))
             found.sort(key=lambda pair: -pair[1][0].merit)
-            if screen is not full:
+            if found and len(self._sample) > self._screened:
+                full = proposer(_MOST_FITTED)
                 found = [(site, ranked(list(site(full)))) for site, _ in found[:_SITES]]
         # Only a few from each site, so that the search has different things to choose from.
         return ranked([proposal for _, own in found for proposal in own[:2]])

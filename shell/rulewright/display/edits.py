@@ -29,7 +29,11 @@ def coloured(diff: str, indent: str = "") -> Text:
 
 def effect_words(effect: Effect, tests: bool = True) -> str:
     """What follows "It", such as "fixes 12 rows and breaks 1"."""
-    counts: list[tuple[str, Sized, str]] = [("fixes", effect.fixed, "row"), ("breaks", effect.broken, "row"), ("alters", effect.altered, "other row")]
+    counts: list[tuple[str, Sized, str]] = [
+        ("fixes", effect.fixed, "row"),
+        ("breaks", effect.broken, "row"),
+        ("alters", effect.altered, "other row"),
+    ]
     if not (effect.fixed or effect.broken):
         counts = [("alters", effect.altered, "row")]
     counts += [("mends", effect.mended_tests, "test"), ("breaks", effect.broken_tests, "test")] * tests

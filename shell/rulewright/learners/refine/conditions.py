@@ -19,6 +19,7 @@ from rulewright.tables.columns import Array, Column
 
 _MOST_GAPS = 12
 _MOST_CONDITIONS = 3
+_NEAR = DIGIT
 
 Worth = Callable[[Array, Array], Array]
 """Of covering so much gain and so much loss."""
@@ -53,7 +54,7 @@ def beyond(type_: t.Type, value: Any, side: int) -> Any:
     return value + side * (max(1, abs(value) // 8) if isinstance(type_, t.Integer) else 1)
 
 
-def cuts(type_: t.Type, values: Array, gains: Array, is_lower: bool, is_included: bool, old: Any = None) -> list[Any]:
+def cuts(type_: t.Type, values: Array, gains: Array, is_lower: bool, is_included: bool, old: Any) -> list[Any]:
     """Places for a bound, the best first, by the gain of the rows inside it less its length. Gains are in bits."""
     if isinstance(type_, t.Choice):
         return list(range(len(type_.values)))
@@ -63,7 +64,7 @@ def cuts(type_: t.Type, values: Array, gains: Array, is_lower: bool, is_included
     below = np.concatenate([[0.0], np.bincount(ranks, gains).cumsum()])
     worth = (-below if is_lower else below).round(9)
     ends = [beyond(type_, levels.item(0), -1), *levels.tolist(), beyond(type_, levels.item(-1), 1)]
-    distance = np.abs(np.arange(len(worth)) - (0 if old is None else np.searchsorted(levels, old)))
+    distance = np.abs(np.arange(len(worth)) - np.searchsorted(levels, old))
     found: dict[Any, float] = {}
     for at in np.lexsort((distance, -worth))[:_MOST_GAPS].tolist():
         cut = between(type_, ends[at], ends[at + 1], is_lower == is_included)
@@ -151,10 +152,10 @@ class Grower:
             up_to = [np.bincount(ranks, side).cumsum() for side in (won, lost)]
             for is_lower in (True, False) if len(levels) > 1 else ():
                 scores = worth(*(side[-1] - side[:-1] if is_lower else side[:-1] for side in up_to))
-                at = int(scores.argmax())
-                cut = between(type_, levels.item(at), levels.item(at + 1), is_lower)
-                if worth is np.subtract and not isinstance(type_, t.Choice):
-                    cut = cuts(type_, values, own, is_lower, True)[0]
+                # The roundest threshold among those that are all but as good as the best.
+                at, near = int(scores.argmax()), np.flatnonzero(scores < scores.max() - _NEAR)
+                first, last = near[near < at].max(initial=-1) + 1, near[near > at].min(initial=len(scores))
+                cut = between(type_, levels.item(first), levels.item(last), is_lower)
                 holds = column.held >= cut if is_lower else column.held <= cut
                 yield made(">=" if is_lower else "<=", [cut], holds, length(type_, cut) + 1)
         else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from rulewright.knowledge.program import Attribute, Clause, Strategy
@@ -25,6 +25,7 @@ class Dial(NamedTuple):
     """Round values to try first, the nearest first."""
 
 
+@lru_cache(maxsize=1 << 12)
 def digits(value: float) -> float:
     """How far from round a number is. A last 5 counts as half a digit."""
     significant = f"{abs(value):.14e}".partition("e")[0].replace(".", "").rstrip("0")

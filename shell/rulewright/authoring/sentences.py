@@ -102,6 +102,8 @@ class Grammar:
                 noun(found[1]),
                 next((each for each in singulars(noun(found[3])) if self.is_kind(each)), None),
             )
+            if kind is None and " " not in found[3]:
+                kind = singulars(found[3])[:2][-1] if found[2] == "are" else found[3]
             return Sentence(singulars(subject)[:2][-1] if found[2] == "are" else subject, KIND, kind) if kind else None
         return None
 

@@ -65,7 +65,8 @@ def varied(owner: Owner, *variants: Variant) -> Change:
             clauses.append(f"add {more.removeprefix('and ')}")
         else:
             clauses.append(f"change {_shown(old)} to {_shown(after)}")
-    return Change(variants[0].operator, f"In {title(owner)}, {', and '.join(clauses)}", owner, new)
+    where = f"rule {owner.name}" if isinstance(owner, Rule) else title(owner)
+    return Change(variants[0].operator, f"In {where}, {', and '.join(clauses)}", owner, new)
 
 
 def concluding(program: Program, attribute: Attribute, held: Any) -> s.Conclusion:

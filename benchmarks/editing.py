@@ -25,7 +25,7 @@ from rulewright.errors import Source
 from rulewright.language.formatter import format_source
 
 TARGET = 0.05
-_PATIENCE = 120
+_PATIENCE = 60
 
 
 class Terminal:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
-from lark import Lark, UnexpectedInput, UnexpectedToken
+from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
 from rulewright.errors import SlipError, nearest
 
 _FOUND = re.compile(r'"[^"\n]*"|[\w.]*\w|[=<>!&|]+|\S')
+_BRACKETED = re.compile(r'\[(?:"[^"\n]*"|`[^`\n]*`|#.*|[^\[\]])*+\]')
 _STATEMENTS = "TITLE INCLUDE INPUT DERIVED GOAL TOPIC LET REQUIRE RELATION FACT PHRASE RULE TABLE TEST LEARNED".split()  # noqa: SIM905
 _OPERATORS = {
     "PLUS",
@@ -95,6 +96,8 @@ def diagnose(error: UnexpectedInput, text: str, parser: Lark) -> SlipError:
     start = len(text.rstrip()) if at_end else error.pos_in_stream or 0
     found = _FOUND.match(text, start)
     span = (start, found.end() if found else start + 1)
+    if (bracket := _left_open(error, text, start)) is not None:
+        return SlipError("this [ is not closed", "end it with ], as in [name = value]", (bracket, bracket + 1))
     before = text[max(0, start - 200) : start]
     for behind, ahead, cause, fix in _SLIPS:
         trimmed = before.rstrip(" ") if ahead.startswith("(-|") else before
@@ -120,6 +123,14 @@ def diagnose(error: UnexpectedInput, text: str, parser: Lark) -> SlipError:
     else:
         hint = ""
     return SlipError(f"expected {expected}, but found {word[:40]}", hint, span)
+
+
+def _left_open(error: UnexpectedInput, text: str, failure: int) -> int | None:
+    """Words run on between brackets, so the parser may not fail until lines after one that was left open."""
+    parts = error.interactive_parser.parser_state.value_stack
+    starts = [part.start_pos or 0 for part in parts if isinstance(part, Token) and part.type == "OPEN_BRACKET"]
+    is_open = starts and "\n" in text[starts[-1] : failure] and not _BRACKETED.match(text, starts[-1])
+    return starts[-1] if is_open else None
 
 
 def _is_keyword(terminal: str, parser: Lark) -> bool:

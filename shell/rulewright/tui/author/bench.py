@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import gc
 import threading
 from bisect import bisect_right
 from contextlib import suppress
@@ -31,6 +30,7 @@ from rulewright.authoring.services.project import Snapshot
 from rulewright.authoring.services.trees import warm_up
 from rulewright.display.text import literal
 from rulewright.errors import Problem, RulewrightError, Span, harmless
+from rulewright.tui.author import collector
 from rulewright.tui.author.colours import MISTAKE, WARNING
 from rulewright.tui.author.desk import Desk
 from rulewright.tui.author.editor import RuleEditor
@@ -47,7 +47,7 @@ PAUSE = 0.25
 _DRAFT_DELAY = 0.5
 _LONGEST_DESCRIBED = 4000
 """In characters. Parsing a longer statement at every pause would hold up the next key."""
-_OUTLINED_AT_ONCE = 50
+_OUTLINED_AT_ONCE, _BREATH = 100, 0.005
 
 
 @dataclass
@@ -98,6 +98,8 @@ class Bench(Screen[None]):
 
     def on_unmount(self) -> None:
         self.workspace.listeners.remove(self._on_told)
+        if not any(isinstance(screen, Bench) and screen is not self for screen in self.app.screen_stack):
+            collector.restore()
         for background in filter(None, (self._checker, self._coverer)):
             background.close()
         if self._is_draft_due:
@@ -106,11 +108,10 @@ class Bench(Screen[None]):
     def on_screen_resume(self) -> None:
         self.follow()
         self.catch_up()
-        # A large file makes a million objects, and a full collection would go through them all between two keys.
-        gc.freeze()
+        collector.ease()
 
     def on_screen_suspend(self) -> None:
-        gc.unfreeze()
+        collector.restore()
 
     def on_resize(self, event: events.Resize) -> None:
         self.set_class(event.size.width >= 130, "wide")
@@ -150,6 +151,7 @@ class Bench(Screen[None]):
             self._is_draft_due = True
             self.set_timer(_DRAFT_DELAY, self._keep_draft)
         self._checked = None  # Even if an undo brings the same text back, the marks on the changed lines are gone.
+        self.workers.cancel_group(self, "slow")
         self.workers.cancel_group(self, "outline")
         self._catch_up_soon()
 
@@ -173,7 +175,14 @@ class Bench(Screen[None]):
     def _catch_up_soon(self) -> None:
         if self._pause is not None:
             self._pause.stop()
-        self._pause = self.set_timer(PAUSE, self.catch_up)
+        self._pause = self.set_timer(PAUSE, self._catch_up_in_steps)
+
+    @work(group="slow", exclusive=True)
+    async def _catch_up_in_steps(self) -> None:
+        """Each step is remembered, and a key can come between them."""
+        for step in (lambda: self.desk.project, lambda: self.desk.project.declarations, self.catch_up):
+            step()
+            await asyncio.sleep(_BREATH)
 
     def catch_up(self) -> None:
         """All that is too slow for every key."""
@@ -208,7 +217,7 @@ class Bench(Screen[None]):
         for item in outline(document):
             items.append(item)
             if len(items) % _OUTLINED_AT_ONCE == 0:
-                await asyncio.sleep(0.001)
+                await asyncio.sleep(_BREATH)
         self._outlined = document
         self.outline.show(items, outline_entry)
         self.call_after_refresh(self._point_outline)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import ClassVar
 from weakref import WeakValueDictionary
 
@@ -66,23 +66,23 @@ class RuleEditor(PlainTextArea):
     # ---- Showing
 
     def get_line(self, line_index: int) -> Text:
-        row, document = self.document[line_index], self.scanned
+        row = self.document[line_index]
         # Each control character is shown as one other, so that the columns stay true.
         shown = row if row.isprintable() else "".join(own if harmless(own) == own else "\ufffd" for own in row)
         text = Text(shown.replace("\u2028", "\ufffd").replace("\u2029", "\ufffd"), end="", no_wrap=True)
-        if document.rows[line_index : line_index + 1] == [row]:
-            for start, end, role in highlight(document.lines[line_index], row, self._desk.declarations.is_attribute):
-                if role in STYLES:
-                    text.stylize(STYLES[role], start, end)
-        for start, end, style in _underlines(self._desk.on_line(self.buffer, line_index), len(row)):
+        for start, end, style in self.look_of(line_index):
             text.stylize(style, start, end)
-        for found in self._sought.finditer(row) if self._sought else ():
-            text.stylize("bold underline", *found.span())
         return text
 
-    def look_of(self, row: int) -> Hashable:
-        lines = self.scanned.lines
-        return lines[row].before if row < len(lines) else None, len(self._desk.on_line(self.buffer, row))
+    def look_of(self, row: int) -> tuple[tuple[int, int, str], ...]:
+        text, document = self.document[row], self.scanned
+        is_scanned = document.rows[row : row + 1] == [text]
+        marks = highlight(document.lines[row], text, self._desk.declarations.is_attribute) if is_scanned else ()
+        return (
+            *((start, end, STYLES[role]) for start, end, role in marks if role in STYLES),
+            *_underlines(self._desk.on_line(self.buffer, row), len(text)),
+            *((*found.span(), "bold underline") for found in (self._sought.finditer(text) if self._sought else ())),
+        )
 
     def render_line(self, y: int) -> Strip:
         line = super().render_line(y)

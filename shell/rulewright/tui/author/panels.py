@@ -62,7 +62,7 @@ class Panels(Vertical):
             tab.set_class(name == self.current, "current")
             if self._labels.get(name) != label:
                 self._labels[name] = label
-                tab.update(label)
+                tab.update(label, layout=False)
         if self.current == "uses" and self.uses:
             self.listing.show(self.uses, partial(entries.use, main=self._desk.workspace.name))
         else:

@@ -119,10 +119,10 @@ class PlainTextArea(TextArea):
 
     def _app_theme_changed(self) -> None:
         super()._app_theme_changed()
+        self._drawn.clear()
         self.repaint()
 
     def repaint(self) -> None:
-        """For when the lines look different, though their text is the same."""
-        self._drawn.clear()
+        """For when `look_of` may have changed."""
         self._line_cache.clear()
         self.refresh()

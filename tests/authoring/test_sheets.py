@@ -230,6 +230,14 @@ def test_a_slip_is_placed_in_the_sheet(edited, cells, message):
     assert f"s.xlsx[shipping]: {message}" in str(raised.value)
 
 
+def test_a_typed_percentage_is_not_taken_for_its_fraction(edited):
+    def as_percentage(sheet):
+        sheet["H5"].number_format = "0%"
+
+    with pytest.raises(RulewrightError, match=r"row 5, column H: .* could be a percentage or a fraction"):
+        edited(as_percentage, H5=0.05)
+
+
 def test_an_unquoted_comma_cannot_shift_cells(kb, tmp_path):
     (tmp_path / "s.csv").write_text("table fees,,\nif mass,then fee,because\n_,2,5,\n>3,4,\n")
     with pytest.raises(RulewrightError, match="row 3: this row has 4 cells, but the headings have 3"):

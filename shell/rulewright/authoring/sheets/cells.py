@@ -53,6 +53,8 @@ class Notation:
         is_doubtful = self.has_decimal_commas and _GROUPED_OR_NOT.fullmatch(text)
         if PLAIN_NUMBER.fullmatch(text) and (is_exact or not is_doubtful):
             return text
+        if self.has_decimal_commas and re.fullmatch(r"-?[0-9]+,[0-9]{1,2}", text):
+            return text.replace(",", ".")  # The usual case, without the cost of a table for one cell.
         if not _AMOUNT_OF_MONEY.fullmatch(text):
             raise SlipError(f"{heading} must be a number, not {quote(text[:200])}", "write a range like 1..5")
         return t.spell(float(self._read(text, heading, t.NUMBER, unit, is_exact)))

@@ -10,6 +10,8 @@ from textual.widgets import TextArea
 import rulewright
 from rulewright.language.printer import render
 from rulewright.tui.app import Workbench
+from rulewright.tui.learn.form import Form
+from rulewright.tui.learn.learner_step import table_learners
 from tests.conftest import ROOT
 from tests.support.workbench import LARGE, click_on, piloted, running, seeing, until, workspace_of
 
@@ -77,6 +79,13 @@ async def finished(pilot):
 async def scored(pilot, screen):
     await finished(pilot)
     return await until(pilot, lambda: screen.step == "rules" and screen.rules.outcome)
+
+
+@piloted
+async def test_every_form_states_nothing_until_it_is_changed_even_before_it_is_shown():
+    async with running(Workbench()):
+        stated = [Form(learner.options_model).stated() for learner in table_learners().values()]
+        assert stated and not any(stated)
 
 
 @piloted

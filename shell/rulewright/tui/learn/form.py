@@ -73,8 +73,10 @@ class Form(VerticalGroup, Generic[_M]):
                 if text := field.value.strip():
                     is_list = kinds[0].get("type") == "array"
                     given[name] = [part.strip() for part in text.split(";") if part.strip()] if is_list else text
-            elif isinstance(field, Select) and field.value != about.get("default"):
-                given[name] = field.value
+            elif isinstance(field, Select):
+                # A list has no value until it is mounted, and a quick hand can be here before that.
+                value = self._values.get(name, about.get("default")) if field.is_blank() else field.value
+                given |= {name: value} if value != about.get("default") else {}
         try:
             checked = self._model.model_validate(given)
         except ValidationError as error:

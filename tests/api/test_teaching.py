@@ -4,6 +4,7 @@ import pytest
 
 import rulewright
 from rulewright.api.teaching import Lesson, meanings, remember
+from rulewright.authoring.vocabulary import recalled
 from rulewright.errors import CaseError
 
 TEXT = """\
@@ -98,3 +99,11 @@ def test_what_cannot_be_taught_is_refused(sentence, message):
 def test_a_strange_answer_is_matched_and_remembered(words, meant):
     assert meanings(KB, "job", words)[0] == meant
     assert remember(KB, "job", words, meant).run({"job": words})["job"].value == meant
+
+
+def test_a_value_declared_in_an_included_file_is_remembered_as_a_phrase(here):
+    (here / "jobs.kb").write_text("input job: {salaried, retired}")
+    (here / "main.kb").write_text('include "jobs.kb"\n')
+    program = remember(rulewright.load(here / "main.kb"), "job", "on the payroll", "salaried").program
+    assert recalled(program, program.attribute("job"), "On the Payroll") == "salaried"
+    assert (here / "jobs.kb").read_text() == "input job: {salaried, retired}"

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from rich.text import Text
 from textual import events
+from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.screen import Screen
 from textual.widgets import OptionList, Static
@@ -69,6 +71,8 @@ class Dialogue(Screen[None]):
 
 class Choices(OptionList):
     """A first click shows what a line means, and a second chooses it."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select", "Choose", tooltip="Take this line")]
 
     def on_click(self, event: events.Click) -> None:
         clicked = event.style.meta.get("option")

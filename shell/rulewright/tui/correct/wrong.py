@@ -44,7 +44,6 @@ class CorrectScreen(Dialogue):
 Your case is then added as a test. Nothing is saved until you press Ctrl+S.
 """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "choose", "Choose", priority=True, tooltip="Follow this line, or accept this change"),
         Binding("e", "reword", "Edit", tooltip="Word the rule, or the change, yourself"),
         Binding("t", "only_test", "Only add the test", tooltip="Add the case as a failing test, to be mended later"),
         Binding("escape", "back", "Back", tooltip="Go one step back"),
@@ -178,10 +177,7 @@ Your case is then added as a test. Nothing is saved until you press Ctrl+S.
     # ---- Choosing
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.action_choose()
-
-    def action_choose(self) -> None:
-        current = self._current
+        current = self.listed[event.option_index] if event.option_index < len(self.listed) else None
         if isinstance(current, Remedy):
             self._step(partial(self._accept, current))
         elif current is not None:

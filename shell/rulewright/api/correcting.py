@@ -8,8 +8,8 @@ from typing import Any
 
 from rulewright.analysis.examples import as_test
 from rulewright.api.knowledge_base import KnowledgeBase
-from rulewright.api.learning import Revised
 from rulewright.api.refining import loader
+from rulewright.api.revised import Revised
 from rulewright.authoring.amending import Draft
 from rulewright.authoring.effects import Effect, Rows, Trials
 from rulewright.authoring.patches import Patch, difference, patched, shared_start

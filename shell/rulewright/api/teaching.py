@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from rulewright.api.knowledge_base import KnowledgeBase
-from rulewright.api.learning import Revised
 from rulewright.api.refining import loader
+from rulewright.api.revised import Revised
 from rulewright.authoring.effects import Effect, Trials
 from rulewright.authoring.patches import difference
 from rulewright.authoring.teaching import Ask, Tutor

@@ -40,7 +40,8 @@ def effect_words(effect: Effect, tests: bool = True) -> str:
     words = [f"{verb} {counted(len(own), noun)}" for verb, own, noun in counts if own]
     if effect.fixed and not effect.broken:
         words.insert(1, "breaks none")
-    return " and ".join(part for part in (", ".join(words[:-1]), *words[-1:]) if part) or "alters nothing else"
+    joined = " and ".join(part for part in (", ".join(words[:-1]), *words[-1:]) if part)
+    return joined or ("alters no test and no loaded row" if tests else "alters no row")
 
 
 def tests_lines(effect: Effect) -> list[Text]:

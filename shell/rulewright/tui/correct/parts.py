@@ -7,10 +7,11 @@ from typing import ClassVar
 
 from rich.text import Text
 from textual import events
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
+from textual.containers import Container, VerticalScroll
 from textual.screen import Screen
-from textual.widgets import OptionList, Static
+from textual.widgets import Footer, OptionList, Static
 
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.authoring.changes import ChangedCase
@@ -18,6 +19,7 @@ from rulewright.authoring.effects import Effect
 from rulewright.display.edits import coloured, tests_lines
 from rulewright.display.text import literal
 from rulewright.errors import RulewrightError, harmless
+from rulewright.tui.chrome import TopBar
 from rulewright.tui.workspace import Workspace
 
 _MOST_ROWS = 30
@@ -65,9 +67,6 @@ class Dialogue(Screen[None]):
         self.workspace.edit(new)
         return True
 
-    def head(self, *lines: Text) -> None:
-        self.query_one("#heading", Static).update(Text("\n").join(lines))
-
 
 class Choices(OptionList):
     """A first click shows what a line means, and a second chooses it."""
@@ -94,6 +93,21 @@ class Detail(VerticalScroll):
         self.border_title = literal(title)
         self.query_one(Static).update(Text("\n").join(lines))
         self.scroll_home(animate=False)
+
+
+class Panes(Dialogue):
+    """A heading, a list, and the detail of the line that is highlighted."""
+
+    def compose(self) -> ComposeResult:
+        yield TopBar()
+        yield Static(id="heading")
+        with Container(id="panes"):
+            yield Choices(id="choices", classes="panel")
+            yield Detail()
+        yield Footer()
+
+    def head(self, *lines: Text) -> None:
+        self.query_one("#heading", Static).update(Text("\n").join(lines))
 
 
 def effects(diff: str, effect: Effect) -> list[Text]:

@@ -9,10 +9,7 @@ from typing import ClassVar
 
 from rich.text import Text
 from textual import work
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Container
-from textual.widgets import Footer, Static
 from textual.worker import get_current_worker
 
 from rulewright.api.knowledge_base import KnowledgeBase
@@ -23,8 +20,7 @@ from rulewright.errors import RulewrightError, counted, listing
 from rulewright.tables.frames import as_table
 from rulewright.tables.reading import Reading
 from rulewright.tables.table import Table
-from rulewright.tui.chrome import TopBar
-from rulewright.tui.correct.parts import Choices, Detail, Dialogue, complaint, effects
+from rulewright.tui.correct.parts import Choices, Detail, Panes, complaint, effects
 from rulewright.tui.dialogs import TABLES, Choose, Confirm, PickFile
 from rulewright.tui.workspace import Workspace
 
@@ -33,7 +29,7 @@ class _CancelledError(Exception):
     """Ends a search that nobody is waiting for."""
 
 
-class RefineScreen(Dialogue):
+class RefineScreen(Panes):
     HELP = """\
 ## Refine
 
@@ -57,14 +53,6 @@ those that you disagree with, and apply the rest. Nothing is saved until you pre
         self.chosen: Refinement | None = None
         """The same with only the accepted edits. None while that is being counted, or if they cannot stand alone."""
         self.rejected: set[int] = set()
-
-    def compose(self) -> ComposeResult:
-        yield TopBar()
-        yield Static(id="heading")
-        with Container(id="panes"):
-            yield Choices(id="choices", classes="panel")
-            yield Detail()
-        yield Footer()
 
     def on_mount(self) -> None:
         self._search(self._path or self.workspace.table)

@@ -8,10 +8,8 @@ from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Container
-from textual.widgets import Footer, OptionList, Static
+from textual.widgets import OptionList
 
 from rulewright.api.consultation import Consultation
 from rulewright.api.correcting import Correction, Remedy
@@ -21,8 +19,7 @@ from rulewright.display.text import claim, literal
 from rulewright.errors import RulewrightError, counted, listing
 from rulewright.explain.explainers import how
 from rulewright.explain.steps import Status
-from rulewright.tui.chrome import TopBar
-from rulewright.tui.correct.parts import Choices, Detail, Dialogue, complaint, effects
+from rulewright.tui.correct.parts import Choices, Detail, Panes, complaint, effects
 from rulewright.tui.correct.prompts import Reword, ask_value
 from rulewright.tui.dialogs import AskLine, Confirm
 from rulewright.tui.workspace import Workspace
@@ -31,7 +28,7 @@ _MARKS = {Status.HOLDS: "✓", Status.FAILS: "✗", Status.UNKNOWN: "?", Status.
 _QUESTIONS = (Fault.PREMISE, Fault.UNANSWERED)
 
 
-class CorrectScreen(Dialogue):
+class CorrectScreen(Panes):
     HELP = """\
 ## That's wrong
 
@@ -57,14 +54,6 @@ Your case is then added as a test. Nothing is saved until you press Ctrl+S.
         """The one whose remedies are listed, if any is."""
         self.listed: list[Suspect] | list[Remedy] = []
         self._is_busy = False
-
-    def compose(self) -> ComposeResult:
-        yield TopBar()
-        yield Static(id="heading")
-        with Container(id="panes"):
-            yield Choices(id="choices", classes="panel")
-            yield Detail()
-        yield Footer()
 
     @property
     def _begun(self) -> Correction:

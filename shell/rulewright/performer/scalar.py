@@ -47,7 +47,7 @@ class Code:
 
     __slots__ = ("number", "primitive", "terms", "writer")
 
-    def __init__(self, writer: SourceWriter, number: int, primitive: str, terms: tuple[Term, ...]) -> None:
+    def __init__(self, writer: Primitives, number: int, primitive: str, terms: tuple[Term, ...]) -> None:
         self.writer, self.number, self.primitive, self.terms = writer, number, primitive, terms
 
     __add__, __radd__ = _operator("+"), _operator("+", True)

@@ -1,0 +1,1 @@
+"""A knowledge base as one SQL query. Only this package needs sqlglot."""

@@ -257,6 +257,8 @@ class Graph(Primitives):
             if second != int(second) and operator == "equal":
                 return False
             second = math.ceil(second) if operator in ("<", ">=") else math.floor(second)
+            if second == (SMALLEST_INTEGER if operator in ("<", ">=") else LARGEST_INTEGER) and operator != "equal":
+                return operator in ("<=", ">=")
         return self.node(operator, bool, *_alike([first, second]))
 
 

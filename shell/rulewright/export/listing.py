@@ -48,6 +48,8 @@ class Listing:
     """A pattern for a string literal, within which no line may be broken."""
     continuation: ClassVar[str] = ""
     hanging: ClassVar[str] = "    "
+    has_aliases: ClassVar[bool] = False
+    """Whether a term may get a second name. Compilers warn of one that goes unused."""
 
     def __init__(self, plan: Plan, names: Names) -> None:
         self.plan, self.names = plan, names
@@ -150,7 +152,7 @@ class Listing:
             lines += self._define(node, labels.pop(node, None), section.name)
         for node, name in labels.items():
             # It was worked out earlier, for something else. If that is an attribute, its name says more.
-            if node not in self._of_attributes:
+            if self.has_aliases and node not in self._of_attributes:
                 lines += self._bind(node, name, self.assignment(name, self.text(node)))
         if not isinstance(section.statement, s.Rule):
             self._of_attributes.update(term for term in section.labels.values() if type(term) is Node)

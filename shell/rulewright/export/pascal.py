@@ -218,7 +218,7 @@ class _Pascal(RecordListing):
 
     def module(self) -> str:
         program, body = self.plan.program, self.statements()
-        body += map(self._conclusion, self.results)
+        body += (self._conclusion(result) for result in self.results if result.known is not False)
         procedures = {self.names.numbered("Part"): lines for lines in _in_parts(body)}
         variables = [f"{name}: {_TYPES[kind]};" for name, kind in self.variables.items()]
         constants = [[f"{name} = {code};" for code, name in enumerate(codes)] for codes in self.codes.values()]
@@ -258,7 +258,8 @@ class _Pascal(RecordListing):
         ]
         if isinstance(type_, t.Many):
             for code, member in zip(self.codes[type_.choice], result.value, strict=True):
-                lines += self.wrapped(f"  if {self.text(member)} then Insert({code}, {field}.Value, MaxInt);")
+                if member is not False:
+                    lines += self.wrapped(f"  if {self.text(member)} then Insert({code}, {field}.Value, MaxInt);")
         else:
             lines += self.assignment(f"  {field}.Value", self.text(result.value, t.choice_of(type_)))
         rules = self.assignment(f"{field}.Rules", self.text(result.rules))

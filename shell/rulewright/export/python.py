@@ -58,6 +58,7 @@ def export_python(program: Program) -> str:
 class _Python(Listing):
     comment_mark = "#"
     hanging = ""
+    has_aliases = True
     strings = r'''"(?:\\.|[^"\\])*"'''
     operators = {  # noqa: RUF012
         "any": ("or", _LOGIC),
@@ -183,7 +184,7 @@ class _Python(Listing):
 
     def _class(self, choice: t.Choice, name: str) -> str:
         members = (f"{code.partition('.')[2]} = {at}" for at, code in enumerate(self.codes[choice]))
-        values = self.wrapped(f"VALUES = ({self.text(choice.values)}{',' * (len(choice.values) == 1)})")
+        values = self.assignment("VALUES", f"{self.text(choice.values)}{',' * (len(choice.values) == 1)}")
         return f"class {name}:\n" + indented([[*members, *values]], "    ")
 
     def _those(self, pairs: Iterable[tuple[Term, str]]) -> str:

@@ -100,6 +100,9 @@ class RecordListing(Listing):
             name = ops.mapped(shown, type_.values)
         elif isinstance(type_, t.Date):
             shown = self._digits(shown)
+        if value.known is False:
+            nothing = [False] * len(value.members) if answer.goal.is_many else type_.placeholder
+            return Result(answer.goal, False, nothing, 0.0, "", None)
         return Result(answer.goal, value.known, shown, value.certainty, ops.rules(answer.winner, answer.counted), name)
 
     def statements(self) -> list[list[str]]:

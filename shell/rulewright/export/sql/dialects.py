@@ -75,7 +75,7 @@ class Dialect:
     title: ClassVar[str]
     types: ClassVar[dict[type, str]] = {int: "BIGINT", float: "DOUBLE", str: "TEXT"}
     most_stages: ClassVar[int] = sys.maxsize
-    usual_stages: ClassVar[int] = 400
+    usual_stages: ClassVar[int] = 900
     """Beyond this, it is worth repeating more work to have fewer."""
     longest_name: ClassVar[int | None] = None
     ignores_case: ClassVar[bool] = True

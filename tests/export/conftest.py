@@ -5,7 +5,12 @@ import pytest
 from tests.support import compilers, servers
 from tests.support.exports import assert_same, embedded, in_python, performed
 
-SERVERS = [pytest.param(name, marks=pytest.mark.outside) for name in ("postgres", "spark")]
+# PySpark warns of newer pandas, and leaves its own sockets open.
+_NOISY = pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
+SERVERS = [
+    pytest.param("postgres", marks=pytest.mark.outside),
+    pytest.param("spark", marks=[pytest.mark.outside, _NOISY]),
+]
 COMPILERS = [pytest.param(name, marks=pytest.mark.outside) for name in ("fortran", "pascal")]
 
 
@@ -55,5 +60,4 @@ def check(request, tmp_path):
             for trial in trials:
                 request.getfixturevalue(target).check(*trial)
 
-    check.target = target
     return check

@@ -23,8 +23,7 @@ def is_beyond_export(kb):
 
 def test_bundled_knowledge_bases_agree_on_the_cases_of_their_own_tests(check):
     def case(program, example):
-        givens = ((program.attributes[claim.attribute], claim.value) for claim in example.givens)
-        return {each.name: each.type.show(held) for each, held in givens if held is not None}
+        return {program.attributes[claim.attribute].name: claim.value for claim in example.givens}
 
     kbs = [kb for kb in map(rulewright.load, BUNDLED) if not is_beyond_export(kb)]
     assert len(kbs) >= 3

@@ -20,8 +20,6 @@ class ExportError(RulewrightError):
 
 
 def refuse_inexpressible(program: Program, target: str, objection: Objection = lambda part: None) -> None:
-    if not program.goals:
-        raise ExportError(Problem("there is no goal to export", Place(program.source.name), "declare one with goal"))
     found = {
         (place, Problem(f"{name} cannot be exported to {target}: {reason}", place)): None
         for name, place, reason in _obstacles(program, objection)
@@ -31,6 +29,8 @@ def refuse_inexpressible(program: Program, target: str, objection: Objection = l
         more = len(problems) - _MOST_PROBLEMS
         rest = f"and {counted(more, 'other')}; " * (more > 0)
         raise ExportError(*problems[:_MOST_PROBLEMS], Problem(f"{rest}nothing was exported", hint=_HINT))
+    if not program.goals:
+        raise ExportError(Problem("there is no goal to export", Place(program.source.name), "declare one with goal"))
 
 
 def _obstacles(program: Program, objection: Objection) -> Iterator[tuple[str, Place, str]]:

@@ -25,7 +25,8 @@ _LONGEST_INLINED = 160
 _LONGEST_REPEATED = 64
 _PLAIN = ("not", "all", "any", "equal", "among", "holds", "abs", *ORDERINGS)
 _ASSOCIATIVE = ("all", "any", "least", "greatest")
-_JOINTS = ("and", "or", "if", "else", "then")
+_BREAKS = {"and": 0, "or": 0, "if": 1, "else": 1, "then": 1, "+": 1, "-": 1, "//": 1, "*": 2, "/": 2}
+"""How badly a line reads that starts with each word."""
 ATOM = 9
 
 
@@ -201,9 +202,7 @@ class Listing:
         for before, word in zip(["", *words], words, strict=False):
             code = re.sub(self.strings, "", before)
             depth += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
-            costs.append(
-                depth * 3 + (0 if code.endswith(",") or word.strip(".") in _JOINTS else 1 if word in "+-*/" else 8)
-            )
+            costs.append(depth * 3 + (0 if code.endswith(",") else _BREAKS.get(word.strip("."), 8)))
         lines: list[str] = []
         start = 0
         while start < len(words):

@@ -75,8 +75,8 @@ class Dialect:
     title: ClassVar[str]
     types: ClassVar[dict[type, str]] = {int: "BIGINT", float: "DOUBLE", str: "TEXT"}
     most_stages: ClassVar[int] = sys.maxsize
-    usual_stages: ClassVar[int] = 900
-    """Beyond this, it is worth repeating more work to have fewer."""
+    depth_setting: ClassVar[str] = ""
+    """What allows more stages than that."""
     longest_name: ClassVar[int | None] = None
     ignores_case: ClassVar[bool] = True
     fails_on_extremes: ClassVar[bool] = False
@@ -254,7 +254,7 @@ def _data_type(name: str) -> exp.DataType:
 
 class DuckDB(Dialect):
     name, title = "duckdb", "DuckDB"
-    most_stages = 950
+    most_stages, depth_setting = 900, "max_expression_depth"
     space = r"[\s\v\x85\pZ]"
     float_types = ("FLOAT", "DOUBLE")
 
@@ -384,7 +384,7 @@ class SQLite(Dialect):
 
 class Spark(Dialect):
     name, title = "spark", "Spark"
-    usual_stages = 40
+    most_stages, depth_setting = 60, "spark.sql.analyzer.maxIterations"
     unsafe = r"\$(?=\{)"  # It would be replaced by a setting.
     space = r"[\s\x85\p{Z}]"
     float_types = ("float", "double")

@@ -31,6 +31,7 @@ _GUIDE = """\
 _UNREAD = """\
 -- If a column that ends in _certainty is found ambiguous, the table has certainties: export again with --columns.
 """
+_DEEP = "-- This query has many stages. If it is found too deep, first run: SET {} = {}\n"
 _ROW, _PROBLEM, _ACCEPTED = "rulewright_row", "problem", "accepted"
 _SOURCE = "rulewright_case"
 
@@ -42,7 +43,10 @@ def export_sql(program: Program, dialect: str, table: str, columns: Sequence[str
     refuse_inexpressible(program, "SQL", _objection)
     query = _Query(program, DIALECTS[name], table, columns)
     guide = _GUIDE.format(DIALECTS[name].title) + _UNREAD * bool(query.headings.unread)
-    return f"{guide}{_written(query.tree(), name)}\n"
+    tree = query.tree()
+    if len(tree.ctes) > DIALECTS[name].most_stages + 1:
+        guide += _DEEP.format(DIALECTS[name].depth_setting, 3 * len(tree.ctes))
+    return f"{guide}{_written(tree, name)}\n"
 
 
 def _written(query: exp.Select, dialect: str) -> str:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from rulewright.errors import Problem
-from rulewright.export.graph import Graph, Node, Refusal, count_uses, reachable
+from rulewright.export.graph import ORDERINGS, Graph, Node, Refusal, count_uses, reachable
 from rulewright.export.limits import ExportError
 from rulewright.export.sql.cells import READINGS
 from rulewright.export.sql.dialects import Dialect
@@ -19,13 +19,14 @@ from rulewright.performer.primitives import Term
 
 MOST_COLUMNS = 1600
 """PostgreSQL's limit for a table. It and SQLite allow a few more in a query."""
-_REPEATED = (8, 32, 128, 512)
-"""Sizes up to which a term is written out each time, and not named. The least that fits is used."""
-_DEEPEST = 54
+_REPEATED = (12, 48, 192, 768)
+"""How many operations may be repeated to save naming one term. Each is tried, until few stages are needed."""
+_DEEPEST = 64
 """SQLite's parser has room for 100 open symbols, and needs some for the query itself."""
 _NESTING = {"cases": 6, "text": 8, "single_spaced": 16, "is_date": 16, "is_whole": 12, "read_number": 12, "floor": 8}
 _OPERATORS = {"+", "-", "*", "/", "//", "<", "<=", ">", ">=", "equal", "all", "any", "not", "concat"}
 _SHORT_CHAIN = 8
+_FEW_STAGES = 60
 _READ_AT_ONCE = 50
 """Reading a cell takes several columns for a while, so a wide table is read in batches."""
 
@@ -44,17 +45,15 @@ def lay_out(graph: Graph, results: Sequence[Term], readings: Mapping[int, int], 
     fitting = []
     for repeated in _REPEATED:
         layout = _Layout(results, graph.refusals, roots, readings, repeated)
-        if layout.width < MOST_COLUMNS and layout.height <= dialect.most_stages:
+        if layout.width < MOST_COLUMNS:
             fitting.append(layout)
-            if layout.height <= dialect.usual_stages:
+            if layout.height <= min(dialect.most_stages, _FEW_STAGES):
                 break
     if not fitting:
-        is_wide = layout.width >= MOST_COLUMNS
-        needs = f"{layout.width:,} columns at once" if is_wide else f"{layout.height:,} stages, one upon another"
-        message = f"the query would need {needs}, which is more than {dialect.title} allows"
+        message = f"the query would need {layout.width:,} columns at once, and the limit is {MOST_COLUMNS:,}"
         raise ExportError(Problem(message, hint="split the knowledge base, or export it to Python"))
-    lowest = min(layout.height for layout in fitting)
-    return next(each for each in fitting if each.height <= max(dialect.usual_stages, lowest * 1.5)).stages()
+    # What needs no setting changed is best, and then what is shortest.
+    return min(fitting, key=lambda each: (each.height > dialect.most_stages, each.length)).stages()
 
 
 def _flatten_chains(graph: Graph, nodes: list[Node]) -> None:
@@ -70,17 +69,18 @@ def _flatten_chains(graph: Graph, nodes: list[Node]) -> None:
             link = link.terms[0]
         chain.reverse()
         # A test that is older than the chain cannot depend on it.
-        while chain and _tested(chain[-1].terms[1]).number > chain[0].number:
+        while chain and _newest(chain[-1].terms[1]) >= chain[0].number:
             chain.pop()
-        if len(chain) > _SHORT_CHAIN and all(_tested(each.terms[1]).number < chain[0].number for each in chain):
+        if len(chain) > _SHORT_CHAIN and all(_newest(each.terms[1]) < chain[0].number for each in chain):
             failures = [graph.negate(test) for test in (link, *(each.terms[1] for each in chain))]
             passed = graph.choose(failures, range(len(failures) + 1))
             for place, each in enumerate(chain, 1):
                 each.primitive, each.terms = ">", (passed, place)
 
 
-def _tested(test: Node) -> Node:
-    return test.operands[0] if test.primitive == "not" else test
+def _newest(test: Node) -> int:
+    """The number of the last node that it rests on. A negation is made only when the chain needs it."""
+    return max(each.number for each in (test.operands if test.primitive in ("not", *ORDERINGS) else [test]))
 
 
 class _Layout:
@@ -96,7 +96,13 @@ class _Layout:
         self._results = {result for result in results if type(result) is Node}
         self._reads: dict[Node, set[Node]] = {}
         """The named terms that each term is written in terms of."""
-        self._named = self._name(roots, repeated)
+        nodes = reachable(roots)
+        self.length = 0
+        """Roughly how many operations and columns are written."""
+        named = self._name(nodes, count_uses(roots, nodes), repeated)
+        self._named = {node: None for node in nodes if node in named}
+        for node in nodes:
+            self._reads[node] = set().union(*map(self._through, node.operands))
         self._levels = self._level(set(reachable(results)))
         self._refusals: defaultdict[int, list[Refusal]] = defaultdict(list)
         self._last_read: dict[Node, int] = {}
@@ -115,26 +121,29 @@ class _Layout:
         self.width = alive = 0
         for change in changes:
             alive += change
+            self.length += alive
             self.width = max(self.width, alive)
 
-    def _name(self, roots: list[Term], repeated: int) -> dict[Node, None]:
-        nodes = reachable(roots)
-        uses = count_uses(roots, nodes)
+    def _name(self, nodes: list[Node], uses: Mapping[Node, int], repeated: int) -> set[Node]:
+        """Which terms become columns. The others have a size and a depth, written out."""
         sizes: dict[Node, int] = {}
         depths: dict[Node, int] = {}
-        self._named = {}
         for node in nodes:
-            operands = node.operands
-            size = 1 + sum(sizes.get(operand, 1) for operand in operands) + repeated * (node.primitive in READINGS)
             nesting = _NESTING.get(node.primitive, 3 if node.primitive in _OPERATORS else 5)
-            depth = nesting + max((depths.get(operand, 0) for operand in operands), default=0)
-            self._reads[node] = set().union(*map(self._through, operands))
-            is_kept = node.primitive == "cell" or node in self._results
-            if is_kept or depth > _DEEPEST or (uses[node] > 1 and size > repeated):
-                self._named[node] = None
-            else:
+            size, depth = 1 + (repeated + 1) * (node.primitive in READINGS), nesting
+            for operand in node.operands:
+                # All that is open before an operator's first operand is a parenthesis.
+                own = 1 if node.primitive in _OPERATORS and operand is node.terms[0] else nesting
+                if operand in depths and depths[operand] + own > _DEEPEST:
+                    del sizes[operand], depths[operand]
+                size, depth = size + sizes.get(operand, 1), max(depth, own + depths.get(operand, 0))
+            if node.primitive != "cell" and node not in self._results and (uses[node] - 1) * (size - 1) <= repeated:
                 sizes[node], depths[node] = size, depth
-        return self._named
+        written: dict[Node, int] = {}
+        for node in nodes:
+            written[node] = 1 + sum(written[operand] if operand in sizes else 1 for operand in node.operands)
+            self.length += written[node] * (node not in sizes)
+        return set(nodes) - sizes.keys()
 
     def _through(self, term: Term) -> set[Node]:
         if type(term) is not Node:
@@ -143,7 +152,8 @@ class _Layout:
 
     def _level(self, needed: set[Node]) -> dict[Node, int]:
         """Cells are read, and refusals found, as early as can be. The rest is worked out as late as can be."""
-        levels = self._levels = {}
+        levels: dict[Node, int] = {}
+        self._levels = levels
         for node in self._named:
             batch = self._readings.get(node.number, 0) // _READ_AT_ONCE
             levels[node] = 0 if node.primitive == "cell" else max(self._after(self._reads[node]), 1 + 2 * batch)

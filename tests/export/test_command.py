@@ -1,6 +1,7 @@
 """`rulewright export`, and what it does with whole knowledge bases."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -11,8 +12,10 @@ from rulewright.export.limits import ExportError
 from rulewright.export.targets import COMMENT_MARKS, export
 from rulewright.files import bundled
 from rulewright.learners.protocol import Task, find_learner, learner_names
+from tests.conftest import ROOT
 from tests.learners.test_contract import planted
 from tests.support.exports import trial
+from tests.test_docs import blocks
 
 BUNDLED = sorted(path.stem for path in bundled("knowledge_bases").glob("*.kb"))
 
@@ -86,13 +89,14 @@ def test_only_an_untouched_export_is_replaced_unasked(cli, here):
     [
         (["support", "--to", "sql"], "it searches text with has"),
         (["loan", "--to", "python", "--dialect", "sqlite"], "dialect goes only with sql"),
+        (["loan", "--to", "pascal"], "a Pascal unit cannot be called end"),
         (["loan", "--to", "sql", "--columns", "age, age"], "listed twice"),
         (["loan", "--to", "sql", "--columns", "fraud alrt"], 'is it "fraud alrt"?'),
     ],
 )
 def test_a_refusal_writes_nothing(cli, here, arguments, message):
-    status, printed, said = cli("export", *arguments, "-o", "out")
-    assert (status, printed, (here / "out").exists()) == (2, "", False)
+    status, printed, said = cli("export", *arguments, "-o", "end")
+    assert (status, printed, (here / "end").exists()) == (2, "", False)
     assert message in said
 
 
@@ -104,3 +108,17 @@ def test_the_same_rules_give_the_same_bytes():
     environment = os.environ | {"PYTHONHASHSEED": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
     ran = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True, check=True)
     assert ran.stdout.splitlines() == [export(trial(7)[0].program, to).partition("\n")[0] for to in COMMENT_MARKS]
+
+
+@pytest.mark.outside
+@pytest.mark.parametrize(
+    ("to", "ending", "compiler"),
+    [("fortran", "f90", ["gfortran", "loan.f90", "main.f90", "-o", "main"]), ("pascal", "pas", ["fpc", "main.pas"])],
+)
+def test_the_programs_in_the_manual(cli, here, to, ending, compiler):
+    if shutil.which(compiler[0]) is None:
+        pytest.skip(f"{compiler[0]} is not installed")
+    assert cli("export", "loan", "--to", to, "-o", f"loan.{ending}")[0] == 0
+    (here / f"main.{ending}").write_text(*blocks(ROOT / "docs" / "exporting.md", to))
+    subprocess.run(compiler, check=True, capture_output=True)
+    assert subprocess.run([here / "main"], capture_output=True, text=True).stdout == "decline by minor\n"

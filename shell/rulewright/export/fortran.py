@@ -91,7 +91,7 @@ end function""",
 }
 
 
-def export_fortran(program: Program, name: str) -> str:
+def export_fortran(program: Program, name: str | None) -> str:
     refuse_inexpressible(program, "Fortran")
     return _Fortran(program, name).module()
 
@@ -121,7 +121,7 @@ class _Fortran(RecordListing):
         "cases": "merge({1}, {2}, {0})",
     }
 
-    def __init__(self, program: Program, name: str) -> None:
+    def __init__(self, program: Program, name: str | None) -> None:
         super().__init__(program, _RESERVED.split(), name)
         inputs, goals = Names(), Names(["refusal"])
         self._fields = {each.index: inputs.take(each.name) for each in program.inputs}

@@ -6,8 +6,9 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from rulewright.errors import Problem
 from rulewright.export.graph import Node, digits
-from rulewright.export.limits import refuse_inexpressible
+from rulewright.export.limits import ExportError, refuse_inexpressible
 from rulewright.export.listing import ATOM, Phrase, indented
 from rulewright.export.names import Names
 from rulewright.export.records import RecordListing, Result, kind_of_type
@@ -20,16 +21,18 @@ _TYPES = {bool: "Boolean", int: "Int64", float: "Double", str: "String", frozens
 _LONGEST_PROCEDURE = 400
 """Lines. The compiler gives up on a procedure that needs too many registers."""
 _KEYWORDS = """
-    absolute and array as asm begin bitpacked case class const constref constructor cppclass destructor dispinterface div
-    do downto else end except exports file finalization finally for function generic goto if implementation in inherited
-    initialization inline interface is label library mod nil not object of on operator or otherwise out packed private
-    procedure program property protected public published raise record repeat resourcestring self set shl shr specialize
-    strict string then threadvar to try type unit until uses var while with xor static helper
+    absolute and array as asm begin bitpacked case class const constref constructor cppclass destructor
+    dispinterface div do downto else end except exports file finalization finally for function generic goto if
+    implementation in inherited initialization inline interface is label library mod nil not object of on operator
+    or otherwise out packed private procedure program property protected public published raise record repeat
+    resourcestring self set shl shr specialize strict string then threadvar to try type unit until uses var while
+    with xor static helper
 """
 _RESERVED = """
-    given found result decide ecaseerror tcase tgoals tinput tgoal tcodes boolean int64 double true false abs sqrt ln exp
-    int trunc copy trim pick least greatest floored lists strays asreal infinity maxint default exception concat
-    system objpas insert chr sysutils math mask tfpuexceptionmask setexceptionmask clearexceptions low high tfpuexception
+    given found result decide ecaseerror tcase tgoals tinput tgoal tcodes boolean int64 double true false abs sqrt
+    ln exp int trunc copy trim pick least greatest floored lists strays asreal infinity maxint default exception
+    concat system objpas insert chr sysutils math mask tfpuexceptionmask setexceptionmask clearexceptions low high
+    tfpuexception
 """
 
 _HEAD = """\
@@ -125,9 +128,13 @@ begin
 end;"""
 
 
-def export_pascal(program: Program, name: str) -> str:
+def export_pascal(program: Program, name: str | None) -> str:
     refuse_inexpressible(program, "Pascal")
-    return _Pascal(program, name).module()
+    listing = _Pascal(program, name)
+    if name and listing.unit != name:
+        hint = f"a unit and its file must have the same name; call it {listing.unit}"
+        raise ExportError(Problem(f"a Pascal unit cannot be called {name}", hint=hint))
+    return listing.module()
 
 
 class _Pascal(RecordListing):
@@ -158,7 +165,7 @@ class _Pascal(RecordListing):
         "greatest": "Greatest([{all}])",
     }
 
-    def __init__(self, program: Program, name: str) -> None:
+    def __init__(self, program: Program, name: str | None) -> None:
         super().__init__(program, (_KEYWORDS + _RESERVED).split(), name)
         self._fields: dict[int, str] = {}
         for attributes in (program.inputs, program.goals):

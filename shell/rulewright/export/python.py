@@ -48,6 +48,10 @@ In the code, `x` counts only where `x_known`. A rule is true, false, or else und
 Numbers are equal if they differ by no more than their rounding error, `x_noise`, so a limit of 0.35 may be
 written 0.3500000000000003.
 """'''
+_SNAPPED = '''\
+def snapped(certainty):
+    """To twelve places, so that ties and thresholds behave as on paper."""
+    return {}'''
 
 
 def export_python(program: Program) -> str:
@@ -215,9 +219,7 @@ class _Python(Listing):
         powers = "POWERS_OF_TEN = [float(10**places) for places in range(MOST_PLACES + 1)]"
         if "snapped" in self.used:
             formula = self.formula(numbers.snapped(self._graph, self._graph.node("parameter", float)))
-            parts.append(
-                f'def snapped(certainty):\n    """To twelve places, so that ties and thresholds behave as on paper."""\n    return {formula}'
-            )
+            parts.append(_SNAPPED.format(formula))
         constants = [f"ROUNDING = {numbers.ROUNDING!r}"] * ("ROUNDING" in self.used)
         constants += [f"MOST_PLACES = {primitives.MOST_PLACES}", powers] * ("tidy" in self.used)
         return ["\n".join(constants)] * bool(constants) + parts

@@ -6,6 +6,7 @@ A declared value is a named constant, a `many` is a list of those, and a date is
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from rulewright.export.graph import Node, Size, input_size
@@ -43,10 +44,10 @@ def kind_of_type(type_: t.Type) -> type:
 class RecordListing(Listing):
     """Its own primitives read the record: `given`, `is_given`, `certainty`, `lists` and `strays`."""
 
-    def __init__(self, program: Program, reserved: Iterable[str], unit: str) -> None:
+    def __init__(self, program: Program, reserved: Iterable[str], unit: str | None) -> None:
         self.ops = Portable()
         names = Names(reserved)
-        self.unit = names.take(unit)
+        self.unit = names.take(unit or Path(program.source.name).stem)
         super().__init__(Plan(program, self.ops, self._read), names)
         for attribute in program.attributes:
             if (choice := t.choice_of(attribute.type)) and choice not in self.codes:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from hashlib import sha256
-from pathlib import Path
 
 from rulewright.errors import Problem, suggest
 from rulewright.export.fortran import export_fortran
@@ -41,7 +40,6 @@ def export(
             raise ExportError(Problem(f"the option {option} goes only with sql", hint="leave it out"))
     if isinstance(columns, str):
         raise ExportError(Problem("columns must be a list of names", hint='write it like ["age", "income"]'))
-    name = name or Path(program.source.name).stem
     with uncollected():
         if language == "sql":
             require("sql", "Export to SQL")

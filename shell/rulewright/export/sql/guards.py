@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
-from rulewright.export.graph import TINIEST, Node, kind_of, result_size, size_of
+from rulewright.export.graph import TINIEST, Node, Size, kind_of, result_size, size_of
 from rulewright.export.portable import Portable
-from rulewright.export.sql.dialects import Dialect
+from rulewright.export.sql.spelling import Dialect
 from rulewright.performer.primitives import Term
 
 _HUGE = 1e305
@@ -24,11 +24,11 @@ class Guarded(Portable):
         super().__init__()
         self.dialect = dialect
 
-    def node(self, primitive: str, kind: type, *terms: Term, size: Term = None) -> Node:
-        if kind is int and primitive in ("+", "-", "*") and (size is None or size.largest >= 2**31):
-            # Small literals have 32 bits, and so has a choice between them.
-            if all(type(term) is Node or abs(term) <= 2**31 for term in terms):
-                terms = (super().node("integer", int, terms[0], size=size_of(terms[0])), terms[1])
+    def node(self, primitive: str, kind: type, *terms: Term, size: Size | None = None) -> Node:
+        is_large = kind is int and primitive in ("+", "-", "*") and (size is None or size.largest >= 2**31)
+        # Small literals have 32 bits, and so has a choice between them.
+        if is_large and all(type(term) is Node or abs(term) <= 2**31 for term in terms):
+            terms = (super().node("integer", int, terms[0], size=size_of(terms[0])), terms[1])
         return super().node(primitive, kind, *terms, size=size)
 
     def arithmetic(self, operator: str, first: Term, second: Term) -> Term:

@@ -9,7 +9,7 @@ import polars as pl
 
 from rulewright.errors import Place, Problem, SlipError, nearest
 from rulewright.export.limits import ExportError
-from rulewright.export.sql.dialects import Dialect
+from rulewright.export.sql.spelling import Dialect
 from rulewright.knowledge.expressions import dependencies
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.language.spelling import quote

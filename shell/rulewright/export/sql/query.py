@@ -14,9 +14,10 @@ from rulewright.export.limits import ExportError, refuse_inexpressible
 from rulewright.export.names import Names
 from rulewright.export.plan import Answer, Plan
 from rulewright.export.sql.cells import Cells
-from rulewright.export.sql.dialects import DIALECTS, Dialect, Sql, SQLite, call, case, infix, is_null
+from rulewright.export.sql.dialects import DIALECTS, SQLite
 from rulewright.export.sql.guards import Guarded
 from rulewright.export.sql.headings import Headings, unquotable
+from rulewright.export.sql.spelling import Dialect, Sql, call, case, infix, is_null
 from rulewright.export.sql.stages import Stage, lay_out
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t

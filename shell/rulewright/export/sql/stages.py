@@ -14,7 +14,7 @@ from rulewright.errors import Problem
 from rulewright.export.graph import ORDERINGS, Graph, Node, Refusal, count_uses, reachable
 from rulewright.export.limits import ExportError
 from rulewright.export.sql.cells import READINGS
-from rulewright.export.sql.dialects import Dialect
+from rulewright.export.sql.spelling import Dialect
 from rulewright.performer.primitives import Term
 
 MOST_COLUMNS = 1600

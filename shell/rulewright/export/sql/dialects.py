@@ -44,6 +44,7 @@ class DuckDB(Dialect):
 
 class PostgreSQL(Dialect):
     name, title = "postgres", "PostgreSQL"
+    stored_every = 30
     longest_name = 63
     ignores_case = False
     fails_on_extremes = True

@@ -64,7 +64,10 @@ def _written(query: exp.Select, dialect: str) -> str:
 
     stages = query.ctes
     stages[0].parent.pop()  # type: ignore[union-attr]
-    named = (f"{text(stage.args['alias'])} AS (\n{select(stage.this, '  ')}\n)" for stage in stages)
+    named = []
+    for stage in stages:
+        keyword = "AS MATERIALIZED" if stage.args.get("materialized") else "AS"
+        named.append(f"{text(stage.args['alias'])} {keyword} (\n{select(stage.this, '  ')}\n)")
     return f"WITH {', '.join(named)}\n{select(query, '')}"
 
 
@@ -151,6 +154,9 @@ class _Query:
             exp.CTE(this=self._dialect.fenced(select), alias=exp.TableAlias(this=_name(f"{self._prefix}_{at}")))
             for at, select in enumerate(selects, 1)
         ]
+        if every := self._dialect.stored_every:
+            for cte in ctes[every - 1 :: every]:
+                cte.set("materialized", True)
         query.set("with_" if "with_" in query.arg_types else "with", exp.With(expressions=ctes))
         return query
 

@@ -78,6 +78,8 @@ class Dialect:
     most_stages: ClassVar[int] = sys.maxsize
     depth_setting: ClassVar[str] = ""
     """What allows more stages than that."""
+    stored_every: ClassVar[int | None] = None
+    """How many stages apart the rows are stored, where planning a long chain would take quadratic time."""
     longest_name: ClassVar[int | None] = None
     ignores_case: ClassVar[bool] = True
     fails_on_extremes: ClassVar[bool] = False

@@ -49,8 +49,10 @@ def read_source(path: Path) -> tuple[Source, bytes]:
 def uncollected() -> Iterator[None]:
     """Pause the garbage collector, which would scan a large new structure again and again as it grows."""
     was_enabled = gc.isenabled()
-    gc.disable()
     try:
+        # Another thread may have ended its own pause by now. Pausing again on its behalf would be for ever.
+        if was_enabled:
+            gc.disable()
         yield
     finally:
         if was_enabled:

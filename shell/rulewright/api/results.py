@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,8 @@ from rulewright.performer.trace import Trace
 
 if TYPE_CHECKING:
     from rulewright.explain.steps import Step
+
+_MOST_WRITTEN = 256
 
 
 class NoSuchAttributeError(CaseError, KeyError):
@@ -72,6 +75,20 @@ class Result(Mapping[str, "Conclusion"]):
         """The result as `rulewright run --json` prints it."""
         goals = {"goals": {name: conclusion.to_dict() for name, conclusion in self.items()}}
         return goals | {"said": self.said} if self.said else goals
+
+    def to_json(self) -> str:
+        """The text of `to_dict`. Where nothing is missing, a goal that comes out as it has before is not rewritten."""
+        code = self._code
+        if code is None or not code.has_plain_goals or code.is_open(self._row, details := self._detailed(code)):
+            return json.dumps(self.to_dict())
+        keys = list(zip(self._values, map(details.__getitem__, code.spans), strict=True))
+        texts: list[Any] = list(map(dict.get, code.written, keys))
+        for at, name in enumerate(self) if None in texts else ():
+            if texts[at] is None:
+                if len(code.written[at]) >= _MOST_WRITTEN:
+                    code.written[at].clear()
+                texts[at] = code.written[at][keys[at]] = json.dumps({name: self[name].to_dict()})[1:-1]
+        return '{"goals": {' + ", ".join(texts) + "}}"
 
     @property
     def said(self) -> list[str]:
@@ -134,9 +151,13 @@ class Result(Mapping[str, "Conclusion"]):
 
     def _needs(self, attribute: Attribute) -> Sequence[Attribute | Relation]:
         if self._open is None:
-            if self._code is not None and None not in self._row and not self._program.has_trees:
+            code = self._code
+            if code is None:
+                self._open = self.trace.reopened()
+            elif (None in self._row or self._program.has_trees) and code.is_open(self._row, self._detailed(code)):
+                self._open = Trace.reopening(self._program, code.case(self._row))
+            else:
                 return []
-            self._open = self.trace.reopened()
         return self._open.needs(attribute)
 
 
@@ -216,4 +237,6 @@ def _names(clauses: list[Clause]) -> list[str]:
 
 
 def _json(value: Any) -> Any:
+    if isinstance(value, float):
+        return value + 0.0  # There is only one zero.
     return value.isoformat() if isinstance(value, datetime.date) else value

@@ -25,7 +25,7 @@ from rulewright.performer.trace import Trace
 
 Row = tuple[Any, ...]
 """A case as the generated code takes it: each input's held value or None, then any certainties."""
-Outputs = Callable[[Forward, SourceWriter, Attribute], list[Term]]
+Outputs = Callable[[Forward, SourceWriter], list[Term]]
 
 
 class Shape(Enum):
@@ -39,15 +39,17 @@ class Specialised:
 
     def __init__(self, program: Program, shape: Shape) -> None:
         self.program, self._shape = program, shape
+        self.written: list[dict[Any, str]] = [{} for _ in program.goals]
+        """For each goal, the JSON of conclusions that have been met before."""
 
     @cached_property
     def values(self) -> Callable[[Row], Row | None]:
         """Gives the goals' values, or None if the case must be refused."""
-        return self._compile(_value)
+        return self._compile(_values)
 
     @cached_property
     def details(self) -> Callable[[Row], Row]:
-        """Gives what `certainty` and `credited` read."""
+        """Gives what `certainty`, `credited` and `is_open` read."""
         return self._compile(_details)
 
     @cached_property
@@ -58,6 +60,29 @@ class Specialised:
             offsets[goal.index] = start, start + 2 + is_pooled * len(goal.clauses)
             start = offsets[goal.index][1]
         return offsets
+
+    @cached_property
+    def spans(self) -> list[slice]:
+        """Where each goal's own details lie."""
+        return [slice(*offsets) for offsets in self._offsets.values()]
+
+    @cached_property
+    def has_plain_goals(self) -> bool:
+        """Whether each goal has a single value, which with its details is all that there is to tell of it."""
+        return not any(goal.is_many or goal.skip or goal.strategy.weighs for goal in self.program.goals)
+
+    @cached_property
+    def _branches(self) -> list[tuple[int, set[int | None]]]:
+        """The place of each input that has a tree of values, and the nodes that have others under them."""
+        choices = enumerate(t.choice_of(attribute.type) for attribute in self.program.inputs)
+        return [(at, set(choice.parents) - {None}) for at, choice in choices if choice and choice.parents]
+
+    def is_open(self, row: Row, details: Row) -> bool:
+        """Whether an input that applies is missing, or could be more exact. If none is, nothing is needed."""
+        for at, branches in self._branches:
+            if not branches.isdisjoint(row[at] if type(row[at]) is frozenset else (row[at],)):
+                return True
+        return bool(details[-1])
 
     def certainty(self, goal: Attribute, details: Row) -> float:
         certainty: float = details[self._offsets[goal.index][0]]
@@ -92,13 +117,17 @@ class Specialised:
 
         forward = Forward(self.program, writer)
         forward.chain(read)
-        results = [term for goal in self.program.goals for term in outputs(forward, writer, goal)]
+        results = outputs(forward, writer)
         prefixes = ("x", "cf") if shape is Shape.GRADED else ("x",)
         names = "".join(f"{prefix}{a.index}, " for prefix in prefixes for a in self.program.inputs)
         return writer.function("row", [f"({names}) = row", *writer.body(results)])
 
 
-def _value(forward: Forward, writer: SourceWriter, goal: Attribute) -> list[Term]:
+def _values(forward: Forward, writer: SourceWriter) -> list[Term]:
+    return [_value(forward, writer, goal) for goal in forward.program.goals]
+
+
+def _value(forward: Forward, writer: SourceWriter, goal: Attribute) -> Term:
     value, type_ = forward.values[goal.index], goal.type
     if isinstance(type_, t.Many):
         shown = writer.spell("call", _members, type_.choice.values, *(member.true for member in value.members))
@@ -108,17 +137,24 @@ def _value(forward: Forward, writer: SourceWriter, goal: Attribute) -> list[Term
         shown = writer.spell("call", type_.show, value.held)
     else:
         shown = forward.shown(goal)
-    return [shown if value.known is True else writer.spell("pick", value.known, shown, None)]
+    return shown if value.known is True else writer.spell("pick", value.known, shown, None)
 
 
 def _members(values: tuple[str, ...], *present: bool) -> list[str]:
     return [value for value, is_present in zip(values, present, strict=True) if is_present]
 
 
-def _details(forward: Forward, writer: SourceWriter, goal: Attribute) -> list[Term]:
-    value = forward.values[goal.index]
-    lead, counts = credit(writer, goal, forward.outcomes[goal.index])
-    return [writer.pick(value.known, value.certainty, 0.0), lead, *counts]
+def _details(forward: Forward, writer: SourceWriter) -> list[Term]:
+    details: list[Term] = []
+    for goal in forward.program.goals:
+        value = forward.values[goal.index]
+        lead, counts = credit(writer, goal, forward.outcomes[goal.index])
+        details += (writer.pick(value.known, value.certainty, 0.0), lead, *counts)
+    gaps = [
+        writer.all(writer.negate(forward.values[a.index].known), a.when is None or forward.truth(a.when).possible)
+        for a in forward.program.inputs
+    ]
+    return [*details, writer.any(*gaps)]
 
 
 class Performer:
@@ -135,6 +171,12 @@ class Performer:
             Trace(self.program, code.case(row))
             raise AssertionError("the generated code refused a case that direct evaluation accepts")
         return code, row, values
+
+    def compile_ahead(self) -> None:
+        """Generate now all that would otherwise be generated on first use."""
+        self._reader({})
+        for code in (self._complete, self._partial, self._graded):
+            _ = code.values, code.details
 
     def _read_slowly(self, given: Mapping[str, Any]) -> tuple[Specialised, Row]:
         case = read_case(self.program, given)

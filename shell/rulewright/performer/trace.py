@@ -107,5 +107,9 @@ class Trace(Direct):
 
     def reopened(self) -> Trace:
         """The same case as a consultation in which whatever is unknown has yet to be asked."""
-        answered = {index: answer for index, answer in self.case.items() if answer.value is not None}
-        return Trace(self.program, answered, True, True, self.memory)
+        return self.reopening(self.program, self.case, self.memory)
+
+    @staticmethod
+    def reopening(program: Program, case: Case, memory: Engine | None = None) -> Trace:
+        answered = {index: answer for index, answer in case.items() if answer.value is not None}
+        return Trace(program, answered, True, True, memory)

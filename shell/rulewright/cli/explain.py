@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from rulewright.api.explanations import explain, explained
 from rulewright.api.knowledge_base import load
 from rulewright.cli import options as o
 from rulewright.cli.console import print_json, print_steps, say
@@ -33,14 +34,10 @@ def command(
     if not (how or why_not or what_if):
         o.refuse_goalless(knowledge, kb, "explain")
     result = o.run_case(knowledge, flags)
-    steps = {
-        "how": {name: result.how(name) for name in how or ([] if why_not or what_if else knowledge.goals)},
-        "why_not": {claim: result.why_not(claim) for claim in why_not},
-        "what_if": {", ".join(what_if): result.what_if(o.read_given(knowledge.program, what_if))} if what_if else {},
-    }
+    changes = {", ".join(what_if): o.read_given(knowledge.program, what_if)} if what_if else {}
+    steps = explain(result, how, why_not, changes)
     if as_json:
-        explanations = {kind: {key: step.to_list() for key, step in own.items()} for kind, own in steps.items() if own}
-        print_json(result.to_dict() | explanations)
+        print_json(explained(result, steps))
         return
     for at, step in enumerate(step for own in steps.values() for step in own.values()):
         if at:

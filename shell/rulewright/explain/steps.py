@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from rulewright.errors import harmless
+from rulewright.errors import Place, harmless
 from rulewright.knowledge.relations import Production, Rule
 
 _DEEPEST_INDENT = 24
@@ -43,11 +43,11 @@ class Step:
             for at, child in enumerate([] if repeated else reversed(step.children)):
                 waiting.append((child, depth + 1, trunk + ("├─ " if at else "└─ "), trunk + ("│  " if at else "   ")))
 
-    def to_list(self) -> list[dict[str, Any]]:
+    def to_list(self, cite: Callable[[Place], str] = str) -> list[dict[str, Any]]:
         """For JSON. It is flat, since a chain of rules may be deeper than a JSON reader allows."""
         return [
             {"depth": depth, "claim": step.claim, "note": note, "status": step.status.value}
-            | ({"rule": step.rule.name, "place": str(step.rule.place)} if step.rule else {})
+            | ({"rule": step.rule.name, "place": cite(step.rule.place)} if step.rule else {})
             for step, depth, _, note in self.lines()
         ]
 

@@ -148,7 +148,7 @@ def main() -> None:
         for row in requests(arguments.seed):
             print(row, flush=True)
         return
-    kb, log, *_ = [*arguments.serve, None, None]
+    kb, log = [*arguments.serve, None, None][:2]
     app, listener = create_app(kb, log=log) if kb else empty_app(), listen("127.0.0.1", 0)
     print(address_of(listener), flush=True)
     run(app, listener)

@@ -100,7 +100,7 @@ def test_every_type_by_keyboard_with_names_that_look_like_markup(page):
         verdicts = ["<u>verdict</u>: <yes>", "exact: 9007199254740993", "due: 2026-04-06", "kinds: green"]
         expect(page.get_by_role("heading", level=3)).to_have_text(verdicts)
         press(page, "Tab", "Enter")
-        expect(page.get_by_text("<em>all</em> holds")).to_be_visible()
+        expect(page.locator("#conclusions").get_by_text("<em>all</em> holds")).to_be_visible()
         assert page.locator("body :is(img, script, b, i, u, em)").count() == 0
 
 

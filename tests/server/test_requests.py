@@ -97,6 +97,7 @@ def test_a_consultation_gives_candidates_and_keeps_to_its_goals():
         ("/explain", {"case": {}, "how": ["rsk"]}, "how[0]", "did you mean risk?"),
         ("/explain", {"case": {}, "why_not": ["risk = low", "risk = lo"]}, "why_not[1]", "did you mean low?"),
         ("/explain", {"case": {}, "what_if": {"age": "old"}}, "what_if.age", "a whole number"),
+        ("/explain", {"case": {}, "why_not": ["=" * 1001]}, "why_not[0]", "the limit is 1,000"),
         ("/consult", {"answers": {"term": 0}}, "answers.term", "at least 1"),
     ],
 )
@@ -174,6 +175,12 @@ def test_every_type_goes_in_and_comes_out(odd):
     assert [goals[name]["value"] for name in ("exact", "due", "kinds")] == [2**63 - 1, "2026-04-06", ["green"]]
     wrong = {"$ref": 2**63, "7": "2026-02-30", "extras": "garden", "a.b (c)": {}, "plot size (ha)": 100, "code": 7}
     assert [problem["path"] for problem in problems(odd.post("/decide", wrong))] == [[name] for name in wrong]
+
+
+def test_text_that_would_take_for_ever_to_read_is_refused_unread(odd):
+    case = {"note": "`" * 20_001, "$ref": "1" * 900_000 + "x", "a.b (c)": []}
+    assert [problem["field"] for problem in problems(odd.post("/decide", case))] == ["note", "$ref"]
+    assert problems(odd.post("/explain", {"case": {"a.b (c)": []}, "how": [" " * 999 + "a"]}))[0]["field"] == "how[0]"
 
 
 def test_no_message_tells_where_the_files_are(tmp_path):

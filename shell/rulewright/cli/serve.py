@@ -31,6 +31,7 @@ class _Notes(logging.Handler):
 @click.option("--reload/--no-reload", default=True, help="Whether to take up changes to the files. Default: reload.")
 @click.option("--max-body", "body", type=_COUNT, metavar="BYTES", help="The largest request. Default: 1,048,576.")
 @click.option("--max-cases", "cases", type=_COUNT, metavar="N", help="The most cases in a request. Default: 1,000.")
+@click.option("--max-text", "text", type=_COUNT, metavar="N", help="The most characters in a value. Default: 20,000.")
 @click.option("--max-seconds", "seconds", type=float, metavar="N", help="How long a request may run. Default: 5.")
 @click.option("--max-memory", "memory", type=_COUNT, metavar="MB", help="Roughly what one may use. Default: 512.")
 def command(

@@ -49,9 +49,8 @@ def _unquoted(value: str) -> str:
 def is_pattern(program: Program, text: str) -> bool:
     if program.relation_names.get(text):
         return True
-    found = re.match(r"\s*`?(.+?)`?\s*\(", text)
     return bool(
-        found
+        "(" in text.lstrip()[1:]
         and program.relations
         and program.names.get(text) is None
         and not program.names.get(text.partition("=")[0])

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from starlette.exceptions import HTTPException
@@ -56,7 +57,8 @@ _VERSION = VERSION_HEADER.lower().encode()
 _NOT_STORED = (b"cache-control", b"no-store")
 
 
-class _Endpoint(NamedTuple):
+@dataclass(frozen=True)
+class _Endpoint:
     """Plain ASGI, since FastAPI's own reading and writing of JSON would cost more than most decisions do."""
 
     guard: guards.Guard
@@ -100,7 +102,8 @@ async def _body(headers: Headers, receive: Receive, most: int) -> bytes:
     raise refusal(413, f"the body is larger than the limit of {most:,} bytes", "send it in several requests")
 
 
-class _Desk(NamedTuple):
+@dataclass(frozen=True)
+class _Desk:
     """Answers the requests that have got past the guard."""
 
     served: Served

@@ -7,7 +7,7 @@ from typing import Any
 from rulewright.explain.steps import Status
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Attribute
-from rulewright.server.requests import annotations
+from rulewright.server.requests import wording
 from rulewright.server.service import Service
 from rulewright.server.shapes import NULL, Named, Schema, reference, type_schema
 
@@ -63,7 +63,7 @@ def _conclusion(value: Schema, candidate: Schema) -> Schema:
 def _goal(goal: Attribute) -> Schema:
     value = _told("Null if it is unknown.", {"anyOf": [type_schema(goal.type, bounded=False), NULL]})
     candidate = type_schema(t.choice_of(goal.type) or goal.type, bounded=False)
-    return annotations(goal.name, None, goal.help, goal.unit) | _conclusion(value, candidate)
+    return wording(goal.name, None, goal.help, goal.unit) | _conclusion(value, candidate)
 
 
 def _replies(service: Service) -> dict[str, Schema]:

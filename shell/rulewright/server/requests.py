@@ -22,39 +22,39 @@ _SPECIAL = re.compile(r"[\\^$.*+?()[\]{}|]")
 _NUMBERED = " [1-9][0-9]{0,5}"
 
 
-def annotations(name: str, question: str | None, help_: str | None, unit: str | None) -> Schema:
+def wording(name: str, question: str | None, help_: str | None, unit: str | None) -> Schema:
     description = "\n\n".join(part for part in (question, help_, unit and f"Unit: {unit}") if part)
     words = {"title": name, "description": description, "x-unit": unit}
     return {key: own for key, own in words.items() if own}
 
 
-def _answer(attribute: Attribute) -> Shape:
-    return Answer(attribute.type).described(
-        annotations(attribute.name, attribute.question, attribute.help, attribute.unit)
+def _answer(attribute: Attribute, longest: int) -> Shape:
+    return Answer(attribute.type, longest).described(
+        wording(attribute.name, attribute.question, attribute.help, attribute.unit)
     )
 
 
-def _rows(relation: Relation) -> Shape:
-    fields = {field.name: Value(field.type) for field in relation.fields}
+def _rows(relation: Relation, longest: int) -> Shape:
+    fields = {field.name: Value(field.type, longest) for field in relation.fields}
     for field in relation.fields:
-        fields[field.name].described(annotations(field.name, field.question, None, field.unit))
-    return ListOf(Row(fields)).described(annotations(relation.name, relation.question, relation.help, None))
+        fields[field.name].described(wording(field.name, field.question, None, field.unit))
+    return ListOf(Row(fields)).described(wording(relation.name, relation.question, relation.help, None))
 
 
-def _parts(relation: Relation) -> dict[str, Shape]:
+def _parts(relation: Relation, longest: int) -> dict[str, Shape]:
     """The questions by which a consultation lists a relation's facts: `member 1`, `member 1 age` and so on."""
     numbered = _SPECIAL.sub(r"\\\g<0>", relation.name) + _NUMBERED
     fields = {" " + _SPECIAL.sub(r"\\\g<0>", field.name): field.type for field in relation.fields}
-    return {numbered + ending: Value(type_) for ending, type_ in ({"": t.BOOLEAN} | fields).items()}
+    return {numbered + ending: Value(type_, longest) for ending, type_ in ({"": t.BOOLEAN} | fields).items()}
 
 
 class Bodies:
     def __init__(self, program: Program, limits: Limits) -> None:
-        inputs = {attribute.name: _answer(attribute) for attribute in program.inputs}
-        given = inputs | {name: _rows(relation) for name, relation in program.relation_names.exact.items()}
+        inputs = {attribute.name: _answer(attribute, limits.text) for attribute in program.inputs}
+        given = inputs | {name: _rows(own, limits.text) for name, own in program.relation_names.exact.items()}
         read = program.upstream([*(goal.index for goal in program.goals), *program.read_by_productions])
         required = [relation.name for relation in program.unfed if ~relation.index in read]
-        parts = {pattern: shape for relation in program.asked for pattern, shape in _parts(relation).items()}
+        parts = {pattern: shape for own in program.asked for pattern, shape in _parts(own, limits.text).items()}
         names = tuple(attribute.name for attribute in program.attributes)
         attribute, words = Value(t.Choice(names) if names else t.TEXT, nullable=False), Value(t.TEXT, nullable=False)
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from rulewright.errors import SlipError, counted, listing, suggest
 from rulewright.knowledge import types as t
+from rulewright.server.limits import LONGEST_PHRASE
 from rulewright.server.refusals import Fault, Trail
 
 Schema = dict[str, Any]
@@ -17,7 +18,9 @@ NULL: Schema = {"type": "null"}
 
 
 def _kind(value: Any) -> str:
-    return {dict: "an object", list: "a list"}.get(type(value)) or json.dumps(value, ensure_ascii=False)[:200]
+    if isinstance(value, dict | list):
+        return "an object" if isinstance(value, dict) else "a list"
+    return json.dumps(value, ensure_ascii=False)[:200]
 
 
 def _subject(trail: Trail) -> str:
@@ -65,7 +68,7 @@ def _range(type_: t.Number) -> tuple[float, float]:
     return -t.LARGEST_NUMBER if type_.low is None else type_.low, t.LARGEST_NUMBER if type_.high is None else type_.high
 
 
-def _test(type_: t.Type) -> Callable[[Any], bool]:
+def _test(type_: t.Type, longest: int) -> Callable[[Any], bool]:
     """Whether a value is exactly as the type's schema has it."""
     match type_:
         case t.Boolean():
@@ -82,9 +85,9 @@ def _test(type_: t.Type) -> Callable[[Any], bool]:
             values = frozenset(type_.values)
             return lambda x: type(x) is str and x in values
         case t.Many():
-            member = _test(type_.choice)
+            member = _test(type_.choice, longest)
             return lambda x: type(x) is list and all(map(member, x))
-    return lambda x: type(x) is str
+    return lambda x: type(x) is str and len(x) <= longest
 
 
 def _written(type_: t.Type, value: Any) -> Any:
@@ -99,15 +102,20 @@ def _written(type_: t.Type, value: Any) -> Any:
 class Value(Shape):
     """One value of a declared type, or null for "don't know"."""
 
-    def __init__(self, type_: t.Type, nullable: bool = True) -> None:
-        self._type, self._nullable, self.fits = type_, nullable, _test(type_)
-        self.schema = {"anyOf": [type_schema(type_), NULL]} if nullable else type_schema(type_)
+    def __init__(self, type_: t.Type, longest: int = LONGEST_PHRASE, nullable: bool = True) -> None:
+        self._type, self._longest, self._nullable, self.fits = type_, longest, nullable, _test(type_, longest)
+        schema = type_schema(type_) | ({"maxLength": longest} if isinstance(type_, t.Text) else {})
+        self.schema = {"anyOf": [schema, NULL]} if nullable else schema
 
     def faults(self, value: Any, trail: Trail, owner: str | None = None) -> Iterator[Fault]:
         if self.fits(value) or (value is None and self._nullable):
             return
         owner, hint = owner or _subject(trail), ""
-        if value is not None and type(value) is not dict:
+        if isinstance(self._type, t.Text) and type(value) is str:
+            yield Fault(f"{owner} has {len(value):,} characters, and the limit is {self._longest:,}", trail)
+            return
+        words = [own for own in (value if type(value) is list else [value]) if type(own) is str]
+        if value is not None and type(value) is not dict and sum(map(len, words)) <= LONGEST_PHRASE:
             try:
                 self._type.read(value, owner)
             except SlipError as slip:
@@ -178,9 +186,9 @@ class Record(Shape):
 class Answer(Value):
     """A value, or an object that gives a doubtful one with its certainty."""
 
-    def __init__(self, type_: t.Type) -> None:
-        super().__init__(type_)
-        self._graded = Record("key", {"value": Value(type_), "certainty": _Certainty()}, ["value"])
+    def __init__(self, type_: t.Type, longest: int) -> None:
+        super().__init__(type_, longest)
+        self._graded = Record("key", {"value": Value(type_, longest), "certainty": _Certainty()}, ["value"])
         self.schema["anyOf"].append(self._graded.schema)
 
     def faults(self, value: Any, trail: Trail, owner: str | None = None) -> Iterator[Fault]:
@@ -190,12 +198,12 @@ class Answer(Value):
 class ListOf(Shape):
     def __init__(self, item: Shape, most: int | None = None) -> None:
         self._item, self._most = item, most
-        self.schema = {"type": "array", "items": item.schema} | ({"maxItems": most} if most else {})
+        self.schema = {"type": "array", "items": item.schema} | ({"maxItems": most} if most is not None else {})
 
     def faults(self, value: Any, trail: Trail) -> Iterator[Fault]:
         if type(value) is not list:
             yield _misfit(value, trail, "a list")
-        elif self._most and len(value) > self._most:
+        elif self._most is not None and len(value) > self._most:
             message = f"{_subject(trail)} holds {len(value):,}, and the limit is {self._most:,}"
             yield Fault(message, trail, "send them in several requests")
         else:

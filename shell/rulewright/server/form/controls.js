@@ -11,7 +11,8 @@ export function element(tag, attributes = {}, ...children) {
   return made;
 }
 
-export const spaced = (name) => name.replace(/(?<=[^\s_])_(?=[^\s_])/g, " ");
+// Words that are joined by underscores read better apart. Anything else may be a code, and is left as it is.
+export const spaced = (name) => (/^\p{Ll}+(_\p{Ll}+)+$/u.test(name) ? name.replaceAll("_", " ") : name);
 
 const LABELLED = { "aria-labelledby": "question", "aria-describedby": "help expects error" };
 const MOST_RADIOS = 15;

@@ -171,7 +171,8 @@ def _enclosed(opening: str, pieces: list[str], closing: str) -> list[str]:
 
 def _choice(choice: s.Choice) -> str:
     children = f" {{{', '.join(map(_choice, choice.children))}}}" if choice.children else ""
-    return render(choice.value) + children
+    synonyms = f" also {' or '.join(map(render, choice.synonyms))}" if choice.synonyms else ""
+    return render(choice.value) + synonyms + children
 
 
 def _type(type_: s.Type) -> list[str]:
@@ -249,15 +250,17 @@ def _cell_item(item: s.Node | None) -> str:
     return render(item) if isinstance(item, s.Name) and item.text == "_" else render_item(item)
 
 
-def _width(text: str) -> int:
+def screen_width(text: str) -> int:
     """On screen, where a mark takes no room and a Chinese character takes two columns."""
+    if text.isascii():
+        return len(text)
     return sum(1 + (east_asian_width(c) in "WF") for c in text if category(c) not in ("Mn", "Me", "Cf"))
 
 
 def _aligned(grid: list[list[str]], joint: str) -> list[str]:
-    widths = [max(map(_width, column)) for column in zip(*grid, strict=True)]
+    widths = [max(map(screen_width, column)) for column in zip(*grid, strict=True)]
     return [
-        joint.join(text + " " * (width - _width(text)) for text, width in zip(line, widths, strict=True))
+        joint.join(text + " " * (width - screen_width(text)) for text, width in zip(line, widths, strict=True))
         for line in grid
     ]
 
@@ -325,6 +328,8 @@ def _lines(statement: s.Statement) -> list[str]:
             return _wrap(f"relation {render(name)}", _enclosed("(", _commas(map(_field, fields)), ")") + clauses)
         case s.Fact(pattern):
             return [f"fact {render(pattern)}"]
+        case s.Phrase(words, meaning):
+            return [f"phrase {quote(words)} means {quote(meaning)}"]
         case s.Rule() | s.Production():
             return _rule(statement)
         case s.Table():

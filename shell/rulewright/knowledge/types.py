@@ -26,7 +26,7 @@ TRUTHS = {
     **dict.fromkeys(("true", "yes", "y", "t", "1"), True),
     **dict.fromkeys(("false", "no", "n", "f", "0"), False),
 }
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,4})?")
+_NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d+)([eE][-+]?\d{1,4})?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -39,7 +39,7 @@ def spell(value: object) -> str:
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     if isinstance(value, list):
-        return "{" + ", ".join(value) + "}"
+        return "{" + ", ".join(map(spell, value)) + "}"
     return str(value)
 
 

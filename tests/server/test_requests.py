@@ -177,6 +177,24 @@ def test_every_type_goes_in_and_comes_out(odd):
     assert [problem["path"] for problem in problems(odd.post("/decide", wrong))] == [[name] for name in wrong]
 
 
+def test_a_synonym_is_taken_but_never_given():
+    text = "input a: {car also auto, bus} goal b: {car also auto, bus} rule if [a = car] then b = car"
+    client = Client(create_app(rulewright.loads(text)))
+    assert client.post("/decide", {"a": "auto"}).json()["goals"]["b"]["value"] == "car"
+    schemas = client.get("/openapi.json").json()["components"]["schemas"]
+    assert schemas["Case"]["properties"]["a"]["anyOf"][0]["enum"] == ["car", "bus", "auto"]
+    assert "auto" not in str(schemas["Goals"])
+
+
+def test_any_json_in_any_field_is_taken_or_named(odd):
+    for name in odd.app.state.served.current().kb.inputs:
+        for value in ([None], [[1]], [{}], {"value": [1.5]}, {"value": {}}, {}, [], "", 1e308, -1, False):
+            response = odd.post("/decide", {"a.b (c)": [[value, value], value], name: value})
+            assert problems(response)[0]["path"][0] == "a.b (c)"
+    with pytest.raises(rulewright.CaseError, match="job has no value"):
+        rulewright.load("loan").run({"job": [None]})
+
+
 def test_text_that_would_take_for_ever_to_read_is_refused_unread(odd):
     case = {"note": "`" * 20_001, "$ref": "1" * 900_000 + "x", "a.b (c)": []}
     assert [problem["field"] for problem in problems(odd.post("/decide", case))] == ["note", "$ref"]

@@ -1,4 +1,7 @@
-"""Schemathesis makes requests from the schema, sound ones and broken ones, and checks each reply against it."""
+"""Schemathesis makes requests from the schema, sound ones and broken ones, and checks each reply against it.
+
+RULEWRIGHT_FUZZ=50 makes that many of each request, adds every boundary case, and takes every bundled knowledge base.
+"""
 
 import os
 import subprocess
@@ -23,6 +26,8 @@ if "RULEWRIGHT_FUZZ" in os.environ:
 def test_no_reply_is_a_server_error_or_breaks_the_schema(name, tmp_path):
     kb = rulewright.loads(EVERY_TYPE) if name == "every type" else rulewright.load(name)
     phases = "coverage,fuzzing" if "RULEWRIGHT_FUZZ" in os.environ else "fuzzing"
+    # It must count a body that is too large as refused, and must not count a server's failure so.
+    (tmp_path / "schemathesis.toml").write_text('checks.negative_data_rejection.expected-statuses = ["4xx"]')
     with running(create_app(kb, token=TOKEN)) as address:
         command = [
             *(sys.executable, "-m", "schemathesis.cli", "run", f"{address}/openapi.json", f"--url={address}"),

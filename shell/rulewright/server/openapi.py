@@ -61,8 +61,8 @@ def _conclusion(value: Schema, candidate: Schema) -> Schema:
 
 
 def _goal(goal: Attribute) -> Schema:
-    value = _told("Null if it is unknown.", {"anyOf": [type_schema(goal.type, bounded=False), NULL]})
-    candidate = type_schema(t.choice_of(goal.type) or goal.type, bounded=False)
+    value = _told("Null if it is unknown.", {"anyOf": [type_schema(goal.type, is_given=False), NULL]})
+    candidate = type_schema(t.choice_of(goal.type) or goal.type, is_given=False)
     return wording(goal.name, None, goal.help, goal.unit) | _conclusion(value, candidate)
 
 

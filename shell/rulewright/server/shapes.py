@@ -45,22 +45,23 @@ class Shape:
         return self
 
 
-def type_schema(type_: t.Type, bounded: bool = True) -> Schema:
+def type_schema(type_: t.Type, is_given: bool = True) -> Schema:
+    """A value that is given may be a synonym, and must be in range. One that is concluded may be out by its noise."""
     match type_:
         case t.Boolean():
             return {"type": "boolean"}
         case t.Integer():
             low, high = type_.limits
-            return {"type": "integer", "format": "int64"} | ({"minimum": low, "maximum": high} if bounded else {})
+            return {"type": "integer", "format": "int64"} | ({"minimum": low, "maximum": high} if is_given else {})
         case t.Number():
             top = "exclusiveMaximum" if type_.open_top and type_.high is not None else "maximum"
-            return {"type": "number"} | (dict(zip(("minimum", top), _range(type_), strict=True)) if bounded else {})
+            return {"type": "number"} | (dict(zip(("minimum", top), _range(type_), strict=True)) if is_given else {})
         case t.Date():
             return {"type": "string", "format": "date"}
         case t.Choice():
-            return {"type": "string", "enum": list(type_.values)}
+            return {"type": "string", "enum": list(type_.words.exact if is_given else type_.values)}
         case t.Many():
-            return {"type": "array", "items": type_schema(type_.choice)}
+            return {"type": "array", "items": type_schema(type_.choice, is_given)}
     return {"type": "string"}
 
 
@@ -82,7 +83,7 @@ def _test(type_: t.Type, longest: int) -> Callable[[Any], bool]:
         case t.Date():
             return lambda x: type(x) is str and _written(type_, x) == x
         case t.Choice():
-            values = frozenset(type_.values)
+            values = type_.words.exact
             return lambda x: type(x) is str and x in values
         case t.Many():
             member = _test(type_.choice, longest)

@@ -11,10 +11,14 @@ import polars as pl
 from rulewright.errors import SlipError, counted, listing
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import is_blank
-from rulewright.tables.columns import EPOCH, Array, Column
-from rulewright.tables.dates import read_dates
+from rulewright.tables.columns import Array, Column, encode
+from rulewright.tables.dates import ordinals, read_dates
 from rulewright.tables.numerals import Numerals, plain_numbers
+from rulewright.tables.survey import Marked, in_order
 from rulewright.tables.table import BLANKS, USUAL_BLANKS, Table
+
+_MOST_UNSEEN = 1000
+"""How many different undeclared values are counted."""
 
 
 def read_column(table: Table, heading: str, type_: t.Type, unit: str | None = None, lenient: bool = False) -> Column:
@@ -25,25 +29,17 @@ def read_column(table: Table, heading: str, type_: t.Type, unit: str | None = No
     if isinstance(type_, t.Boolean) and series.dtype == pl.Boolean:
         return Column(type_, series.fill_null(False).to_numpy(), _known(series))
     if isinstance(type_, t.Date) and series.dtype in (pl.Date, pl.Datetime):
-        if series.dtype == pl.Datetime and (series != series.dt.truncate("1d")).any():
+        has_times = series.dtype == pl.Datetime and (series != series.dt.truncate("1d")).any()
+        if table.survey.pool(("times", heading), has_times):
             table.note(f"Left out the times of day in {heading}.")
-        days = series.dt.date().to_physical().cast(pl.Int64) + EPOCH
-        return Column(type_, days.fill_null(1).to_numpy(), _known(series))
+        return Column(type_, ordinals(series.dt.date()), _known(series))
     if isinstance(type_, t.Text):
         texts = table.texts(heading, ())
         return Column(type_, texts.fill_null("").to_numpy(), _known(texts))
     if isinstance(type_, t.Date):
         texts = table.texts(heading)
-        distinct, places = encode(texts)
-        return Column(type_, np.array([*read_dates(table, heading, texts, distinct), 1]).take(places), _known(texts))
+        return Column(type_, read_dates(table, heading, texts), _known(texts))
     return _words(table, heading, type_, lenient)
-
-
-def encode(texts: pl.Series) -> tuple[list[str], Array]:
-    """The distinct texts, and each row's place among them. A missing cell's place is after the last."""
-    distinct = texts.drop_nulls().unique(maintain_order=True)
-    places = texts.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(len(distinct))
-    return distinct.to_list(), places.to_numpy()
 
 
 def _known(series: pl.Series) -> Array:
@@ -51,33 +47,55 @@ def _known(series: pl.Series) -> Array:
 
 
 def _words(table: Table, heading: str, type_: t.Type, lenient: bool) -> Column:
-    distinct, places = encode(table.frame[heading].cast(pl.String))
+    cells = table.frame[heading].cast(pl.String)
+    distinct, places = encode(cells)
     choice = t.choice_of(type_)
     markers = {word.strip().lower() for word in table.reading.missing}
-    held: list[Any] = []
-    unseen = []
-    for at, cell in enumerate(distinct):
-        word = cell.strip()
+
+    def read(word: str) -> Any:
+        is_marker = word.lower() in (*BLANKS, *USUAL_BLANKS) and not (choice and choice.find(word) is not None)
+        if is_marker or word.lower() in markers or is_blank(word, type_):
+            return None
+        return type_.read(_as_declared(word, choice), heading)
+
+    held: list[Any] = [None] * (len(distinct) + 1)
+    is_unseen = np.zeros(len(held), dtype=bool)
+    blanks = []
+    for at, word in enumerate(map(str.strip, distinct)):
         try:
-            is_marker = word.lower() in (*BLANKS, *USUAL_BLANKS) and not (choice and choice.find(word) is not None)
-            if is_marker or word.lower() in markers or is_blank(word, type_):
-                held.append(None)
-                if word:
-                    table.note(f"Read {word} as missing.")
-            else:
-                held.append(type_.read(_as_declared(word, choice), heading))
-        except SlipError as slip:
+            held[at] = read(word)
+            blanks += [word] if word and held[at] is None else []
+        except SlipError:
+            is_unseen[at] = True
             if not lenient:
+                break
+    for word in table.survey.pool(("blank words", heading), blanks, in_order):
+        table.note(f"Read {word} as missing.")
+    if lenient:
+        _note_unseen(table, heading, is_unseen[places], [distinct[at] for at in np.flatnonzero(is_unseen)])
+    else:
+        # A batch counts all that it has not read, since an earlier batch may hold another stray.
+        is_unseen[:-1] = np.logical_or.accumulate(is_unseen[:-1])
+        if stray := table.marked(("stray", heading), is_unseen[places], cells, sort=True):
+            try:
+                read(stray.cell.strip())
+            except SlipError as slip:
                 hint = f"{slip.hint} (--unseen unknown reads such cells as missing)" if choice else slip.hint
-                raise table.error(places == at, slip.message, hint.strip()) from None
-            held.append(None)
-            unseen.append(at)
-    if unseen:
-        rows, words = int(np.isin(places, unseen).sum()), listing((distinct[at] for at in unseen), 5)
-        table.note(f"Read {heading} as unknown in {counted(rows, 'row')}, for values that the rules lack: {words}.")
-    return Column(
-        type_, _held_array([*held, None], type_)[places], np.array([*(v is not None for v in held), False])[places]
-    )
+                raise table.error(stray.like_first, slip.message, hint.strip()) from None
+    return Column(type_, _held_array(held, type_)[places], np.array([value is not None for value in held])[places])
+
+
+def _note_unseen(table: Table, heading: str, rows: Array, own: list[str]) -> None:
+    words = table.survey.pool(("unseen words", heading), own[:_MOST_UNSEEN], _first_unseen)
+    if unseen := table.marked(("unseen", heading), rows):
+        shown = listing(words, 5) if len(words) < _MOST_UNSEEN else f"{listing(words[:5])} and many more"
+        table.note(
+            f"Read {heading} as unknown in {counted(unseen.count, 'row')}, for values that the rules lack: {shown}."
+        )
+
+
+def _first_unseen(first: list[str], later: list[str]) -> list[str]:
+    return in_order(first, later)[:_MOST_UNSEEN]
 
 
 def _as_declared(word: str, choice: t.Choice | None) -> str:
@@ -98,64 +116,76 @@ def _held_array(held: Sequence[Any], type_: t.Type) -> Array:
 
 
 def _numbers(table: Table, heading: str, type_: t.Numeric, unit: str | None) -> Column:
-    whole = isinstance(type_, t.Integer)
-    numbers = plain_numbers(table, heading, whole)
-    if numbers is None:
-        numbers = _interpreted(table, heading, type_, unit)
+    whole, numbers = isinstance(type_, t.Integer), table.frame[heading]
+    if not numbers.dtype.is_numeric():
+        numbers = _from_text(table, heading, type_, unit)
+    elif table.reading.missing:
+        numbers = numbers.set(table.texts(heading).is_null(), None)
+    if numbers.dtype.is_decimal():
+        numbers = numbers.cast(pl.Float64)
     if numbers.dtype == pl.Float32:
         # By way of its digits, or a 32-bit 0.1 would lie just above 0.1.
         numbers = numbers.cast(pl.String).cast(pl.Float64)
     if numbers.dtype.is_float():
         numbers = numbers.fill_nan(None)
-    held = numbers.cast(pl.Int64 if whole else pl.Float64, strict=False)
-    if whole and numbers.dtype != pl.Int64:
-        _refuse(table, heading, type_, numbers, numbers.is_not_null() & (held != numbers).fill_null(True))
-    array, known = held.fill_null(0).to_numpy(), _known(held)
+    held = _whole(table, heading, type_, numbers) if whole else numbers.cast(pl.Float64, strict=False)
+    array, known = (held.fill_null(0) if held.has_nulls() else held).to_numpy(), _known(held)
     if not whole or type_ != t.INTEGER:
         low, high = (
             (-t.LARGEST_NUMBER if type_.low is None else type_.low),
             (t.LARGEST_NUMBER if type_.high is None else type_.high),
         )
-        _refuse(
-            table, heading, type_, held, known & ((array < low) | (array >= high if type_.open_top else array > high))
-        )
+        outside = known & ((array < low) | (array >= high if type_.open_top else array > high))
+        _refuse(table, heading, type_, table.marked(("outside", heading), outside, held))
     return Column(type_, array, known)
 
 
-def _refuse(
-    table: Table, heading: str, type_: t.Type, cells: pl.Series, wrong: Array | pl.Series, hint: str = ""
-) -> None:
-    if wrong.any():
-        cell = cells.filter(wrong)[0]
+def _whole(table: Table, heading: str, type_: t.Type, numbers: pl.Series) -> pl.Series:
+    if numbers.dtype == pl.Int64:
+        return numbers
+    held = numbers.cast(pl.Int64, strict=False)
+    broken = numbers.is_not_null() & (held != numbers).fill_null(True)
+    _refuse(table, heading, type_, table.marked(("fraction", heading), broken, numbers))
+    return held
+
+
+def _refuse(table: Table, heading: str, type_: t.Type, wrong: Marked | None, hint: str = "") -> None:
+    if wrong:
         try:
-            type_.read(cell, heading)
-            slip = type_.mismatch(cell, heading)
+            type_.read(wrong.cell, heading)
+            slip = type_.mismatch(wrong.cell, heading)
         except SlipError as found:
             slip = found
         raise table.error(wrong, slip.message, hint or slip.hint)
 
 
-def _interpreted(table: Table, heading: str, type_: t.Numeric, unit: str | None) -> pl.Series:
+def _from_text(table: Table, heading: str, type_: t.Numeric, unit: str | None) -> pl.Series:
+    whole, cells = isinstance(type_, t.Integer), table.frame[heading]
+    is_bare = cells.dtype == pl.String and not table.reading.missing
+    if is_bare and (numbers := plain_numbers(table, heading, cells, whole)) is not None:
+        return numbers
     texts = table.texts(heading, (*USUAL_BLANKS, "unknown"))
+    if (numbers := plain_numbers(table, heading, texts, whole)) is not None:
+        return numbers
     numerals = Numerals.of(texts)
     canonical = numerals.canonical(table, heading)
     hint = "correct it, or pass --missing with the word if it means that nothing is known"
-    _refuse(table, heading, type_, texts, canonical.is_null() & texts.is_not_null(), hint)
+    words = table.marked(("words", heading), canonical.is_null() & texts.is_not_null(), texts)
+    _refuse(table, heading, type_, words, hint)
     if found := numerals.unit(table, heading):
-        _check_unit(table, heading, texts, found, unit)
-    if isinstance(type_, t.Integer):
-        exact = canonical.str.replace(r"\.0*$", "").cast(pl.Int64, strict=False)
-        if exact.null_count() == canonical.null_count():
-            return exact
-    return canonical.cast(pl.Float64)
+        _check_unit(table, heading, *found, unit)
+    if not whole:
+        return canonical.cast(pl.Float64)
+    # Digits are read exactly, even beside a cell such as 1e3.
+    exact = canonical.str.replace(r"\.0*$", "").cast(pl.Int64, strict=False)
+    return exact.fill_null(_whole(table, heading, type_, canonical.set(exact.is_not_null(), None).cast(pl.Float64)))
 
 
 _SIGNS = {"€": "EUR", "$": "USD", "£": "GBP", "¥": "JPY", "₹": "INR"}
 
 
-def _check_unit(table: Table, heading: str, texts: pl.Series, found: str, declared: str | None) -> None:
-    marked = texts.str.contains(found, literal=True)
-    example = texts.filter(marked)[0]
+def _check_unit(table: Table, heading: str, found: str, marked: Marked, declared: str | None) -> None:
+    example = marked.cell
     if found == "%" and declared not in ("%", "percent"):
         hint = f'declare {heading} with unit "%" to read it as it stands, or write it without the sign'
         raise table.error(marked, f'column {heading}: "{example}" could be a percentage or a fraction', hint)

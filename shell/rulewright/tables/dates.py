@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import datetime
 import re
-from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
+from rulewright.tables.columns import EPOCH, Array, encode
 from rulewright.tables.table import Table
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
@@ -17,6 +18,7 @@ _FIELDS = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? +)?"
     r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(\d{1,4})"
 )
+_ISO = r"^[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}$"
 
 Fields = tuple[str, str, str]
 
@@ -48,25 +50,60 @@ def _date(fields: Fields, order: str) -> datetime.date | None:
         return None
 
 
-def read_dates(table: Table, heading: str, texts: pl.Series, distinct: Sequence[str]) -> list[int]:
-    """The ordinal of each distinct text."""
+def read_dates(table: Table, heading: str, texts: pl.Series) -> Array:
+    """The ordinal of each text, and 1 where there is none."""
+    if not table.survey.is_tally and texts.str.contains(_ISO).all():
+        days = texts.str.to_date("%Y-%m-%d", strict=False)
+        if days.null_count() == texts.null_count():
+            return ordinals(days)
+    distinct, places = encode(texts)
     fields = [_fields(text) for text in distinct]
     orders = [table.reading.dates] if table.reading.dates else ["dmy", "mdy"]
-    readings = {order: [found and _date(found, order) for found in fields] for order in orders}
-    order, dates = min(readings.items(), key=lambda reading: reading[1].count(None))
-    if None in dates:
-        at = dates.index(None)
-        found = fields[at]
+    readings = {
+        order: np.array([*(_ordinal(found, order) for found in fields), 1]).take(places) for order in orders
+    }
+    order = _order(table, heading, texts, readings)
+    has_times = any(re.search("[1-9]", time.group()) for text in distinct if (time := _TIME.search(text)))
+    if table.survey.pool(("times", heading), has_times):
+        table.note(f"Left out the times of day in {heading}.")
+    return readings[order]
+
+
+def ordinals(dates: pl.Series) -> Array:
+    return (dates.to_physical().cast(pl.Int64) + EPOCH).fill_null(1).to_numpy()
+
+
+def _ordinal(fields: Fields | None, order: str) -> int:
+    """0 for what is not a date."""
+    date = fields and _date(fields, order)
+    return date.toordinal() if date else 0
+
+
+def _order(table: Table, heading: str, texts: pl.Series, readings: dict[str, Array]) -> str:
+    """Which reading is right. Where they all agree, any."""
+    failures = {o: table.marked(("undated", heading, o), days == 0, texts, sort=True) for o, days in readings.items()}
+    first, *others = readings.values()
+    differing = table.marked(("dates differ", heading), first != (others or [first])[0], texts, sort=True)
+    if all(failures.values()):
+        fewest = min(filter(None, failures.values()), key=lambda rows: rows.count)
+        found = _fields(fewest.cell)
         short = found is not None and 4 not in (len(found[0]), len(found[2]))
         hint = "write the year in full" if short else "write it like 2026-04-06, or pass --missing with the word"
-        raise table.error(texts == distinct[at], f'column {heading}: "{distinct[at]}" is not a date', hint)
-    for other in readings.values():
-        if other != dates:
-            if None not in other:
-                at = next(at for at, date in enumerate(dates) if date != other[at])
-                message = f'column {heading}: "{distinct[at]}" could be {dates[at]} or {other[at]}'
-                raise table.error(texts == distinct[at], message, "pass --dates dmy or --dates mdy")
-            table.note(f"Read the dates in {heading} with the {'day' if order == 'dmy' else 'month'} first.")
-    if any(re.search("[1-9]", time.group()) for text in distinct if (time := _TIME.search(text))):
-        table.note(f"Left out the times of day in {heading}.")
-    return [date.toordinal() for date in dates if date]
+        raise table.error(fewest.like_first, f'column {heading}: "{fewest.cell}" is not a date', hint)
+    possible = [order for order, failed in failures.items() if not failed]
+    if not differing:
+        return possible[0]
+
+    def decide() -> str:
+        if len(possible) == 1:
+            return possible[0]
+        found = _fields(differing.cell)
+        dates = " or ".join(str(found and _date(found, order)) for order in possible)
+        message = f'column {heading}: "{differing.cell}" could be {dates}'
+        raise table.error(differing.like_first, message, "pass --dates dmy or --dates mdy")
+
+    order = table.survey.settle(("order of dates", heading), decide)
+    if failed := failures[order]:
+        raise table.error(failed, f'column {heading}: "{failed.cell}" is not a date like those above it')
+    table.note(f"Read the dates in {heading} with the {'day' if order == 'dmy' else 'month'} first.")
+    return order

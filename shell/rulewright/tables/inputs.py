@@ -12,6 +12,7 @@ from rulewright.knowledge.expressions import dependencies
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Column
+from rulewright.tables.numerals import opening_rows
 from rulewright.tables.table import Table
 
 _CERTAINTY = t.Number(0.0, 1.0)
@@ -23,6 +24,8 @@ def read_inputs(program: Program, table: Table) -> dict[int, Column]:
     used = program.upstream([goal.index for goal in program.goals] + required)
     excused = {program.input(name).index for name in table.reading.unknown}
     lenient = table.reading.unseen == "unknown" if table.reading.unseen else bool(program.origins)
+    if table.survey.is_batch:
+        opening_rows(table)
     columns: dict[int, Column] = {}
     problems: list[Problem] = []
     for attribute in program.inputs:
@@ -51,6 +54,6 @@ def _read(program: Program, table: Table, attribute: Attribute, lenient: bool) -
         return column
     certainty = read_column(table, graded, _CERTAINTY)
     stated = certainty.known & column.known
-    if (zero := stated & (certainty.held == 0)).any():
+    if zero := table.marked(("zero", graded), stated & (certainty.held == 0)):
         raise table.error(zero, f"{graded} must be above 0", f"leave {heading} blank instead")
     return replace(column, certainty=np.where(stated, certainty.held, 1.0))

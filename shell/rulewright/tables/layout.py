@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
 
-from rulewright.errors import TableError, counted
+from rulewright.errors import counted
+from rulewright.tables.columns import Array
 from rulewright.tables.table import Table, table_error
 
+_T = TypeVar("_T")
+
 SAMPLE_ROWS = 200
+LAST_ROWS = 5
+"""How many rows at the end might be a footer."""
 _TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|summe|gesamt|totaal|totale|average|mean)\b.{0,12}", re.IGNORECASE)
 _SUBTOTAL = r"(?i)^\s*(sub|grand)[- ]?totals?\b|(^|\s)totals?:?\s*$"
 _NUMBER = re.compile(r"\s*-?\d+([.,]\d+)?\s*")
@@ -76,7 +83,14 @@ def _looks_like_data(headings: list[str], rows: list[list[str]], is_under_title:
 
 def tidied(table: Table, headings: list[str], header_line: int) -> Table:
     """The rows under the headings, as columns of text, become a table of named columns and nothing but cases."""
-    _drop_empty_rows(table)
+    empty = empty_rows(table.frame)
+    note_empty_rows(table, int(empty.sum()))
+    keep_rows(table, ~empty)
+    return headed(table, headings, header_line)
+
+
+def headed(table: Table, headings: list[str], header_line: int) -> Table:
+    """As `tidied`, where the empty rows have gone already."""
     _name_columns(table, headings, header_line)
     if table.reading.skip_footer is None:
         _refuse_totals(table)
@@ -88,15 +102,24 @@ def _is_empty(column: pl.Series) -> pl.Series:
     return column.str.strip_chars().fill_null("") == ""
 
 
-def _drop_empty_rows(table: Table) -> None:
-    empty = pl.repeat(True, len(table), eager=True)
-    for column in table.frame:
+def empty_rows(frame: pl.DataFrame) -> Array:
+    empty = pl.repeat(True, len(frame), eager=True)
+    for column in frame:
         empty &= _is_empty(column)
         if not empty.any():
-            return
+            break
+    return empty.to_numpy()
+
+
+def note_empty_rows(table: Table, count: int) -> None:
+    if count := table.survey.pool("empty rows", count, operator.add):
+        table.note(f"Passed over {counted(count, 'empty row')}.")
+
+
+def keep_rows(table: Table, kept: Array) -> None:
     assert table.lines is not None
-    table.note(f"Passed over {counted(int(empty.sum()), 'empty row')}.")
-    table.frame, table.lines = table.frame.filter(~empty), table.lines[~empty.to_numpy()]
+    if not kept.all():
+        table.frame, table.lines = table.frame.filter(kept), table.lines[kept]
 
 
 def _name_columns(table: Table, headings: list[str], line: int) -> None:
@@ -104,7 +127,7 @@ def _name_columns(table: Table, headings: list[str], line: int) -> None:
     for at, column in enumerate(table.frame):
         heading = " ".join(headings[at].split())
         if not heading:
-            if _is_empty(column).all():
+            if not _is_used(table, at, column):
                 continue
             heading = f"column {at + 1}"
             table.note(f'Column {at + 1} has no heading, and goes by "{heading}".')
@@ -112,50 +135,82 @@ def _name_columns(table: Table, headings: list[str], line: int) -> None:
             raise table_error(table.name, line, f'two columns have the heading "{heading}"', "rename or remove one")
         columns[heading] = column
     table.frame = pl.DataFrame(columns)
-    if len(table) and table.frame.width > 1:
+    if table.frame.width > 1:
         repeated = pl.repeat(True, len(table), eager=True)
         for column in table.frame.get_columns()[:3]:
             repeated &= column.str.strip_chars() == column.name
-        if repeated.any():
-            raise table.error(repeated, "this row repeats the headings", "remove it")
+            if not repeated.any():
+                break
+        if rows := table.marked("repeated headings", repeated):
+            raise table.error(rows, "this row repeats the headings", "remove it")
+
+
+def _is_used(table: Table, at: int, column: pl.Series) -> bool:
+    is_used = table.survey.pool(("used", at), not _is_empty(column).all())
+    return table.survey.settle(("unnamed column", at), lambda: is_used)
+
+
+def last_few(first: list[_T], later: list[_T]) -> list[_T]:
+    return (first + later)[-LAST_ROWS:]
 
 
 def _refuse_totals(table: Table) -> None:
-    if len(table) < 3:
-        return
-    for back in (2, 1):
-        row = len(table) - back
-        cells = [(cell or "").strip() for cell in table.frame.row(row)]
-        words = [(at, cell) for at, cell in enumerate(cells) if any(map(str.isalpha, cell))]
-        if words:
-            at, word = words[0]
-            is_total = bool(_TOTAL.fullmatch(word)) and (table.frame[:row, at].str.strip_chars() != word).all()
-            is_note = sum(map(bool, cells)) == 1 and at == 0 and len(cells) > 2 and " " in word
-        else:
-            is_total, is_note = back == 1 and _adds_up(table, cells), False
-        if is_total or (is_note and (table.frame[:row, at].str.strip_chars() != words[0][1]).all()):
-            hint = f"pass --skip-footer {back} to leave it out, or --skip-footer 0 to keep it"
-            what = "totals" if is_total else "a note"
-            raise TableError(table.problem(row, f"this row looks like {what}, not a case", hint))
+    survey, tail = table.survey, range(len(table))[-LAST_ROWS:]
+    own = [(table.line(row) or 0, [(cell or "").strip() for cell in table.frame.row(row)]) for row in tail]
+    last = survey.pool("last rows", own, last_few)
+    suspects = survey.doubt("totals", tuple(_suspects(last))) or ()
+    guilty = [suspect for suspect in suspects if _stands_apart(table, suspect)]
+    if guilty and not survey.is_batch:
+        back, line, what = guilty[0][:3]
+        hint = f"pass --skip-footer {back} to leave it out, or --skip-footer 0 to keep it"
+        raise table_error(table.name, line, f"this row looks like {what}, not a case", hint)
 
 
-def _adds_up(table: Table, last: list[str]) -> bool:
-    """Whether a last row without words is the sum of the rows above it."""
-    if len(table) < 5 or all(last):
-        return False
-    filled = [
-        column.str.strip_chars().cast(pl.Float64, strict=False)
-        for column, cell in zip(table.frame, last, strict=True)
-        if cell
-    ]
-    return all(column[-1] and np.isclose(float(column[:-1].sum()), column[-1]) for column in filled)
+class _Suspect(NamedTuple):
+    """A row near the end, with the place and text of its label, or else of each of its numbers."""
+
+    back: int
+    line: int
+    what: str
+    label: tuple[int, str] | None
+    numbers: tuple[tuple[int, str], ...] = ()
+
+
+def _suspects(last: list[Record]) -> Iterator[_Suspect]:
+    for back in (2, 1) if len(last) >= 3 else ():
+        line, cells = last[-back]
+        filled = tuple((at, cell) for at, cell in enumerate(cells) if cell)
+        label = next(((at, cell) for at, cell in filled if any(map(str.isalpha, cell))), None)
+        if label is None:
+            if back == 1 and len(last) >= 5 and len(filled) < len(cells):
+                yield _Suspect(back, line, "totals", None, filled)
+        elif _TOTAL.fullmatch(label[1]):
+            yield _Suspect(back, line, "totals", label)
+        elif len(filled) == 1 and label[0] == 0 and len(cells) > 2 and " " in label[1]:
+            yield _Suspect(back, line, "a note", label)
+
+
+def _stands_apart(table: Table, suspect: _Suspect) -> bool:
+    """Whether no row above has its label, or its numbers are the sums of those above."""
+    assert table.lines is not None
+    above = table.frame.head(int(np.searchsorted(table.lines, suspect.line)))
+    if suspect.label:
+        at, word = suspect.label
+        return not table.survey.pool(suspect, (above[:, at].str.strip_chars() == word).any())
+    sums = [float(above[:, at].str.strip_chars().cast(pl.Float64, strict=False).sum()) for at, _ in suspect.numbers]
+    stated = pl.Series([cell for _, cell in suspect.numbers]).cast(pl.Float64, strict=False).to_numpy()
+    return bool(stated.all() and np.isclose(table.survey.pool(suspect, np.array(sums), np.add), stated).all())
 
 
 def _refuse_subtotals(table: Table) -> None:
     """A subtotal is labelled as one, and leaves empty a cell that every case fills."""
-    if not table.frame.width or not (labelled := table.frame[:, 0].str.contains(_SUBTOTAL).fill_null(False)).any():
+    if not table.frame.width:
         return
-    empties = [_is_empty(column) for column in table.frame]
-    if not labelled.all() and any(e.filter(labelled).all() and not e.filter(~labelled).any() for e in empties):
-        hint = "remove such rows, or pass --skip-footer 0 to keep them"
-        raise table.error(labelled, "this row looks like a subtotal, not a case", hint)
+    survey, labelled = table.survey, table.frame[:, 0].str.contains(_SUBTOTAL).fill_null(False)
+    rows = table.marked("subtotals", labelled)
+    if survey.doubt("subtotals", bool(rows)):
+        has_cases = survey.pool("cases", not labelled.all())
+        unlike = survey.pool("unlike", np.array([(_is_empty(column) != labelled).any() for column in table.frame]))
+        if rows and has_cases and not unlike.all() and not survey.is_batch:
+            hint = "remove such rows, or pass --skip-footer 0 to keep them"
+            raise table.error(rows, "this row looks like a subtotal, not a case", hint)

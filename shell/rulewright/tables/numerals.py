@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
 from rulewright.errors import listing
+from rulewright.tables.survey import Marked, in_order
 from rulewright.tables.table import Table
 
 _UNIT = r"[$€£¥₹%]|\b(?:EUR|USD|GBP|CHF)\b"
 _PLAIN = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
 _FULL_WIDTH = {chr(ord(mark) + 0xFEE0): mark for mark in "0123456789+-.,"}
-_GROUPED_OR_NOT = r"^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}$"
+_OPENING_ROWS = 2000
+"""How far down the other columns are searched for a sign of the decimal mark."""
 
 
 def _pattern(decimal: str, group: str) -> str:
@@ -43,84 +46,114 @@ class Numerals:
         spaced = bare.str.contains(r"^[-+]?[0-9]{1,3}([\s'\u2019][0-9]{3})+([.,][0-9]+)?$")
         return cls(texts, bare.str.replace_all(r"[\s'\u2019]", "").zip_with(spaced.fill_null(False), bare))
 
-    def fit(self, decimal: str) -> pl.Series:
-        return self.bare.str.contains(_WITH[decimal]).fill_null(False)
+    @cached_property
+    def fits(self) -> dict[str, pl.Series]:
+        """The cells that can be read with each decimal mark."""
+        return {mark: self.bare.str.contains(pattern).fill_null(False) for mark, pattern in _WITH.items()}
 
     @property
     def are_numbers(self) -> pl.Series:
-        return self.fit("point") | self.fit("comma")
+        return self.fits["point"] | self.fits["comma"]
 
-    def unit(self, table: Table, heading: str) -> str | None:
-        if self.bare is self.texts:
-            return None
-        units = self.texts.str.extract(f"({_UNIT})")
-        found: list[str] = units.drop_nulls().unique(maintain_order=True).to_list()
-        if len(found) > 1:
-            raise table.error(units == found[1], f"column {heading} mixes {listing(found)}", "convert it to one unit")
-        if found == ["%"] and (bare := units.is_null() & self.texts.is_not_null()).any():
+    @property
+    def _telling(self) -> dict[str, pl.Series]:
+        """The cells that can be read with only one of the two decimal marks."""
+        point, comma = self.fits.values()
+        return {"point": point & ~comma, "comma": comma & ~point}
+
+    def unit(self, table: Table, heading: str) -> tuple[str, Marked] | None:
+        """The column's one sign, such as that of a currency, and the cells that have it."""
+        is_plain = self.bare is self.texts
+        units = self.texts.clear(len(self.texts)) if is_plain else self.texts.str.extract(f"({_UNIT})")
+        own: list[str] = units.drop_nulls().unique(maintain_order=True).to_list()
+        found = table.survey.pool(("units", heading), own, in_order)
+        rows = [table.marked(("unit", heading, unit), units == unit, self.texts) for unit in found]
+        bare = table.marked(("no unit", heading), units.is_null() & self.texts.is_not_null())
+        table.survey.doubt(("percent", heading), "%" in found)
+        if len(found) > 1 and rows[1]:
+            raise table.error(rows[1], f"column {heading} mixes {listing(found)}", "convert it to one unit")
+        if found == ["%"] and bare:
             raise table.error(bare, f"column {heading} has % in some cells but not this one", "write them all alike")
-        return found[0] if found else None
+        return (found[0], rows[0]) if found and rows[0] else None
 
     def canonical(self, table: Table, heading: str) -> pl.Series:
         """Each number with a decimal point and nothing else. Cells that are not numbers are null."""
-        decimal = table.reading.decimal or self._decimal(table, heading)
+        marks = {mark for mark in ".," if self.bare.str.contains(mark, literal=True).any()}
+        marks = table.survey.pool(("marks", heading), marks)
+        decimal = table.reading.decimal or self._decimal(table, heading, marks)
         if decimal == "point":
-            if self.bare.str.contains(",", literal=True).any():
+            if "," in marks:
                 table.note(f"Read the commas in {heading} as thousands marks.")
             plain = self.bare.str.replace_all(",", "", literal=True)
         else:
-            if self.bare.str.contains("[.,]").any():
+            if marks:
                 table.note("Read numbers as having a decimal comma.")
             plain = self.bare.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
-        return plain.set(~self.fit(decimal), None)
+        return plain.set(~self.fits[decimal], None)
 
-    def _evidence(self) -> dict[str, pl.Series]:
-        """The cells that can be read with only one of the two decimal marks."""
-        point, comma = self.fit("point"), self.fit("comma")
-        return {mark: cells for mark, cells in (("point", point & ~comma), ("comma", comma & ~point)) if cells.any()}
+    def _decimal(self, table: Table, heading: str, marks: set[str]) -> str:
+        point, comma = (table.marked((mark, heading), cells, self.texts) for mark, cells in self._telling.items())
+        has_mark = self.bare.str.contains("[.,]").fill_null(False)
+        doubtful = table.marked(("doubtful", heading), self.are_numbers & has_mark, self.bare)
+        table.survey.doubt(("commas", heading), bool(point and comma))
 
-    def _decimal(self, table: Table, heading: str) -> str:
-        evidence = self._evidence()
-        if len(evidence) == 2:
-            point, comma = (self.texts.filter(cells)[0] for cells in evidence.values())
-            rarer = min(evidence.values(), key=lambda cells: cells.sum())
-            raise table.error(
-                rarer, f"column {heading} has both {point} and {comma}", "use one decimal mark throughout"
-            )
-        if evidence:
-            return next(iter(evidence))
-        doubtful = self.are_numbers & self.bare.str.contains("[.,]").fill_null(False)
-        if not doubtful.any():
-            return "point"
-        marks: set[str] = set()
-        for column in table.frame.head(2000).select(pl.selectors.string()):
-            other = Numerals.of(column.str.strip_chars())
-            if 2 * other.are_numbers.sum() > (other.texts != "").sum():
-                marks.update(other._evidence())
-        if len(marks) == 1:
-            return marks.pop()
-        if not marks and table.delimiter != ";" and not self.bare.str.contains(",", literal=True).any():
-            return "point"
-        example = self.bare.filter(doubtful)[0]
-        readings = f"{example.replace(',', '').replace('.', '')} or {example.replace(',', '.')}"
-        hint = "pass --decimal point or --decimal comma"
-        raise table.error(doubtful, f'column {heading}: "{example}" could be {readings}', hint)
+        def decide() -> str:
+            if point and comma:
+                message = f"column {heading} has both {point.cell} and {comma.cell}"
+                raise table.error(comma if comma.count < point.count else point, message, "use one decimal mark throughout")
+            if point or comma or not doubtful:
+                return "comma" if comma else "point"
+            others = _marks_elsewhere(opening_rows(table))
+            if len(others) == 1:
+                return others.pop()
+            if not others and table.delimiter != ";" and "," not in marks:
+                return "point"
+            example = doubtful.cell
+            readings = f"{example.replace(',', '').replace('.', '')} or {example.replace(',', '.')}"
+            hint = "pass --decimal point or --decimal comma"
+            raise table.error(doubtful, f'column {heading}: "{example}" could be {readings}', hint)
+
+        return table.survey.settle(("decimal mark", heading), decide) if point or comma or doubtful else "point"
 
 
-def plain_numbers(table: Table, heading: str, whole: bool) -> pl.Series | None:
-    """The column as numbers, if nothing in it needs interpreting. This is the usual case, and quick."""
-    column = table.frame[heading]
-    if column.dtype.is_numeric():
-        column = column.cast(pl.Float64) if column.dtype.is_decimal() else column
-        return column.set(table.texts(heading).is_null(), None) if table.reading.missing else column
-    if table.reading.missing or column.dtype != pl.String:
+def opening_rows(table: Table) -> pl.DataFrame:
+    """The first rows of the columns of text. A batch must offer its own, in case a later one has need of them."""
+    texts = [column for column in table.frame.head(_OPENING_ROWS) if column.dtype == pl.String]
+    return table.survey.pool("opening", pl.DataFrame(texts), _opening)
+
+
+def _opening(first: pl.DataFrame, later: pl.DataFrame) -> pl.DataFrame:
+    return first if len(first) >= _OPENING_ROWS else pl.concat([first, later], how="diagonal").head(_OPENING_ROWS)
+
+
+def _marks_elsewhere(opening: pl.DataFrame) -> set[str]:
+    marks: set[str] = set()
+    for column in opening:
+        other = Numerals.of(column.str.strip_chars())
+        if 2 * other.are_numbers.sum() > (other.texts != "").sum():
+            marks.update(mark for mark, cells in other._telling.items() if cells.any())
+    return marks
+
+
+def plain_numbers(table: Table, heading: str, texts: pl.Series, whole: bool) -> pl.Series | None:
+    """The texts as numbers, if nothing in them needs interpreting. This is the usual case, and quick."""
+    survey = table.survey
+    if survey.is_tally or survey.doubt(("percent", heading), False) or survey.doubt(("commas", heading), False):
         return None
-    numbers = column.cast(pl.Int64, strict=False)
-    if numbers.null_count() == column.null_count():
+    # Most texts that are not plain show it early, and a cast is slow to fail.
+    head = texts.head(200)
+    if _all_cast(head, pl.Int64) is not None and (numbers := _all_cast(texts, pl.Int64)) is not None:
         return numbers
-    head = column.head(200)
-    has_fraction = (head.str.contains(".", literal=True) & ~head.str.contains(_GROUPED_OR_NOT)).any()
-    if whole or table.reading.decimal == "comma" or not has_fraction:
+    if whole or table.reading.decimal == "comma" or _all_cast(head, pl.Float64) is None:
         return None
-    numbers = column.cast(pl.Float64, strict=False)
-    return numbers if numbers.null_count() == column.null_count() and numbers.is_finite().all() else None
+    fractions = Numerals(head, head)._telling["point"]
+    numbers = _all_cast(texts, pl.Float64) if fractions.any() else None
+    if numbers is None or not numbers.is_finite().all():
+        return None
+    table.marked(("point", heading), fractions, head)
+    return numbers
+
+
+def _all_cast(texts: pl.Series, dtype: type[pl.DataType]) -> pl.Series | None:
+    numbers = texts.cast(dtype, strict=False)
+    return numbers if numbers.null_count() == texts.null_count() else None

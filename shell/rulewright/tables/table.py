@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +17,7 @@ from rulewright.files import StrPath, read_bytes
 from rulewright.language.spelling import Lexicon
 from rulewright.tables.columns import Array
 from rulewright.tables.reading import Reading
+from rulewright.tables.survey import Marked, Survey
 
 BLANKS = ("", "?", "n/a", "#n/a")
 """Missing in any column."""
@@ -24,7 +27,11 @@ USUAL_BLANKS = ("na", "n.a.", "nan", "null", "-", "--", "\u2013", "\u2014", "\\n
 
 def fetch(path: StrPath) -> tuple[str, bytes]:
     """What messages call a file, and its bytes. A lone hyphen stands for standard input."""
-    return ("standard input", sys.stdin.buffer.read()) if path == "-" else (str(Path(path)), read_bytes(path))
+    return name_of(path), sys.stdin.buffer.read() if path == "-" else read_bytes(path)
+
+
+def name_of(path: StrPath) -> str:
+    return "standard input" if path == "-" else str(Path(path))
 
 
 def table_error(name: str, line: int, message: str, hint: str = "") -> TableError:
@@ -41,6 +48,9 @@ class Table:
     delimiter: str = ","
     notes: list[str] = field(default_factory=list)
     """What was assumed in reading it."""
+    survey: Survey = field(default_factory=Survey)
+    start: int = 0
+    """For a batch, how many rows come before it."""
 
     def __len__(self) -> int:
         return self.frame.height
@@ -64,15 +74,33 @@ class Table:
         return None if self.lines is None else int(self.lines[row])
 
     def problem(self, row: int, message: str, hint: str = "") -> Problem:
-        if self.lines is None:
-            return Problem(f"row {row + 1}: {message}", Place(self.name), hint)
-        return Problem(message, Place(self.name, int(self.lines[row])), hint)
+        return self._problem(Marked(self.start + row, self.line(row), 1), message, hint)
 
-    def error(self, rows: Array | pl.Series, message: str, hint: str = "") -> TableError:
+    def _problem(self, rows: Marked, message: str, hint: str) -> Problem:
+        if rows.line is None:
+            return Problem(f"row {rows.row + 1}: {message}", Place(self.name), hint)
+        return Problem(message, Place(self.name, rows.line), hint)
+
+    def error(self, rows: Array | pl.Series | Marked, message: str, hint: str = "") -> TableError:
         """A mistake in the rows marked, placed at the first of them."""
-        marked = np.flatnonzero(rows.fill_null(False).to_numpy() if isinstance(rows, pl.Series) else rows)
-        more = f" (and {counted(len(marked) - 1, 'more row')})" if len(marked) > 1 else ""
-        return TableError(self.problem(int(marked[0]), message + more, hint))
+        marked = rows if isinstance(rows, Marked) else self._marked(rows, None, False)
+        assert marked is not None
+        more = f" (and {counted(marked.count - 1, 'more row')})" if marked.count > 1 else ""
+        return TableError(self._problem(marked, message + more, hint))
+
+    def marked(
+        self, key: Hashable, rows: Array | pl.Series, cells: pl.Series | None = None, sort: bool = False
+    ) -> Marked | None:
+        """These rows and their like in any other batches, if there are any. `sort` counts them by their cells."""
+        return self.survey.pool(key, self._marked(rows, cells, sort))
+
+    def _marked(self, rows: Array | pl.Series, cells: pl.Series | None, sort: bool) -> Marked | None:
+        if not rows.any():
+            return None
+        places = np.flatnonzero(rows.fill_null(False).to_numpy() if isinstance(rows, pl.Series) else rows)
+        first = int(places[0])
+        alike = Counter(cells.gather(places).to_list() if sort and cells is not None else ())
+        return Marked(self.start + first, self.line(first), len(places), None if cells is None else cells[first], alike)
 
     def texts(self, heading: str, blanks: tuple[str, ...] = USUAL_BLANKS) -> pl.Series:
         """A column as text without stray spaces, null where it is missing."""
@@ -82,6 +110,6 @@ class Table:
         markers = {*BLANKS, *blanks, *(word.strip().lower() for word in self.reading.missing)}
         short = texts.filter(texts.str.len_bytes() <= max(len(marker.encode()) for marker in markers)).unique()
         found = sorted(word for word in short if word.lower() in markers)
-        if words := [word for word in found if word]:
-            self.note(f"Read {', '.join(words)} as missing.")
+        if words := self.survey.pool(("blanks", heading, blanks), set(found) - {""}):
+            self.note(f"Read {', '.join(sorted(words))} as missing.")
         return texts.replace(found, [None] * len(found)) if found else texts

@@ -17,16 +17,17 @@ from rulewright.language.builder import Builder
 MOST_SYNTAX_ERRORS = 20
 
 _NEXT_STATEMENT = re.compile(
-    r"^[ \t]*(title|include|input|derived|goal|topic|let|require|relation|fact|rule|table|test|learned)\b(?!\s*[=<>])",
+    r"^[ \t]*(title|include|input|derived|goal|topic|let|require|relation|fact|phrase|rule|table|test|learned)\b"
+    r"(?!\s*[=<>])",
     re.IGNORECASE | re.MULTILINE,
 )
 _CLOSING = re.compile(r"(?:(?:[\s\ufeff]|#[^\n]*\n)*+\))+")
 
 
 @cache
-def lark() -> Lark:
+def lark(building: type[Builder] = Builder) -> Lark:
     grammar = (bundled("grammars") / "rules.lark").read_text(encoding="utf-8")
-    builder: Any = Builder()
+    builder: Any = building()
     tables = cache_file("parser", grammar)
     return Lark(
         grammar,

@@ -12,7 +12,7 @@ from rulewright.api.results import Result
 from rulewright.errors import Source, TableWarning, counted
 from rulewright.files import StrPath, write_atomically
 from rulewright.knowledge.hosts import Functions
-from rulewright.knowledge.loader import load_program, locate, read_source
+from rulewright.knowledge.loader import Inclusions, inclusions, load_program, locate, read_source, reload_program
 from rulewright.knowledge.program import Program
 from rulewright.performer.compiled import Performer
 
@@ -37,7 +37,9 @@ class KnowledgeBase:
         self._run = None if program.has_memory else Performer(program).run
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self.program.source, self.path, self.report, self._functions)
+        """Its texts, included ones too, so that it needs no file wherever it is unpickled."""
+        program = self.program
+        return _restore, (program.source, self.path, self.report, self._functions, inclusions(program), self._saved)
 
     def __repr__(self) -> str:
         rules = len(self.program.rules) + len({production.name for production in self.program.productions})
@@ -105,18 +107,25 @@ class KnowledgeBase:
         """Decide every row, and return the same kind of table with GOAL, GOAL_certainty and GOAL_rules added.
 
         `facts` gives rows or a table for each relation. A table that has the `key` column holds each case's own parts.
+        A Dask frame gives a lazy one.
         """
         from rulewright.api.supplies import Supplies
-        from rulewright.performer.tabular import outputs
-        from rulewright.tables.frames import as_table, with_results
+        from rulewright.tables.frames import as_table, is_dask_frame
         from rulewright.tables.reading import Reading
-        from rulewright.tables.results import make_room
 
-        cases = as_table(table, Reading(**reading))
-        results = outputs(Supplies(self.program, cases.reading, distinct).run_cases(cases, facts or {}, key))
+        supplies = Supplies(self.program, Reading.of(reading, "facts", "key", "distinct"), distinct)
+        if is_dask_frame(table):
+            from rulewright.api.clusters import run_frame
+            from rulewright.api.deciding import Job
+
+            job = Job(self, supplies.reading, facts=supplies.held(facts or {}), key=key, distinct=distinct)
+            return run_frame(job, table)
+        cases = as_table(table, supplies.reading)
+        supplies.reading = cases.reading
+        decided = supplies.decide_frame(table, cases, facts or {}, key)
         for note in cases.notes:
             warnings.warn(note, TableWarning, stacklevel=2)
-        return with_results(table, cases, results, make_room(cases, [output.heading for output in results]))
+        return decided
 
     def consult(self, given: Mapping[str, Any] | None = None, goals: Sequence[str] = ()) -> Consultation:
         """Start an interview, with any facts already known, about these goals or all of them."""
@@ -144,7 +153,8 @@ class KnowledgeBase:
         from rulewright.tables.frames import as_table
         from rulewright.tables.reading import Reading
 
-        return evaluate(self.program, as_table(table, Reading(**reading)), target, weight, costs)
+        cases = as_table(table, Reading.of(reading, "target", "weight", "costs"))
+        return evaluate(self.program, cases, target, weight, costs)
 
 
 def load(path: StrPath, functions: Functions | None = None) -> KnowledgeBase:
@@ -160,8 +170,14 @@ def loads(text: str, name: str = "<text>", functions: Functions | None = None) -
 
 
 def _restore(
-    source: Source, path: Path | None, report: LearningReport | None, functions: Functions | None
+    source: Source,
+    path: Path | None,
+    report: LearningReport | None,
+    functions: Functions | None,
+    included: Inclusions = (),
+    saved: bytes | None = None,
 ) -> KnowledgeBase:
-    restored = KnowledgeBase(load_program(source, path, functions), path, None, functions)
+    program = reload_program(source, included, functions) if included else load_program(source, path, functions)
+    restored = KnowledgeBase(program, path, saved, functions)
     restored.report = report
     return restored

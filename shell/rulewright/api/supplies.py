@@ -8,11 +8,8 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from rulewright.errors import CaseError, Problem
-from rulewright.knowledge.facts import read_facts
 from rulewright.knowledge.program import Program
 from rulewright.knowledge.relations import Fact, Relation
-from rulewright.performer.relational.engine import DEFAULT_LIMIT
-from rulewright.performer.relational.runs import Facts, refuse_repeats, refuse_unfed
 from rulewright.tables.reading import Reading
 
 if TYPE_CHECKING:
@@ -21,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def is_table(data: Any) -> bool:
-    return isinstance(data, str | os.PathLike | Mapping) or hasattr(data, "columns")
+    return isinstance(data, str | os.PathLike | Mapping) or hasattr(data, "columns") or hasattr(data, "headings")
 
 
 @dataclass
@@ -45,22 +42,43 @@ class Supplies:
             from rulewright.tables.facts import table_facts
 
             return table_facts(self.program, relation, self._table(data), self.distinct)
+        from rulewright.knowledge.facts import read_facts
+        from rulewright.performer.relational.runs import refuse_repeats
+
         facts = read_facts(relation, data)[0]
         if not self.distinct:
             refuse_repeats(self.program, relation, facts)
         return facts
 
+    def held(self, data: Mapping[str, Any]) -> dict[str, Any]:
+        """The same facts with each table read, so that they can serve many batches, wherever those are decided."""
+        from rulewright.tables.frames import as_table
+
+        return {name: as_table(own, self.reading) if is_table(own) else list(own) for name, own in data.items()}
+
+    def decide_frame(self, frame: Any, cases: Table, data: Mapping[str, Any], key: str | None) -> Any:
+        """The caller's frame, from which the cases were read, with the results beside it."""
+        from rulewright.performer.tabular import outputs
+        from rulewright.tables.frames import with_results
+        from rulewright.tables.results import make_room
+
+        results = outputs(self.run_cases(cases, data, key))
+        return with_results(frame, cases, results, make_room(cases, [output.heading for output in results]))
+
     def run_cases(
-        self, cases: Table, data: Mapping[str, Any], key: str | None, limit: int = DEFAULT_LIMIT
+        self, cases: Table, data: Mapping[str, Any], key: str | None, limit: int | None = None
     ) -> list[Verdicts]:
         """A table of facts that has the key column holds parts of cases. Any other is shared by them all."""
-        from rulewright.performer.relational.rows import run_rows
         from rulewright.performer.tabular import run_table
+
+        if not (self.program.has_memory or data or key):
+            return run_table(self.program, cases)
+        from rulewright.performer.relational.engine import DEFAULT_LIMIT
+        from rulewright.performer.relational.rows import run_rows
+        from rulewright.performer.relational.runs import Facts, refuse_unfed
         from rulewright.tables.facts import share_out
 
-        program, shared = self.program, Facts()
-        if not (program.has_memory or data or key):
-            return run_table(program, cases)
+        program, shared, firings = self.program, Facts(), limit or DEFAULT_LIMIT
         parts: Sequence[Facts] = [{} for _ in range(len(cases))]
         joined = []
         key = key and cases.heading(key)
@@ -81,7 +99,7 @@ class Supplies:
             raise CaseError(Problem(f"no table of facts has the column {key}", hint="pass one with --facts"))
         refuse_unfed(program, [*shared, *joined], [goal.index for goal in program.goals])
         verdicts = run_table(
-            program, cases, lambda program, inputs, rows: run_rows(program, inputs, rows, shared, parts, limit)
+            program, cases, lambda program, inputs, rows: run_rows(program, inputs, rows, shared, parts, firings)
         )
         cases.notes += [note for note in dict.fromkeys(self.notes) if note not in cases.notes]
         return verdicts

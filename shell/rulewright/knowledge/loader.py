@@ -22,6 +22,8 @@ SMALLEST_CACHED = 50_000
 """In characters. Anything smaller is checked about as quickly as it would be read back."""
 
 Reader = Callable[[Path], Source]
+Inclusions = tuple[Source | None, ...]
+"""What each `include` brought in, in the order met. None is a file that was in already."""
 
 
 def bundled_names() -> list[str]:
@@ -66,9 +68,24 @@ def load_program(
     if len(source.text) > LARGEST_FILE:
         raise KnowledgeError(Problem(f"is larger than the limit of {LARGEST_FILE >> 20} MB", Place(source.name)))
     files = {path.resolve()} if path else set()
+    paths = {id(source): path}
+
+    def follow(within: Source, statement: s.Include, depth: int) -> Source | None:
+        included = included_path(within, statement, paths[id(within)], depth)
+        if included.resolve() in files:
+            return None
+        files.add(included.resolve())
+        try:
+            other = read(included) if read else read_source(included)[0]
+        except FileError as error:
+            problem = error.problems[0]
+            message = f"{statement.path}: {problem.message}"
+            raise KnowledgeError(Problem(message, within.place(statement.span), problem.hint)) from None
+        paths[id(other)] = included
+        return other
 
     def checked() -> Program:
-        return check(source, list(_statements(source, path, files, 0, read)), functions or {})
+        return _checked(source, follow, functions)
 
     with uncollected():
         if path is None or functions or read or len(source.text) < SMALLEST_CACHED:
@@ -83,23 +100,35 @@ def load_program(
         return program
 
 
-def _statements(
-    source: Source, path: Path | None, seen: set[Path], depth: int, read: Reader | None
-) -> Iterator[tuple[Source, s.Statement]]:
-    for statement in without_tables(parse(source)):
-        if not isinstance(statement, s.Include):
-            yield source, statement
-            continue
-        included = included_path(source, statement, path, depth)
-        if included.resolve() not in seen:
-            seen.add(included.resolve())
-            try:
-                other = read(included) if read else read_source(included)[0]
-            except FileError as error:
-                problem = error.problems[0]
-                message = f"{statement.path}: {problem.message}"
-                raise KnowledgeError(Problem(message, source.place(statement.span), problem.hint)) from None
-            yield from _statements(other, included, seen, depth + 1, read)
+def inclusions(program: Program) -> Inclusions:
+    found: Inclusions = program.compiled.get("inclusions", ())
+    return found
+
+
+def reload_program(source: Source, included: Inclusions, functions: Functions | None) -> Program:
+    """Check again a text that was loaded elsewhere, without reading any file."""
+    remaining = iter(included)
+    with uncollected():
+        return _checked(source, lambda *_: next(remaining), functions)
+
+
+def _checked(
+    main: Source, follow: Callable[[Source, s.Include, int], Source | None], functions: Functions | None
+) -> Program:
+    included: list[Source | None] = []
+
+    def statements(source: Source, depth: int) -> Iterator[tuple[Source, s.Statement]]:
+        for statement in without_tables(parse(source)):
+            if not isinstance(statement, s.Include):
+                yield source, statement
+                continue
+            included.append(other := follow(source, statement, depth))
+            if other is not None:
+                yield from statements(other, depth + 1)
+
+    program = check(main, list(statements(main, 0)), functions or {})
+    program.compiled["inclusions"] = tuple(included)
+    return program
 
 
 def included_path(source: Source, statement: s.Include, path: Path | None, depth: int = 0) -> Path:

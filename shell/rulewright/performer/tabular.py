@@ -36,6 +36,6 @@ def outputs(verdicts: list[Verdicts]) -> list[Output]:
         name, value = verdict.goal.name, Output.of(verdict.goal.name, verdict.values)
         rules = ["; ".join(dict.fromkeys(clause.rule.name for clause in clauses)) for clauses in verdict.rule_sets]
         rules = [setter or own for own, setter in zip_longest(rules, verdict.setters)]
-        certainty = Output(f"{name}_certainty", verdict.certainty, value.known)
+        certainty = Output(f"{name}_certainty", verdict.certainty.astype(float, copy=False), value.known)
         columns += [value, certainty, Output(f"{name}_rules", verdict.reasons, None, rules)]
     return columns

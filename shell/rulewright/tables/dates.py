@@ -59,9 +59,7 @@ def read_dates(table: Table, heading: str, texts: pl.Series) -> Array:
     distinct, places = encode(texts)
     fields = [_fields(text) for text in distinct]
     orders = [table.reading.dates] if table.reading.dates else ["dmy", "mdy"]
-    readings = {
-        order: np.array([*(_ordinal(found, order) for found in fields), 1]).take(places) for order in orders
-    }
+    readings = {order: np.array([*(_ordinal(found, order) for found in fields), 1]).take(places) for order in orders}
     order = _order(table, heading, texts, readings)
     has_times = any(re.search("[1-9]", time.group()) for text in distinct if (time := _TIME.search(text)))
     if table.survey.pool(("times", heading), has_times):

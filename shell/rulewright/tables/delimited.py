@@ -97,5 +97,3 @@ def _delimiter(text: str, name: str, named: str | None) -> str:
         return count, width, delimiter != ","
 
     return max(DELIMITERS, key=fit) if any(fit(delimiter)[0] for delimiter in DELIMITERS) else ","
-
-

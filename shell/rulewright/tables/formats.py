@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import io
 import re
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-
-import polars as pl
 
 from rulewright.files import StrPath, decode
 from rulewright.tables.arff import parse_arff
 from rulewright.tables.c45 import data_file, names_file, parse_c45
 from rulewright.tables.delimited import parse_delimited
 from rulewright.tables.json_rows import parse_json
+from rulewright.tables.parquet import parse_parquet
 from rulewright.tables.reading import Reading
-from rulewright.tables.series import as_series
-from rulewright.tables.table import Table, fetch, table_error
+from rulewright.tables.table import Table, fetch, name_of, table_error
 from rulewright.tables.workbooks import parse_workbook
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -24,38 +23,42 @@ _ARFF = re.compile(r"(?:\s*+%.*+)*+\s*+@(relation|attribute)\s", re.IGNORECASE)
 _JSON = re.compile(r'\s*+(\[\s*+)?\{\s*+("(?:[^"\\\n]|\\.)*+"\s*+:|\})')
 
 
-def read_file(path: StrPath, reading: Reading) -> Table:
+def read_file(path: StrPath, reading: Reading, called: str | None = None) -> Table:
+    """`called` is what messages call a copy of a file that has no name."""
     name, data = fetch(data_file(path))
+    name = called if called and called != name_of(path) else name
     if data.startswith(_WORKBOOKS):
         return parse_workbook(data, name, reading)
     if reading.sheet is not None:
         raise table_error(name, 0, "is not a workbook, so it has no sheets", "leave out --sheet")
     if data.startswith(_COMPRESSED):
         raise table_error(name, 0, "is compressed", "unpack it first, or pipe it in and give - for the table")
-    suffix = Path(path).suffix.lower()
-    if data.startswith(b"PAR1") and (suffix == ".parquet" or b"\0" in data):
-        return _without_footer(_parse_parquet(data, name, reading))
+    if is_parquet(data, path):
+        return _without_footer(parse_parquet(data, name, reading))
     text = decode(data, name, reading.encoding)
     del data
-    if suffix == ".arff" or _ARFF.match(text):
-        return _without_footer(parse_arff(text, name, reading))
-    if suffix in (".json", ".jsonl", ".ndjson") or _JSON.match(text):
-        return _without_footer(parse_json(text, name, reading))
+    parse = text_parser(text, path, reading)
+    return _without_footer(parse(text, name, reading)) if parse else parse_delimited(text, name, reading)
+
+
+def is_parquet(start: bytes, path: StrPath) -> bool:
+    return start.startswith(b"PAR1") and (Path(path).suffix.lower() == ".parquet" or b"\0" in start)
+
+
+def is_text(start: bytes) -> bool:
+    return not start.startswith(_WORKBOOKS + _COMPRESSED)
+
+
+def text_parser(start: str, path: StrPath, reading: Reading) -> Callable[[str, str, Reading], Table] | None:
+    """None for delimited text."""
+    suffix = Path(path).suffix.lower()
+    if suffix == ".arff" or _ARFF.match(start):
+        return parse_arff
+    if suffix in (".json", ".jsonl", ".ndjson") or _JSON.match(start):
+        return parse_json
     if reading.header_row is None and (names := names_file(path)):
-        return _without_footer(parse_c45(names, text, name, reading))
-    return parse_delimited(text, name, reading)
-
-
-def _parse_parquet(data: bytes, name: str, reading: Reading) -> Table:
-    try:
-        frame = pl.read_parquet(io.BytesIO(data))
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise table_error(name, 0, "cannot be read as Parquet", str(error).partition("\n")[0]) from None
-    while nested := [heading for heading, dtype in frame.schema.items() if dtype == pl.Struct]:
-        frame = frame.unnest(nested, separator=".")
-    # pandas saves its index as a column, which its own users never see.
-    frame = frame.drop(pl.selectors.matches(r"^__index_level_\d+__$"))
-    return Table(name, pl.DataFrame([as_series(column.name, column) for column in frame]), reading)
+        return partial(parse_c45, names)
+    return None
 
 
 def _without_footer(table: Table) -> Table:

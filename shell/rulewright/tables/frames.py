@@ -33,6 +33,10 @@ def as_table(data: Any, reading: Reading) -> Table:
     return Table("the table", pl.DataFrame(columns), reading)
 
 
+def is_dask_frame(data: Any) -> bool:
+    return nw.dependencies.is_dask_dataframe(data)
+
+
 def _columns(data: Any) -> Mapping[Any, Any]:
     if isinstance(data, Mapping):
         return data
@@ -42,6 +46,8 @@ def _columns(data: Any) -> Mapping[Any, Any]:
         return data.to_dict()
     if isinstance(data, pl.LazyFrame):
         raise TableError(Problem("a LazyFrame cannot be read as a table", hint="call its collect() first"))
+    if is_dask_frame(data):
+        raise TableError(Problem("only run_table takes a Dask frame", hint="call its compute() first"))
     try:
         frame = nw.from_native(data, eager_only=True)
     except (TypeError, ValueError) as error:
@@ -92,8 +98,9 @@ def _array(output: Output) -> Array:
 
 
 def _pandas(pandas: Any, output: Output) -> Any:
-    if output.labels is not None and all(isinstance(label, str) for label in output.labels):
-        return pandas.Series([*output.labels, None]).array.take(output.codes)
+    if output.labels is not None and not output.is_many:
+        # The last label gives the column its type, even if there are no others.
+        return pandas.Series([*output.labels, None, ""]).array.take(output.codes)
     if output.labels is None and output.cells.dtype.kind in "bi":
         masked = pandas.arrays.BooleanArray if output.cells.dtype.kind == "b" else pandas.arrays.IntegerArray
         return masked(output.cells, np.zeros(len(output.cells), bool) if output.known is None else ~output.known)

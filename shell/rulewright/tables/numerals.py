@@ -100,7 +100,9 @@ class Numerals:
         def decide() -> str:
             if point and comma:
                 message = f"column {heading} has both {point.cell} and {comma.cell}"
-                raise table.error(comma if comma.count < point.count else point, message, "use one decimal mark throughout")
+                raise table.error(
+                    comma if comma.count < point.count else point, message, "use one decimal mark throughout"
+                )
             if point or comma or not doubtful:
                 return "comma" if comma else "point"
             others = _marks_elsewhere(opening_rows(table))

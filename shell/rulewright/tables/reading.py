@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
 from numbers import Integral
-from typing import Literal
+from typing import Any, Literal
 
-from rulewright.errors import Problem, TableError
+from rulewright.errors import Problem, TableError, suggest
 
 _CHOICES = {
     "decimal": ("point", "comma"),
@@ -15,6 +15,10 @@ _CHOICES = {
     "letter_case": ("merge", "keep"),
     "unseen": ("error", "unknown"),
 }
+
+
+class KeywordError(TableError, TypeError):
+    """A keyword argument is not one of the choices."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,15 @@ class Reading:
     """Inputs that the table is known not to have."""
     unseen: Literal["error", "unknown"] | None = None
     """What a value that the knowledge base does not declare is. By default unknown only for learned rules."""
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any], *others: str) -> Reading:
+        """From a function's spare keywords. `others` are its own, which a slip may have been meant for."""
+        known = [own.name for own in fields(cls)]
+        for keyword in keywords:
+            if keyword not in known:
+                raise KeywordError(Problem(f"there is no option {keyword}", hint=suggest(keyword, [*known, *others])))
+        return cls(**keywords)
 
     def __post_init__(self) -> None:
         """From Python, a wrong choice must not pass for the other one, nor a word for its letters."""

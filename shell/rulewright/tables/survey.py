@@ -14,10 +14,11 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from rulewright.errors import Problem, TableError
+from rulewright.errors import TableError
 
 _T = TypeVar("_T")
 Decisions = Mapping[Hashable, Any]
+_UNDECIDED = "undecided"
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,6 @@ class Marked:
     @property
     def like_first(self) -> Marked:
         return replace(self, count=self.alike[self.cell])
-
-
-@dataclass(frozen=True)
-class Undecided:
-    """Stands for a decision that the evidence does not allow."""
-
-    problems: tuple[Problem, ...]
 
 
 class Survey:
@@ -91,6 +85,7 @@ class Canvass(Survey):
 class Tally(Survey):
     """That of all the batches together, added in order."""
 
+    told: Decisions = field(default_factory=dict)
     evidence: dict[Hashable, Any] = field(default_factory=dict)
     assumed: dict[Hashable, set[Any]] = field(default_factory=dict)
     """What the batches went by."""
@@ -98,13 +93,15 @@ class Tally(Survey):
     doubts: dict[Hashable, Any] = field(default_factory=dict)
     is_tally = True
 
-    def add(self, batch: Canvass) -> None:
-        for key, (own, join) in batch.evidence.items():
+    def add(self, batch: Canvass, start: int = 0) -> None:
+        """`start` is how many rows come before the batch, if it could not know."""
+        for key, (found, join) in batch.evidence.items():
+            own = replace(found, row=found.row + start) if isinstance(found, Marked) else found
             self.evidence[key] = join(self.evidence[key], own) if key in self.evidence else own
         for key, decision in batch.decisions.items():
-            own = self.assumed.setdefault(key, set())
-            if len(own) < 2:
-                own.add(decision)
+            assumed = self.assumed.setdefault(key, set())
+            if len(assumed) < 2:
+                assumed.add(decision)
 
     def pool(self, key: Hashable, own: _T, join: Callable[[Any, Any], Any] = operator.or_) -> _T:
         pooled: _T = self.evidence.get(key, own)
@@ -116,13 +113,18 @@ class Tally(Survey):
     def doubt(self, key: Hashable, cause: _T) -> _T | None:
         if cause:
             self.doubts[key] = cause
-        return cause or None
+        return self.told.get(key)
+
+    @property
+    def settled(self) -> Decisions:
+        """What to tell the batches when they are read again."""
+        return {key: own for key, own in self.decisions.items() if own != _UNDECIDED} | self.doubts
 
     @property
     def guesses(self) -> Decisions:
         """What the batches so far agree on, which the next had best go by too."""
         agreed = ((key, next(iter(own))) for key, own in self.assumed.items() if len(own) == 1)
-        return {key: decision for key, decision in agreed if not isinstance(decision, Undecided)}
+        return {key: decision for key, decision in agreed if decision != _UNDECIDED}
 
     @property
     def is_split(self) -> bool:
@@ -131,22 +133,20 @@ class Tally(Survey):
     @property
     def was_misread(self) -> bool:
         """Whether any batch went by a decision that is not the whole table's."""
-        made = ((key, decision) for key, decision in self.decisions.items() if not isinstance(decision, Undecided))
-        return any(self.assumed.get(key, set()) - {decision} for key, decision in made)
+        return any(self.assumed.get(key, set()) - {decision} for key, decision in self.settled.items())
 
-    def has_doubts(self, told: Decisions) -> bool:
+    @property
+    def has_doubts(self) -> bool:
         """Whether there is something to look at that the batches were not told of."""
-        return any(told.get(key) != cause for key, cause in self.doubts.items())
+        return any(self.told.get(key) != cause for key, cause in self.doubts.items())
 
 
 def _decided(decisions: dict[Hashable, Any], key: Hashable, decide: Callable[[], _T]) -> _T:
     try:
         decision = decisions[key] = decide()
-    except TableError as error:
-        decisions[key] = Undecided(error.problems)
+    except TableError:
+        decisions[key] = _UNDECIDED
         raise
-    if isinstance(decision, Undecided):
-        raise TableError(*decision.problems)
     return decision
 
 

@@ -1,0 +1,97 @@
+"""What a long run over files needs: their names, leave to overwrite, a progress bar, and a tidy end."""
+
+from __future__ import annotations
+
+import re
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from rulewright.cli.console import confirm
+from rulewright.errors import FileError, Place, Problem
+from rulewright.files import reading
+
+_NOT_RESULTS = (".xlsx", ".xls", ".json", ".kb")
+_PATIENCE = 0.5
+"""Seconds of work before a progress bar is worth showing."""
+
+
+def tables_named(names: Sequence[str], output: Path | None) -> list[str]:
+    """A pattern stands for the files that match it, with part-2 before part-10, but never for the results."""
+    paths: list[str] = []
+    for name in names:
+        if Path(name).exists() or not re.search(r"[*?\[]", name):
+            paths.append(name)
+            continue
+        from glob import glob
+
+        found = [path for path in glob(name, recursive=True) if Path(path).is_file() and not _is_same(path, output)]  # noqa: PTH207
+        if not found:
+            raise FileError(Problem("no file matches this pattern", Place(name)))
+        paths += sorted(found, key=lambda path: (re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), path), path))
+    seen: set[Path] = set()
+    for path in paths:
+        if (file := Path(path).resolve()) in seen:
+            raise FileError(Problem("is named twice, so its rows would be decided twice", Place(path), "name it once"))
+        seen.add(file)
+    return paths
+
+
+def _is_same(path: str, output: Path | None) -> bool:
+    return output is not None and output.is_file() and Path(path).is_file() and output.samefile(path)
+
+
+def check_output(output: Path, cases: Sequence[str], mark: str, yes: bool) -> None:
+    """Earlier results may be replaced without asking. Anything else may be somebody's work."""
+    if output.suffix.lower() in _NOT_RESULTS or output.is_dir():
+        what = "is a folder" if output.is_dir() else "results cannot be written in this format"
+        raise FileError(Problem(what, Place(str(output)), "name a file that ends in .csv, .tsv, .parquet or .jsonl"))
+    if yes or not output.is_file():
+        return
+    is_input, headings = any(_is_same(path, output) for path in cases), _headings(output)
+    if is_input or (headings and mark.encode() not in headings):
+        what = "is the table of cases itself" if is_input else "already exists, and does not hold earlier results"
+        if not confirm(f"{output} {what}. Overwrite it?"):
+            raise FileError(Problem(what, Place(str(output)), "choose another name, or pass --yes to overwrite it"))
+
+
+def _headings(path: Path) -> bytes:
+    with reading(path) as stream:
+        first = stream.readline(1 << 20)
+    if first.startswith(b"PAR1"):
+        import polars as pl
+
+        with suppress(pl.exceptions.PolarsError):
+            return ",".join(pl.scan_parquet(path.absolute(), glob=False).collect_schema()).encode()
+    return first
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[[float], None]]:
+    """Takes the share that is done. A bar shows on a terminal, once the work has proved to be long."""
+    start, bars = time.monotonic(), list[Callable[[int, int], None]]()
+
+    def report(share: float) -> None:
+        if not bars and share < 1 and time.monotonic() - start > _PATIENCE and sys.stderr.isatty():
+            from rulewright.cli.learning import progress_bar
+
+            bars.append(stack.enter_context(progress_bar(title)))
+        for bar in bars:
+            bar(int(1000 * share), 1000)
+
+    with ExitStack() as stack:
+        yield report
+
+
+@contextmanager
+def tidy_exit() -> Iterator[None]:
+    """Being told to stop, or losing the terminal, unwinds as Ctrl-C does, so that no draft is left behind."""
+    with ExitStack() as stack:
+        for name in ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ():
+            if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+                stack.callback(signal.signal, number, signal.signal(number, lambda own, _: sys.exit(128 + own)))
+        yield

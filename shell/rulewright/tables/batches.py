@@ -1,0 +1,170 @@
+"""Cuts a file into batches of rows, each small enough for memory, and each readable without the others."""
+
+from __future__ import annotations
+
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from rulewright.errors import TableError
+from rulewright.files import read_text, reading
+from rulewright.tables import formats
+from rulewright.tables.delimited import OPENING, Block, Layout
+from rulewright.tables.grid import LONGEST_ROW, filled_records, whole_rows
+from rulewright.tables.parquet import Stretch
+from rulewright.tables.reading import Reading
+from rulewright.tables.survey import Survey
+from rulewright.tables.table import Table, table_error
+
+_SAMPLE_ROWS = 256
+
+
+class Batch(Protocol):
+    def read(self, survey: Survey) -> Table: ...
+
+
+class Size(NamedTuple):
+    """A batch holds about this many cells or bytes of text, whichever comes first."""
+
+    cells: int
+    text: int
+    added: int = 0
+    """How many cells the results add to each row."""
+    most_rows: int = sys.maxsize
+
+    def rows(self, width: int) -> int:
+        return max(1, min(self.most_rows, self.cells // max(1, width + self.added)))
+
+
+class Source(NamedTuple):
+    """A file that has been opened."""
+
+    none: Batch
+    """Its columns, with no rows."""
+    batches: Callable[[], Iterator[tuple[Batch, float]]]
+    """At least one, each with the share of the file that it ends at."""
+
+
+def open_source(path: Path, name: str, how: Reading, size: Size | None) -> Source:
+    """A format that cannot be cut as it is read is held in memory. With no size, there is one batch."""
+    if size and how.sheet is None and path.suffix.lower() != ".names":
+        with reading(path) as stream:
+            start = stream.read(OPENING)
+        if formats.is_parquet(start, path):
+            return _parquet(Stretch.whole(path, name, how), size)
+        if formats.is_text(start) and (source := _delimited(path, name, how, size)):
+            return source
+    table = formats.read_file(path, how, name)
+    rows = size.rows(table.frame.width) if size else sys.maxsize
+    return _counted(partial(_Held.of, table), len(table), rows)
+
+
+def _counted(cut: Callable[[int, int], Batch], total: int, rows: int) -> Source:
+    def batches() -> Iterator[tuple[Batch, float]]:
+        for start in range(0, total or 1, rows):
+            yield cut(start, min(rows, total - start)), min(1, (start + rows) / (total or 1))
+
+    return Source(cut(0, 0), batches)
+
+
+@dataclass(frozen=True)
+class _Held:
+    table: Table
+
+    @classmethod
+    def of(cls, table: Table, start: int, rows: int) -> _Held:
+        lines = None if table.lines is None else table.lines[start : start + rows]
+        return cls(replace(table, frame=table.frame.slice(start, rows), lines=lines, start=start))
+
+    def read(self, survey: Survey) -> Table:
+        return replace(self.table, notes=list(self.table.notes), survey=survey)
+
+
+def _parquet(whole: Stretch, size: Size) -> Source:
+    def cut(start: int, rows: int) -> Stretch:
+        return replace(whole, start=start, rows=rows)
+
+    starts = {0, whole.rows // 2, whole.rows - _SAMPLE_ROWS} if whole.rows > 4 * _SAMPLE_ROWS else {0}
+    samples = [cut(start, _SAMPLE_ROWS).read(Survey()).frame for start in starts]
+    weight = max(whole.file_size / (whole.rows or 1), *(own.estimated_size() / (len(own) or 1) for own in samples))
+    # Typed cells take more room than their text, but need no second copy to be read.
+    return _counted(cut, whole.rows, max(1, min(size.rows(samples[0].width), int(2 * size.text / weight))))
+
+
+def _delimited(path: Path, name: str, how: Reading, size: Size) -> Source | None:
+    def opened() -> tuple[str, Iterator[str]]:
+        pieces = read_text(path, name, how.encoding, max(1, size.text // 4))
+        return _opening(pieces, how.header_row or 0), pieces
+
+    opening, rest = opened()
+    if formats.text_parser(opening, path, how):
+        return None
+    try:
+        layout = Layout.of(opening, name, how)
+    except TableError:
+        deque(rest, 0)  # If the file is not text at all, that is the cause to give.
+        raise
+    length, rows = path.stat().st_size or 1, size.rows(len(layout.headings))
+
+    def batches() -> Iterator[tuple[Batch, float]]:
+        opening, rest = opened()
+        done = 0
+        for block in _with_footer(_blocks(layout, chain([layout.body(opening)], rest), size.text, rows), layout):
+            done += len(block.text)
+            yield block, min(1, done / length)
+
+    return Source(Block(layout, "", layout.first_line), batches)
+
+
+def _opening(pieces: Iterator[str], header_row: int) -> str:
+    """Enough to find the headings in, wherever they are said to be."""
+    taken, lines, beyond = [], 0, 0
+    for piece in pieces:
+        taken.append(piece)
+        beyond += len(piece) * (lines >= header_row)
+        lines += piece.count("\n")
+        if beyond > OPENING:
+            break
+    return "".join(taken)
+
+
+def _blocks(layout: Layout, pieces: Iterable[str], length: int, rows: int) -> Iterator[Block]:
+    line, text, reach = layout.first_line, "", length
+    for piece in chain(pieces, [None]):
+        text, at = text + (piece or ""), 0
+        while len(text) - at > reach or (piece is None and text.count("\n", at) > 2 * rows):
+            ahead = text[at : at + reach]
+            while (lines := ahead.count("\n")) > rows and reach == length:
+                ahead = ahead[: len(ahead) * rows // (lines + lines // 16 + 1)]
+            if end := whole_rows(ahead, layout.delimiter):
+                yield Block(layout, ahead[:end], line)
+                line, at, reach = line + lines - ahead.count("\n", end), at + end, length
+            elif reach >= LONGEST_ROW:
+                message = f"this row runs on for more than the limit of {LONGEST_ROW >> 20} million characters"
+                raise table_error(layout.name, line, message, "close any quote that it opens")
+            elif len(ahead) == len(text) - at:
+                break
+            else:
+                reach = max(2 * len(ahead), 1) if len(ahead) >= length else length + 1
+        text = text[at:]
+    if text or line == layout.first_line:
+        yield Block(layout, text, line)
+
+
+def _with_footer(blocks: Iterator[Block], layout: Layout) -> Iterator[Block]:
+    """The last blocks are joined, so that one of them holds all the rows to be left out."""
+    footer = layout.reading.skip_footer
+    if not footer:
+        yield from blocks
+        return
+    held: deque[tuple[Block, int]] = deque()
+    for block in blocks:
+        held.append((block, sum(1 for _ in islice(filled_records(block.text, layout.name, layout.delimiter), footer))))
+        while sum(rows for _, rows in held) - held[0][1] >= footer:
+            yield held.popleft()[0]
+    yield Block(layout, "".join(block.text for block, _ in held), held[0][0].first_line, footer)

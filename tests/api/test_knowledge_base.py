@@ -132,3 +132,9 @@ def test_saving_keeps_the_bytes_and_never_overwrites_a_newer_file(here):
 
 def test_a_knowledge_base_pickles():
     assert pickle.loads(pickle.dumps(KB)).run({"x": 20})["band"].value == "high"
+
+
+def test_a_misspelt_keyword_is_named():
+    with pytest.raises(TableError, match=r"there is no option decimals\n.*did you mean decimal") as raised:
+        KB.run_table({"x": [1]}, decimals="comma")
+    assert isinstance(raised.value, TypeError)

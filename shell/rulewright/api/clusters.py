@@ -68,13 +68,13 @@ def cluster(address: str, job: Job) -> Iterator[Workers]:
 def run_frame(job: Job, frame: Any) -> Any:
     """A lazy frame with the same index and partitions."""
     require("dask", "a Dask frame")
-    import cloudpickle
-    from dask import delayed
+    from dask.delayed import delayed
+    from distributed.protocol.pickle import dumps
 
     if job.key:
         hint = "give each partition its own facts with map_partitions, or call compute() first"
         raise CaseError(Problem("key cannot go with a Dask frame", hint=hint))
-    meta, parcel = _decided(job, frame._meta, Survey(), "the table")[0], cloudpickle.dumps(job)
+    meta, parcel = _decided(job, frame._meta, Survey(), "the table")[0], dumps(job)
     told: Any = {}
     if _needs_survey(job.knowledge.program, frame._meta, as_table(frame._meta, job.reading)):
         # The first round settles how to read, and the second, if there is need of it, finds any mistakes.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -19,7 +19,7 @@ _FORMULA = r"^[\s\x00-\x1f]*(=|[-+@].)|^[\t\r]"
 _SIGNED_NUMBER = r"^\s*[-+][$€£¥₹]?[0-9.,' ]+([eE][-+]?[0-9]+)?\s*[%€]?\s*$"
 _FEW = 256
 """Results with no more values than this are spelled once for each value, and not once for each row."""
-_COMBINATIONS = 1024
+_COMBINATIONS = 512
 
 
 def csv_headings(given: pl.DataFrame, outputs: Sequence[Output], delimiter: str) -> bytes:
@@ -53,46 +53,52 @@ def _safe(texts: pl.Series, delimiter: str) -> pl.Series:
 
 def _results(outputs: Sequence[Output], delimiter: str) -> Iterator[pl.Series]:
     """Neighbouring results take few values together, so they are written as one cell that holds the delimiters."""
-    texts: list[str] = []
-    codes = np.zeros(0, np.intp)
+    run: _Coded | None = None
     for output in outputs:
         coded = _coded(output, delimiter)
-        if texts and (coded is None or len(texts) > _COMBINATIONS):
-            yield pl.Series(texts).gather(codes)
-            texts = []
+        if run and (coded is None or len(run.texts) > _COMBINATIONS):
+            yield run.series()
+            run = None
         if coded is None:
             yield _spelled(output, delimiter)
         else:
-            texts, codes = _paired(texts, codes, *coded, delimiter) if texts else (list(coded[0]), coded[1])
-    if texts:
-        yield pl.Series(texts).gather(codes)
+            run = run.beside(coded, delimiter) if run else coded
+    if run:
+        yield run.series()
 
 
-def _paired(
-    texts: list[str], codes: Array, others: Sequence[str], theirs: Array, delimiter: str
-) -> tuple[list[str], Array]:
-    """The pairs that occur, and each row's place among them."""
-    pairs = codes * len(others) + theirs
-    occurs = np.zeros(len(texts) * len(others), dtype=bool)
-    occurs[pairs] = True
-    found = (divmod(pair, len(others)) for pair in np.flatnonzero(occurs).tolist())
-    return [f"{texts[own]}{delimiter}{others[other]}" for own, other in found], (np.cumsum(occurs) - 1).take(pairs)
+class _Coded(NamedTuple):
+    """A column as its few texts, and each row's place among them."""
+
+    texts: Array
+    codes: Array
+
+    def beside(self, other: _Coded, delimiter: str) -> _Coded:
+        pairs = np.multiply(self.codes, len(other.texts), dtype=np.int32)
+        pairs += other.codes
+        occurs = np.zeros(len(self.texts) * len(other.texts), dtype=bool)
+        occurs[pairs] = True
+        own, theirs = np.divmod(np.flatnonzero(occurs), len(other.texts))
+        places = np.cumsum(occurs, dtype=np.int32) - 1
+        return _Coded(self.texts[own] + (delimiter + other.texts)[theirs], places.take(pairs))
+
+    def series(self) -> pl.Series:
+        return pl.Series(self.texts.tolist(), dtype=pl.String).gather(self.codes.astype(np.uint32))
 
 
-def _coded(output: Output, delimiter: str) -> tuple[Sequence[str], Array] | None:
-    """Its few spellings, of which the last is that of unknown, and each row's place among them."""
+def _coded(output: Output, delimiter: str) -> _Coded | None:
+    """None if it may have many values. The last text is that of unknown."""
     cells = output.cells
-    if output.labels is not None:
-        if len(output.labels) > _FEW:
-            return None
-        return _few_spelled(tuple(_label_texts(output.labels)), delimiter), output.codes.astype(np.intp)
-    if cells.dtype == bool:
-        texts, codes = ("false", "true", ""), cells.astype(np.intp)
-    elif cells.dtype.kind == "f" and len(cells) and cells[0] == 1 and (cells == 1).all():
-        texts, codes = ("1", "1", ""), np.zeros(len(cells), np.intp)
+    if output.labels is not None and len(output.labels) <= _FEW:
+        texts, codes = _few_spelled(tuple(_label_texts(output.labels)), delimiter), cells
+    elif cells.dtype == bool:
+        texts, codes = ("false", "true", ""), cells.view(np.uint8)
+    elif cells.dtype.kind == "f" and (cells == 1).all():
+        texts, codes = ("1", ""), np.zeros(len(cells), np.uint8)
     else:
         return None
-    return texts, codes if output.known is None else np.where(output.known, codes, len(texts) - 1)
+    unknown = np.int32(len(texts) - 1)
+    return _Coded(np.array(texts, object), codes if output.known is None else np.where(output.known, codes, unknown))
 
 
 def _label_texts(labels: Sequence[str | list[str]]) -> list[str]:

@@ -123,7 +123,7 @@ def fill_grid(table: Table, text: str, first_line: int, headings: list[str], foo
 
 def _rows(text: str, first_line: int, delimiter: str) -> tuple[pl.Series, Array]:
     """The text of each row, and the line on which it starts."""
-    # The line before them keeps Polars from taking the first bytes for a sign of the format.
+    # Here and below, a spare first line keeps Polars from taking a cell for a byte-order mark, or for compressed data.
     texts = pl.read_lines(b"\n" + text.encode()).to_series()[1:]
     if '"' not in text or texts.str.contains(_regular_pattern(delimiter)).all():
         return texts, np.arange(first_line, first_line + len(texts))
@@ -154,8 +154,8 @@ def _columns(text: str, delimiter: str, width: int) -> pl.DataFrame:
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     if not text:
         return pl.DataFrame(schema=schema)
-    data = ("#\n" + text).encode()
-    return pl.read_csv(data, has_header=False, skip_lines=1, separator=delimiter, schema=schema)
+    data = f'""{delimiter * (width - 1)}\n{text}'.encode()
+    return pl.read_csv(data, has_header=False, separator=delimiter, schema=schema)[1:]
 
 
 def _refuse_ragged(table: Table, odd: list[Record], widths: set[int], headings: list[str]) -> None:

@@ -76,7 +76,7 @@ def test_a_run_that_is_cut_short_leaves_the_old_file_and_no_draft(cli, here, mon
     before, decide = {path: path.read_bytes() for path in here.iterdir()}, Job.__call__
 
     def until_the_last_row(job, batch, *rest):
-        return mishap() if "30,b" in batch.text else decide(job, batch, *rest)
+        return mishap() if b"30,b" in batch.data else decide(job, batch, *rest)
 
     monkeypatch.setattr(Job, "__call__", until_the_last_row)
     assert cli(*RUN, "part-*.csv", "-o", name)[0] == status

@@ -11,6 +11,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from rulewright.errors import TableError
 from rulewright.files import read_text, reading
 from rulewright.tables import formats
@@ -115,10 +117,10 @@ def _delimited(path: Path, name: str, how: Reading, size: Size) -> Source | None
         opening, rest = opened()
         done = 0
         for block in _with_footer(_blocks(layout, chain([layout.body(opening)], rest), size.text, rows), layout):
-            done += len(block.text)
+            done += len(block.data)
             yield block, min(1, done / length)
 
-    return Source(Block(layout, "", layout.first_line), batches)
+    return Source(Block(layout, b"", layout.first_line), batches)
 
 
 def _opening(pieces: Iterator[str], header_row: int) -> str:
@@ -134,26 +136,26 @@ def _opening(pieces: Iterator[str], header_row: int) -> str:
 
 
 def _blocks(layout: Layout, pieces: Iterable[str], length: int, rows: int) -> Iterator[Block]:
-    line, text, reach = layout.first_line, "", length
+    """Each has at most `length` bytes and `rows` lines, unless one row is longer."""
+    line, held, reach = layout.first_line, bytearray(), 0
     for piece in chain(pieces, [None]):
-        text, at = text + (piece or ""), 0
-        while len(text) - at > reach or (piece is None and text.count("\n", at) > 2 * rows):
-            ahead = text[at : at + reach]
-            while (lines := ahead.count("\n")) > rows and reach == length:
-                ahead = ahead[: len(ahead) * rows // (lines + lines // 16 + 1)]
-            if end := whole_rows(ahead, layout.delimiter):
-                yield Block(layout, ahead[:end], line)
-                line, at, reach = line + lines - ahead.count("\n", end), at + end, length
+        held += (piece or "").encode()
+        while len(held) > (reach or length) or (piece is None and not reach and held.count(b"\n") > rows):
+            ahead = bytes(held[: reach or length])
+            ends = np.flatnonzero(np.frombuffer(ahead, np.uint8) == ord("\n"))
+            if len(ends) > rows and not reach:
+                ahead = ahead[: ends[rows - 1] + 1]
+            if stop := whole_rows(ahead, layout.delimiter):
+                yield Block(layout, ahead[:stop], line)
+                line, reach = line + int(np.searchsorted(ends, stop)), 0
+                del held[:stop]
             elif reach >= LONGEST_ROW:
-                message = f"this row runs on for more than the limit of {LONGEST_ROW >> 20} million characters"
+                message = f"this row runs on for more than the limit of {LONGEST_ROW >> 20} MB"
                 raise table_error(layout.name, line, message, "close any quote that it opens")
-            elif len(ahead) == len(text) - at:
-                break
             else:
-                reach = max(2 * len(ahead), 1) if len(ahead) >= length else length + 1
-        text = text[at:]
-    if text or line == layout.first_line:
-        yield Block(layout, text, line)
+                reach = min(2 * len(ahead), LONGEST_ROW)
+    if held or line == layout.first_line:
+        yield Block(layout, bytes(held), line)
 
 
 def _with_footer(blocks: Iterator[Block], layout: Layout) -> Iterator[Block]:
@@ -164,7 +166,8 @@ def _with_footer(blocks: Iterator[Block], layout: Layout) -> Iterator[Block]:
         return
     held: deque[tuple[Block, int]] = deque()
     for block in blocks:
-        held.append((block, sum(1 for _ in islice(filled_records(block.text, layout.name, layout.delimiter), footer))))
+        filled = filled_records(block.data.decode(), layout.name, layout.delimiter)
+        held.append((block, sum(1 for _ in islice(filled, footer))))
         while sum(rows for _, rows in held) - held[0][1] >= footer:
             yield held.popleft()[0]
-    yield Block(layout, "".join(block.text for block, _ in held), held[0][0].first_line, footer)
+    yield Block(layout, b"".join(block.data for block, _ in held), held[0][0].first_line, footer)

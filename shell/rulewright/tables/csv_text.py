@@ -29,8 +29,12 @@ def csv_headings(given: pl.DataFrame, outputs: Sequence[Output], delimiter: str)
 
 def csv_rows(given: pl.DataFrame, outputs: Sequence[Output], delimiter: str) -> bytes:
     """`given` holds the table's own columns, as text."""
-    needs_care = given.select(pl.all().str.contains(f"{_FORMULA}|{_quotable(delimiter)}").any())
-    columns = [_safe(own, delimiter) if care[0] else own for own, care in zip(given, needs_care, strict=True)]
+    # One search over all the cells, since a table may have thousands of columns.
+    cells = pl.concat([pl.Series("", [], pl.String), *given])
+    odd = (
+        cells.str.contains(f"{_FORMULA}|{_quotable(delimiter)}").fill_null(False).to_numpy().reshape(given.shape[::-1])
+    )
+    columns = [_safe(own, delimiter) if care else own for own, care in zip(given, odd.any(axis=1), strict=True)]
     stream = io.BytesIO()
     frame = pl.DataFrame({str(at): column for at, column in enumerate([*columns, *_results(outputs, delimiter)])})
     frame.write_csv(stream, include_header=False, separator=delimiter, quote_style="never")
@@ -93,12 +97,35 @@ def _coded(output: Output, delimiter: str) -> _Coded | None:
         texts, codes = _few_spelled(tuple(_label_texts(output.labels)), delimiter), cells
     elif cells.dtype == bool:
         texts, codes = ("false", "true", ""), cells.view(np.uint8)
-    elif cells.dtype.kind == "f" and (cells == 1).all():
-        texts, codes = ("1", ""), np.zeros(len(cells), np.uint8)
+    elif output.labels is None and cells.itemsize == 8 and (few := _few_numbers(cells.view(np.int64))):
+        texts, codes = _numbers_spelled(few[0].tobytes(), cells.dtype.str), few[1]
     else:
         return None
     unknown = np.int32(len(texts) - 1)
     return _Coded(np.array(texts, object), codes if output.known is None else np.where(output.known, codes, unknown))
+
+
+def _few_numbers(bits: Array) -> tuple[Array, Array] | None:
+    """The distinct ones and each row's place among them, if there are only as many as certainties tend to be."""
+    distinct = np.unique(bits[:_FEW])
+    if not 0 < len(distinct) <= _FEW // 8:
+        return None
+    if len(distinct) == 1 and (bits == distinct[0]).all():
+        return distinct, np.zeros(len(bits), np.uint8)
+    places = np.searchsorted(distinct, bits)
+    if (missed := distinct.take(places, mode="clip") != bits).any():
+        distinct = np.union1d(distinct, bits[missed])
+        places = np.searchsorted(distinct, bits)
+    return (distinct, places) if len(distinct) <= _FEW else None
+
+
+@lru_cache(4096)
+def _numbers_spelled(data: bytes, dtype: str) -> tuple[str, ...]:
+    return (*_number_texts(pl.Series(np.frombuffer(data, dtype))).cast(pl.String), "")
+
+
+def _number_texts(series: pl.Series) -> pl.Series:
+    return series.cast(pl.String).str.strip_suffix(".0") if series.dtype.is_float() else series
 
 
 def _label_texts(labels: Sequence[str | list[str]]) -> list[str]:
@@ -113,5 +140,4 @@ def _few_spelled(labels: tuple[str, ...], delimiter: str) -> tuple[str, ...]:
 def _spelled(output: Output, delimiter: str) -> pl.Series:
     if output.labels is not None:
         return _safe(pl.Series([*_label_texts(output.labels), ""]), delimiter).gather(output.codes.astype(np.uint32))
-    series = output.series()
-    return series.cast(pl.String).str.strip_suffix(".0") if series.dtype.is_float() else series
+    return _number_texts(output.series())

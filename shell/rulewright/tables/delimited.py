@@ -62,23 +62,23 @@ class Layout:
 
 @dataclass(frozen=True)
 class Block:
-    """Whole rows of a file, from `first_line` on, of which the last `footer` are not cases."""
+    """Whole rows of a file, in UTF-8 from `first_line` on, of which the last `footer` are not cases."""
 
     layout: Layout
-    text: str
+    data: bytes
     first_line: int
     footer: int = 0
 
     def read(self, survey: Survey) -> Table:
         layout = self.layout
         table = Table(layout.name, pl.DataFrame(), layout.reading, None, layout.delimiter, list(layout.notes), survey)
-        fill_grid(table, self.text, self.first_line, layout.headings, self.footer)
+        fill_grid(table, self.data, self.first_line, layout.headings, self.footer)
         return headed(table, layout.headings, layout.header_line)
 
 
 def parse_delimited(text: str, name: str, reading: Reading) -> Table:
     layout = Layout.of(text, name, reading)
-    return Block(layout, layout.body(text), layout.first_line, reading.skip_footer or 0).read(Survey())
+    return Block(layout, layout.body(text).encode(), layout.first_line, reading.skip_footer or 0).read(Survey())
 
 
 def _sample(text: str, name: str, delimiter: str) -> list[Record]:

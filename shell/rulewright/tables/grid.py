@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import _csv
 
 LONGEST_ROW = 1 << 26
-"""In characters. A quote that is never closed would otherwise take in the rest of the file."""
+"""In bytes. A quote that is never closed would otherwise take in the rest of the file."""
 _LINE = re.compile(r".*\n|.+")
 
 
@@ -60,59 +60,97 @@ def _row_pattern(delimiter: str) -> str:
     return rf"{cell}(?:{mark}{cell})*\n"
 
 
-def whole_rows(text: str, delimiter: str) -> int:
-    """How much of the text, which begins a row, is whole rows."""
-    if '"' not in text:
-        return text.rfind("\n") + 1
-    return len(text) - len(pl.Series([text]).str.replace(rf"\A(?:{_row_pattern(delimiter)})*", "")[0])
+def _outside_quotes(data: bytes, delimiter: str) -> tuple[Array, Array] | None:
+    """Where the line ends and delimiters are, if quotes come only around whole cells, and so can just be counted."""
+    codes = np.frombuffer(data, np.uint8)
+    ends, marks = (np.flatnonzero(codes == ord(mark)) for mark in ("\n", delimiter))
+    if b'"' not in data:
+        return ends, marks
+    quotes, may_adjoin = np.flatnonzero(codes == ord('"')), np.zeros(256, bool)
+    may_adjoin[list(f'"\n{delimiter}'.encode())] = True
+    # The data ends with a line end, which also stands for the one before its start.
+    if not (may_adjoin[codes[quotes[::2] - 1]].all() and may_adjoin[codes[quotes[1::2] + 1]].all()):
+        return None
+    ends, marks = (places[np.searchsorted(quotes, places) & 1 == 0] for places in (ends, marks))
+    return ends, marks
+
+
+def whole_rows(data: bytes, delimiter: str) -> int:
+    """How many bytes of the data, which begins a row, are whole rows."""
+    data = data[: data.rfind(b"\n") + 1]
+    if b'"' not in data:
+        return len(data)
+    if found := _outside_quotes(data, delimiter):
+        return int(found[0].max(initial=-1)) + 1
+    rest = pl.Series([data.decode()]).str.replace(rf"\A(?:{_row_pattern(delimiter)})*", "")
+    return len(data) - int(rest.str.len_bytes()[0])
+
+
+def _rows(data: bytes, delimiter: str) -> tuple[Array, Array]:
+    """Where each row stops, and how many cells it has. That is 0 if it is blank, or has quotes within a cell."""
+    found = _outside_quotes(data, delimiter)
+    if found and found[0].max(initial=-1) + 1 == len(data):
+        stops, cells = found[0] + 1, np.diff(np.searchsorted(found[1], found[0]), prepend=0) + 1
+    else:
+        # The last choice takes in a row whose quotes are never closed.
+        texts = pl.Series([data.decode()]).str.extract_all(rf"{_row_pattern(delimiter)}|(?s:.+)")[0]
+        mark = _escaped(delimiter)
+        cell = rf'(?:"(?:[^"]|"")*"|[^"{mark}]*)'
+        counts = texts.str.replace_all(r'"[^"]*"', "").str.count_matches(delimiter, literal=True) + 1
+        is_regular = texts.str.contains(rf"^{cell}(?:{mark}{cell})*\n$")
+        stops, cells = np.cumsum(texts.str.len_bytes().to_numpy(), dtype=np.int64), (counts * is_regular).to_numpy()
+    return stops, np.where(np.diff(stops, prepend=0) > 1, cells, 0)
 
 
 @dataclass
 class _Odd:
     """Rows that Polars would misread, or pad in silence, as the standard library reads them."""
 
-    rows: list[int] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
     cells: list[list[str]] = field(default_factory=list)
     unclosed: int | None = None
 
     @classmethod
-    def among(cls, texts: pl.Series, rows: Array, delimiter: str) -> _Odd:
+    def among(cls, texts: Iterable[tuple[int, str]], delimiter: str) -> _Odd:
         mark, odd = _escaped(delimiter), cls()
         # A space after a closing quote is a stray space, and not a reason to refuse the row.
         spaced = re.compile(rf'((?:^|(?<={mark})) *"(?:[^"]|"")*+")( +(?={mark}|$))?')
-        for row, text in zip(rows.tolist(), texts.gather(rows), strict=True):
+        for line, text in texts:
             try:
                 cells = next(_reader([spaced.sub(r"\1", text) if '" ' in text else text], delimiter, strict=True))
             except csv.Error:
-                odd.unclosed = row
+                odd.unclosed = line
                 break
             if any(map(str.strip, cells)):
-                odd.rows.append(row)
+                odd.lines.append(line)
                 odd.cells.append(cells)
         return odd
 
 
-def fill_grid(table: Table, text: str, first_line: int, headings: list[str], footer: int) -> None:
+def fill_grid(table: Table, data: bytes, first_line: int, headings: list[str], footer: int) -> None:
     """Gives the table a column of text for each heading, without the empty rows or the last `footer` others."""
     width, delimiter = len(headings), table.delimiter
-    texts, lines = _rows(text, first_line, delimiter)
-    is_regular = _are_regular(texts, delimiter, width)
-    odd = _Odd.among(texts, np.flatnonzero(~is_regular), delimiter)
-    if line := table.survey.pool("unclosed", None if odd.unclosed is None else int(lines[odd.unclosed]), min):
+    data += b"" if data.endswith(b"\n") else b"\n"
+    stops, counts = _rows(data, delimiter)
+    starts, codes, is_regular = np.append(0, stops[:-1]), np.frombuffer(data, np.uint8), counts == width
+    lines = first_line + np.searchsorted(np.flatnonzero(codes == ord("\n")), starts)
+    spans = np.column_stack([lines, starts, stops - 1])[~is_regular].tolist()
+    odd = _Odd.among(((line, data[start:end].decode()) for line, start, end in spans if start < end), delimiter)
+    if line := table.survey.pool("unclosed", odd.unclosed, min):
         raise _unclosed(table.name, line)
 
-    is_all = is_regular.all()
-    table.frame = _columns(text if is_all else texts.filter(is_regular).str.join("\n")[0], delimiter, width)
+    regular = codes[np.repeat(is_regular, stops - starts)].tobytes() if spans else data
+    table.frame = _columns(regular, delimiter, width)
     table.lines = lines[is_regular]
     empty = empty_rows(table.frame)
     note_empty_rows(table, int(empty.sum()))
     keep_rows(table, ~empty)
-    others = list(zip(lines[odd.rows].tolist(), odd.cells, strict=True))
+    others = list(zip(odd.lines, odd.cells, strict=True))
     widths = {len(cells) for cells in odd.cells} | ({width} if len(table) else set())
     if others:
         fitted = ((cells + [""] * width)[:width] for cells in odd.cells)
         more = pl.DataFrame(list(zip(*fitted, strict=True)), table.frame.schema, orient="col")
-        every = np.concatenate([table.lines, lines[odd.rows]])
+        every = np.concatenate([table.lines, odd.lines])
         order = np.argsort(every)
         table.frame = pl.concat([table.frame, more.select(pl.all().replace("", None))])[order]
         table.lines = every[order]
@@ -121,41 +159,10 @@ def fill_grid(table: Table, text: str, first_line: int, headings: list[str], foo
     _refuse_ragged(table, [record for record in others if record[0] <= end], widths, headings)
 
 
-def _rows(text: str, first_line: int, delimiter: str) -> tuple[pl.Series, Array]:
-    """The text of each row, and the line on which it starts."""
-    # Here and below, a spare first line keeps Polars from taking a cell for a byte-order mark, or for compressed data.
-    texts = pl.read_lines(b"\n" + text.encode()).to_series()[1:]
-    if '"' not in text or texts.str.contains(_regular_pattern(delimiter)).all():
-        return texts, np.arange(first_line, first_line + len(texts))
-    ended = pl.Series([text if text.endswith("\n") else text + "\n"])
-    # The last choice takes in a row whose quotes are never closed.
-    texts = ended.str.extract_all(rf"{_row_pattern(delimiter)}|(?s:.+)")[0]
-    heights = texts.str.count_matches("\n", literal=True).to_numpy().astype(np.int64)
-    return texts.str.strip_suffix("\n"), first_line + np.cumsum(heights) - heights
-
-
-def _regular_pattern(delimiter: str) -> str:
-    mark = _escaped(delimiter)
-    cell = rf'(?:"(?:[^"]|"")*"|[^"{mark}]*)'
-    return rf"^{cell}(?:{mark}{cell})*$"
-
-
-def _are_regular(texts: pl.Series, delimiter: str, width: int) -> Array:
-    """Whether each row has the right number of cells, and quotes only around whole ones."""
-    has_quotes = texts.str.contains('"', literal=True).any()
-    bare = texts.str.replace_all(r'"[^"]*"', "") if has_quotes else texts
-    regular = (bare.str.count_matches(delimiter, literal=True) == width - 1) & (texts != "")
-    if has_quotes:
-        regular &= texts.str.contains(_regular_pattern(delimiter))
-    return regular.to_numpy()
-
-
-def _columns(text: str, delimiter: str, width: int) -> pl.DataFrame:
-    schema = dict.fromkeys(map(str, range(width)), pl.String)
-    if not text:
-        return pl.DataFrame(schema=schema)
-    data = f'""{delimiter * (width - 1)}\n{text}'.encode()
-    return pl.read_csv(data, has_header=False, separator=delimiter, schema=schema)[1:]
+def _columns(data: bytes, delimiter: str, width: int) -> pl.DataFrame:
+    # A spare first row keeps Polars from taking a cell for a byte-order mark, or for compressed data.
+    spare, schema = f'""{delimiter * (width - 1)}\n'.encode(), dict.fromkeys(map(str, range(width)), pl.String)
+    return pl.read_csv(spare + data, has_header=False, separator=delimiter, schema=schema)[1:]
 
 
 def _refuse_ragged(table: Table, odd: list[Record], widths: set[int], headings: list[str]) -> None:

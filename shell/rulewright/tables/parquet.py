@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
 
 import polars as pl
 
@@ -14,6 +15,9 @@ from rulewright.tables.reading import Reading
 from rulewright.tables.series import as_series
 from rulewright.tables.survey import Survey
 from rulewright.tables.table import Table, table_error
+
+_READING = Lock()
+"""Polars loads a whole row group, as stored, to read any of it. One at a time is enough."""
 
 
 @contextmanager
@@ -59,7 +63,7 @@ class Stretch:
         if not self.path.is_file() or self.path.stat().st_size != self.file_size:
             hint = f"it must stay as it is during the run, and every worker must find it at {self.path}"
             raise table_error(self.name, 0, "has changed, or is not within a worker's reach", hint)
-        with _explained(self.name):
+        with _READING, _explained(self.name):
             frame = _scan(self.path).slice(self.start, self.rows).collect()
         return Table(self.name, _flat(frame.rechunk()), self.reading, survey=survey, start=self.start)
 

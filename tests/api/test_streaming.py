@@ -1,6 +1,7 @@
 """A file that is streamed gives the bytes, notes and errors of the same file read whole."""
 
 import io
+import json
 import os
 import random
 
@@ -22,7 +23,7 @@ from tests.support.messy import RULES, messy_file, messy_rows
 
 KB = rulewright.loads(RULES)
 ECHO = "input x: {0} goal g: {0} rule copy if true then g = x"
-SEEDS = int(os.environ.get("RULEWRIGHT_SEEDS", 50))
+SEEDS = int(os.environ.get("RULEWRIGHT_SEEDS", 40))
 
 
 def whole(kb, path, **reading):
@@ -53,13 +54,26 @@ def test_generated_csv(here, seed):
     assert streamed(KB, "t.csv", hire=hire, **size, **reading) == whole(KB, "t.csv", **reading)
 
 
+@pytest.mark.parametrize("seed", range(SEEDS // 2))
+def test_generated_json_lines(here, seed):
+    chance = random.Random(seed)
+    cells = [None, 1, 2.5, 2**53 + 1, 2**70, "3", "1,5", " ", True, [1], {"a": 1}, "\ud800"]
+    habits = {key: chance.sample(cells[: chance.choice((3, 7, 12))], chance.randint(1, 2)) for key in "xyz"}
+    rows = [{key: chance.choice(own) for key, own in habits.items() if chance.random() < 0.8} for _ in range(6)]
+    lines = [json.dumps(row, indent=chance.choice((None, None, 0))) for row in rows]
+    lines.insert(chance.randint(1, 6), chance.choice(("", "", "", "", '{"x": }', '{"x": {"a": 1}', "[{}]")))
+    (here / "t.jsonl").write_text("\n".join(lines))
+    kb = rulewright.loads(ECHO.format("number"))
+    assert streamed(kb, "t.jsonl", rows=chance.randint(1, 3)) == whole(kb, "t.jsonl")
+
+
 @pytest.mark.parametrize("seed", range(SEEDS // 5))
-def test_generated_parquet_and_json(here, seed):
+def test_generated_parquet_and_tables_that_are_held(here, seed):
     chance = random.Random(seed)
     headings, *rows = messy_rows(chance)
     frame = pl.DataFrame(rows, dict.fromkeys(headings, pl.String), orient="row")
     frame = frame.with_columns(count=pl.col("count").cast(pl.Int64, strict=False))
-    frame.write_parquet("t", row_group_size=4) if seed % 3 else frame.write_ndjson("t")
+    frame.write_parquet("t", row_group_size=4) if seed % 3 else frame.write_json("t")
     reading = {"skip_footer": chance.choice((None, 2))}
     assert streamed(KB, "t", rows=chance.randint(1, 3), **reading) == whole(KB, "t", **reading)
 

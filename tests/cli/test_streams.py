@@ -38,6 +38,8 @@ def test_earlier_results_in_any_format_are_replaced_and_can_be_read_back(cli, na
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        (["."], "name its files"),
+        (["part-1.csv", "--scheduler", ""], "needs an address"),
         (["nothing-*.csv"], "no file matches"),
         (["part-1.csv", "part-*.csv"], "part-1.csv: is named twice"),
         (["part-1.csv", "part-3.csv"], "part-3.csv: there is no such file"),

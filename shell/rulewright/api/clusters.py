@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
@@ -28,14 +28,19 @@ MOST_AT_ONCE = 32
 def cluster(address: str, job: Job) -> Iterator[Workers]:
     """If a worker is lost, the scheduler gives its batches to another. Nothing that a worker does is lasting."""
     require("dask", "--scheduler")
-    from distributed import Client, KilledWorker
-    from distributed.client import FutureCancelledError
+    if not address.strip():
+        # Dask would start a cluster of its own, or go to one that its settings name.
+        raise CaseError(Problem("--scheduler needs an address", hint="give one like tcp://HOST:8786"))
+    import distributed
+    from distributed import KilledWorker
+    from distributed.client import ClosedClientError, FutureCancelledError
 
     def failure(message: str, hint: str) -> RulewrightError:
         return RulewrightError(Problem(message, Place(address), hint))
 
+    connect: Any = distributed.Client
     try:
-        client = Client(address, timeout=PATIENCE, set_as_default=False, name="rulewright")
+        client = connect(address, timeout=PATIENCE, set_as_default=False, name="rulewright")
     except (OSError, ValueError, TypeError) as error:
         raise failure("no Dask scheduler answers there", f"give an address like tcp://HOST:8786 ({error})") from None
     with client:
@@ -43,24 +48,25 @@ def cluster(address: str, job: Job) -> Iterator[Workers]:
             client.wait_for_workers(1, PATIENCE)
         except TimeoutError:
             raise failure("this scheduler has no workers", f"start one with: dask worker {address}") from None
+
+        @contextmanager
+        def explained() -> Iterator[None]:
+            try:
+                yield
+            except KilledWorker:
+                raise failure("each worker that took one of the batches died", "give them more memory") from None
+            except (FutureCancelledError, ClosedClientError, OSError):
+                raise failure("the scheduler was lost", "run it again; nothing was written") from None
+            except (ImportError, AttributeError, RuntimeError, pickle.UnpicklingError) as error:
+                hint = "install this version of Rulewright on the scheduler and on every worker"
+                raise failure(f"the cluster could not take up the job: {error}", hint) from None
+
         # A task, and not scattered data, so that it can be made again if the workers that hold it are lost.
         parcel = client.submit(bytes, pickle.dumps(job), pure=False)
 
-        def start(*arguments: Any) -> Any:
-            future = client.submit(call_packed, parcel, pickle.dumps(arguments), pure=False)
-
-            def wait() -> Any:
-                try:
-                    return future.result()
-                except KilledWorker:
-                    raise failure("each worker that took one of the batches died", "give them more memory") from None
-                except (FutureCancelledError, OSError):
-                    raise failure("the scheduler was lost", "run it again; nothing was written") from None
-                except (ImportError, AttributeError, pickle.UnpicklingError) as error:
-                    hint = "install this version of Rulewright on every worker"
-                    raise failure(f"a worker could not take up the job: {error}", hint) from None
-
-            return wait
+        @explained()
+        def start(*arguments: Any) -> Callable[[], Any]:
+            return explained()(client.submit(call_packed, parcel, pickle.dumps(arguments), pure=False).result)
 
         yield Workers(start, min(MOST_AT_ONCE, 2 * sum(client.nthreads().values())) or 1)
 

@@ -26,7 +26,7 @@ from rulewright.tables.writing import common_columns
 
 CELLS, TEXT = 1 << 24, 1 << 24
 """What all the batches in hand on one machine may hold between them."""
-SMALL = 1 << 20
+SMALL = 1 << 18
 """Files of fewer bytes than this, all told, are done sooner than workers could be started."""
 _ROWS_ONE_BY_ONE = 5000
 

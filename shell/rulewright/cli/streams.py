@@ -6,7 +6,6 @@ import re
 import signal
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -24,6 +23,8 @@ def tables_named(names: Sequence[str], output: Path | None) -> list[str]:
     """A pattern stands for the files that match it, with part-2 before part-10, but never for the results."""
     paths: list[str] = []
     for name in names:
+        if Path(name).is_dir():
+            raise FileError(Problem("is a folder", Place(name), f"name its files, like '{Path(name, '*.parquet')}'"))
         if Path(name).exists() or not re.search(r"[*?\[]", name):
             paths.append(name)
             continue
@@ -73,18 +74,25 @@ def _headings(path: Path) -> bytes:
 @contextmanager
 def progress(title: str) -> Iterator[Callable[[float], None]]:
     """Takes the share that is done. A bar shows on a terminal, once the work has proved to be long."""
-    start, bars = time.monotonic(), list[Callable[[int, int], None]]()
+    bars: list[Callable[[int, int], None]] = []
+
+    def show() -> None:
+        from rulewright.cli.learning import progress_bar
+
+        bars.append(stack.enter_context(progress_bar(title)))
 
     def report(share: float) -> None:
-        if not bars and share < 1 and time.monotonic() - start > _PATIENCE and sys.stderr.isatty():
-            from rulewright.cli.learning import progress_bar
-
-            bars.append(stack.enter_context(progress_bar(title)))
         for bar in bars:
             bar(int(1000 * share), 1000)
 
     with ExitStack() as stack:
-        yield report
+        timer = threading.Timer(_PATIENCE, show if sys.stderr.isatty() else lambda: None)
+        timer.start()
+        try:
+            yield report
+        finally:
+            timer.cancel()
+            timer.join()
 
 
 @contextmanager

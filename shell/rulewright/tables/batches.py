@@ -18,6 +18,7 @@ from rulewright.files import read_text, reading
 from rulewright.tables import formats
 from rulewright.tables.delimited import OPENING, Block, Layout
 from rulewright.tables.grid import LONGEST_ROW, filled_records, whole_rows
+from rulewright.tables.json_rows import JsonBlock, parse_json, whole_objects
 from rulewright.tables.parquet import Stretch
 from rulewright.tables.reading import Reading
 from rulewright.tables.survey import Survey
@@ -59,7 +60,7 @@ def open_source(path: Path, name: str, how: Reading, size: Size | None) -> Sourc
             start = stream.read(OPENING)
         if formats.is_parquet(start, path):
             return _parquet(Stretch.whole(path, name, how), size)
-        if formats.is_text(start) and (source := _delimited(path, name, how, size)):
+        if formats.is_text(start) and (source := _text(path, name, how, size)):
             return source
     table = formats.read_file(path, how, name)
     rows = size.rows(table.frame.width) if size else sys.maxsize
@@ -98,29 +99,40 @@ def _parquet(whole: Stretch, size: Size) -> Source:
     return _counted(cut, whole.rows, max(1, min(size.rows(samples[0].width), int(2 * size.text / weight))))
 
 
-def _delimited(path: Path, name: str, how: Reading, size: Size) -> Source | None:
+def _text(path: Path, name: str, how: Reading, size: Size) -> Source | None:
     def opened() -> tuple[str, Iterator[str]]:
         pieces = read_text(path, name, how.encoding, max(1, size.text // 4))
         return _opening(pieces, how.header_row or 0), pieces
 
-    opening, rest = opened()
-    if formats.text_parser(opening, path, how):
-        return None
+    def delimited() -> Iterator[tuple[Batch, float]]:
+        opening, rest = opened()
+        cutter = _Cutter(
+            name, partial(whole_rows, delimiter=layout.delimiter), size.text, size.rows(len(layout.headings))
+        )
+        parts, done = cutter.parts(chain([layout.body(opening)], rest), layout.first_line), 0
+        for block in _with_footer((Block(layout, *part) for part in parts), layout):
+            done += len(block.data)
+            yield block, min(1, done / length)
+
+    def json_lines() -> Iterator[tuple[Batch, float]]:
+        opening, rest = opened()
+        # As Python objects, its rows take many times the room of their text.
+        cutter, done = _Cutter(name, whole_objects, max(1, size.text // 4), size.rows(0)), 0
+        for data, line in cutter.parts(chain([opening], rest), 1):
+            done += len(data)
+            yield JsonBlock(name, how, data.decode(), line), min(1, done / length)
+
+    (opening, rest), length = opened(), path.stat().st_size or 1
+    if parse := formats.text_parser(opening, path, how):
+        is_lines = parse is parse_json and opening.lstrip().startswith("{") and not how.skip_footer
+        is_lines = is_lines and whole_objects(opening.encode()) > 0
+        return Source(JsonBlock(name, how, ""), json_lines) if is_lines else None
     try:
         layout = Layout.of(opening, name, how)
     except TableError:
         deque(rest, 0)  # If the file is not text at all, that is the cause to give.
         raise
-    length, rows = path.stat().st_size or 1, size.rows(len(layout.headings))
-
-    def batches() -> Iterator[tuple[Batch, float]]:
-        opening, rest = opened()
-        done = 0
-        for block in _with_footer(_blocks(layout, chain([layout.body(opening)], rest), size.text, rows), layout):
-            done += len(block.data)
-            yield block, min(1, done / length)
-
-    return Source(Block(layout, b"", layout.first_line), batches)
+    return Source(Block(layout, b"", layout.first_line), delimited)
 
 
 def _opening(pieces: Iterator[str], header_row: int) -> str:
@@ -135,27 +147,39 @@ def _opening(pieces: Iterator[str], header_row: int) -> str:
     return "".join(taken)
 
 
-def _blocks(layout: Layout, pieces: Iterable[str], length: int, rows: int) -> Iterator[Block]:
-    """Each has at most `length` bytes and `rows` lines, unless one row is longer."""
-    line, held, reach = layout.first_line, bytearray(), 0
-    for piece in chain(pieces, [None]):
-        held += (piece or "").encode()
-        while len(held) > (reach or length) or (piece is None and not reach and held.count(b"\n") > rows):
-            ahead = bytes(held[: reach or length])
-            ends = np.flatnonzero(np.frombuffer(ahead, np.uint8) == ord("\n"))
-            if len(ends) > rows and not reach:
-                ahead = ahead[: ends[rows - 1] + 1]
-            if stop := whole_rows(ahead, layout.delimiter):
-                yield Block(layout, ahead[:stop], line)
-                line, reach = line + int(np.searchsorted(ends, stop)), 0
-                del held[:stop]
-            elif reach >= LONGEST_ROW:
-                message = f"this row runs on for more than the limit of {LONGEST_ROW >> 20} MB"
-                raise table_error(layout.name, line, message, "close any quote that it opens")
-            else:
-                reach = min(2 * len(ahead), LONGEST_ROW)
-    if held or line == layout.first_line:
-        yield Block(layout, bytes(held), line)
+class _Cutter(NamedTuple):
+    """Each part has at most `length` bytes and `lines` lines, unless one row is longer."""
+
+    name: str
+    whole: Callable[[bytes], int]
+    length: int
+    lines: int
+
+    def parts(self, pieces: Iterable[str], first_line: int) -> Iterator[tuple[bytes, int]]:
+        """Whole rows, and the line on which they start."""
+        line, held, reach = first_line, bytearray(), 0
+        for piece in chain(pieces, [None]):
+            held += (piece or "").encode()
+            while len(held) > (reach or self.length) or (
+                piece is None and not reach and held.count(b"\n") > self.lines
+            ):
+                ahead = bytes(held[: reach or self.length])
+                ends = np.flatnonzero(np.frombuffer(ahead, np.uint8) == ord("\n"))
+                if len(ends) > self.lines and not reach:
+                    ahead = ahead[: ends[self.lines - 1] + 1]
+                if stop := self.whole(ahead):
+                    yield ahead[:stop], line
+                    line, reach = line + int(np.searchsorted(ends, stop)), 0
+                    del held[:stop]
+                elif reach >= LONGEST_ROW:
+                    message = f"this row runs on for more than the limit of {LONGEST_ROW >> 20} MB"
+                    raise table_error(
+                        self.name, line, message, "close any quote that it opens, and end it with a line break"
+                    )
+                else:
+                    reach = min(2 * len(ahead), LONGEST_ROW)
+        if held or line == first_line:
+            yield bytes(held), line
 
 
 def _with_footer(blocks: Iterator[Block], layout: Layout) -> Iterator[Block]:

@@ -11,7 +11,18 @@ from rulewright.errors import TableError
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import is_blank, unboxed
 
-_EXACT = 2**53
+Kinds = frozenset[type | int]
+"""The types of some values, and the limits of size that whole numbers among them reach."""
+
+_EXACT, _WIDEST = 2**53, 2**63
+_DTYPES: dict[Kinds, type[pl.DataType]] = {
+    frozenset({str}): pl.String,
+    frozenset({bool}): pl.Boolean,
+    frozenset({float}): pl.Float64,
+    frozenset({int, float}): pl.Float64,
+    frozenset({int}): pl.Int64,
+    frozenset({int, _EXACT}): pl.Int64,
+}
 
 
 def as_series(heading: str, cells: Any) -> pl.Series:
@@ -23,16 +34,25 @@ def as_series(heading: str, cells: Any) -> pl.Series:
         series = pl.Series(heading, cells)
     else:
         values = cells.to_list() if isinstance(cells, pl.Series) else list(unboxed(cells))
-        kinds = set(map(type, values)) - {type(None)}
-        if kinds == {int, float} and all(abs(value) < _EXACT for value in values if isinstance(value, int)):
-            values, kinds = [None if value is None else float(value) for value in values], {float}
-        is_plain = kinds in ({str}, {bool}, {float}) or (
-            kinds == {int} and max(map(abs, filter(None, values)), default=0) < 2**63
-        )
-        series = pl.Series(heading, values if is_plain else list(map(_text, values)), None if is_plain else pl.String)
+        series = of_kinds(heading, values, kinds_of(values))
     if series.dtype in (pl.Binary, pl.Duration):
         series = pl.Series(heading, list(map(_text, series)), pl.String)
     return series.fill_nan(None) if series.dtype.is_float() and series.is_nan().any() else series
+
+
+def kinds_of(values: list[Any]) -> Kinds:
+    kinds: set[type | int] = set(map(type, values)) - {type(None)}
+    largest = max(abs(value) for value in values if type(value) is int) if int in kinds else 0
+    return frozenset(kinds | {limit for limit in (_EXACT, _WIDEST) if largest >= limit})
+
+
+def of_kinds(heading: str, values: list[Any], kinds: Kinds) -> pl.Series:
+    """The values as one type that holds all those kinds exactly, or else as text."""
+    dtype = _DTYPES.get(kinds)
+    if kinds == {int, float}:
+        values = [None if value is None else float(value) for value in values]
+    series = pl.Series(heading, values if dtype else list(map(_text, values)), dtype or pl.String)
+    return series.fill_nan(None) if dtype == pl.Float64 else series
 
 
 def _text(cell: Any) -> str | None:

@@ -72,7 +72,11 @@ class Parquet(Format):
                 files.append(Path(folder, str(len(files))))
                 files[-1].write_bytes(group.write_ipc(None, compression="lz4").getvalue())
                 rows = max(rows, len(group))
-            pl.scan_ipc(files, glob=False, hive_partitioning=False).sink_parquet(stream, row_group_size=rows)
+            try:
+                pl.scan_ipc(files, glob=False, hive_partitioning=False).sink_parquet(stream, row_group_size=rows)
+            except pl.exceptions.PolarsError as error:
+                # This is how it tells of a full disk.
+                raise OSError(str(error).partition("\n")[0]) from None
 
 
 def _groups(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:

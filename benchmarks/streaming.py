@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars
-import psutil
+import psutil  # type: ignore[import-untyped]
 
 from benchmarks.layers import INPUTS, Layers
 from benchmarks.peers import clips_environment

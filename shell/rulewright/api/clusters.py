@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
@@ -65,7 +65,7 @@ def cluster(address: str, job: Job) -> Iterator[Workers]:
         parcel = client.submit(bytes, pickle.dumps(job), pure=False)
 
         @explained()
-        def start(*arguments: Any) -> Callable[[], Any]:
+        def start(*arguments: Any) -> Any:
             return explained()(client.submit(call_packed, parcel, pickle.dumps(arguments), pure=False).result)
 
         yield Workers(start, min(MOST_AT_ONCE, 2 * sum(client.nthreads().values())) or 1)
@@ -74,13 +74,13 @@ def cluster(address: str, job: Job) -> Iterator[Workers]:
 def run_frame(job: Job, frame: Any) -> Any:
     """A lazy frame with the same index and partitions."""
     require("dask", "a Dask frame")
+    import cloudpickle  # type: ignore[import-untyped]
     from dask.delayed import delayed
-    from distributed.protocol.pickle import dumps
 
     if job.key:
         hint = "give each partition its own facts with map_partitions, or call compute() first"
         raise CaseError(Problem("key cannot go with a Dask frame", hint=hint))
-    meta, parcel = _decided(job, frame._meta, Survey(), "the table")[0], dumps(job)
+    meta, parcel = _decided(job, frame._meta, Survey(), "the table")[0], cloudpickle.dumps(job)
     told: Any = {}
     if _needs_survey(job.knowledge.program, frame._meta, as_table(frame._meta, job.reading)):
         # The first round settles how to read, and the second, if there is need of it, finds any mistakes.

@@ -25,7 +25,7 @@ from rulewright.tables.table import name_of
 from rulewright.tables.writing import common_columns
 
 CELLS, TEXT = 1 << 24, 1 << 24
-"""What all the batches in hand on one machine may hold between them."""
+"""What is shared out among the batches in hand."""
 SMALL = 1 << 18
 """Files of fewer bytes than this, all told, are done sooner than workers could be started."""
 _ROWS_ONE_BY_ONE = 5000
@@ -81,7 +81,8 @@ def _local(job: Job, length: int) -> Hire:
 
 
 def _size(job: Job) -> Size:
-    program, shares = job.knowledge.program, max(2, min(w.cores(), w.MOST_THREADS))
+    # In smaller shares, the time would go to Python's own work for each batch, which threads cannot share.
+    program, shares = job.knowledge.program, max(2, min(w.cores(), 4))
     size = Size(CELLS // shares, TEXT // shares, 3 * len(program.goals))
     # Each batch reads the shared facts afresh, which must not outweigh its own rows.
     facts = sum(map(len, job.facts.values()))

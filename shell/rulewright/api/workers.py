@@ -16,8 +16,8 @@ from rulewright.errors import Problem, RulewrightError
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-MOST_THREADS, MOST_PROCESSES = 16, 6
-"""Each holds a batch, and a process its own Python too."""
+MOST_THREADS, MOST_PROCESSES = 8, 6
+"""Each holds a batch, and a process its own Python too. Polars spreads each thread's work over further cores."""
 
 Job = Callable[..., Any]
 _UNPACKING = Lock()

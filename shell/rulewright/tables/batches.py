@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
+import polars as pl
 
 from rulewright.errors import TableError
 from rulewright.files import read_text, reading
@@ -92,11 +93,14 @@ def _parquet(whole: Stretch, size: Size) -> Source:
     def cut(start: int, rows: int) -> Stretch:
         return replace(whole, start=start, rows=rows)
 
-    starts = {0, whole.rows // 2, whole.rows - _SAMPLE_ROWS} if whole.rows > 4 * _SAMPLE_ROWS else {0}
-    samples = [cut(start, _SAMPLE_ROWS).read(Survey()).frame for start in starts]
-    weight = max(whole.file_size / (whole.rows or 1), *(own.estimated_size() / (len(own) or 1) for own in samples))
-    # Typed cells take more room than their text, but need no second copy to be read.
-    return _counted(cut, whole.rows, max(1, min(size.rows(samples[0].width), int(2 * size.text / weight))))
+    columns = cut(0, 0).read(Survey()).frame
+    rows, weights = size.rows(columns.width), [whole.file_size / (whole.rows or 1)]
+    if pl.String in columns.dtypes and whole.rows > _SAMPLE_ROWS:
+        # Texts that compress well are far larger in memory than in the file.
+        starts = (0, (whole.rows - _SAMPLE_ROWS) // 2, whole.rows - _SAMPLE_ROWS)
+        weights += (cut(start, _SAMPLE_ROWS).read(Survey()).frame.estimated_size() / _SAMPLE_ROWS for start in starts)
+    # Typed cells need no second copy to be read, so they may take more room than text.
+    return _counted(cut, whole.rows, max(1, min(rows, int(2 * size.text / max(weights)))))
 
 
 def _text(path: Path, name: str, how: Reading, size: Size) -> Source | None:

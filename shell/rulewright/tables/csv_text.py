@@ -31,10 +31,9 @@ def csv_rows(given: pl.DataFrame, outputs: Sequence[Output], delimiter: str) -> 
     """`given` holds the table's own columns, as text."""
     # One search over all the cells, since a table may have thousands of columns.
     cells = pl.concat([pl.Series("", [], pl.String), *given])
-    odd = (
-        cells.str.contains(f"{_FORMULA}|{_quotable(delimiter)}").fill_null(False).to_numpy().reshape(given.shape[::-1])
-    )
-    columns = [_safe(own, delimiter) if care else own for own, care in zip(given, odd.any(axis=1), strict=True)]
+    is_odd = cells.str.contains(f"{_FORMULA}|{_quotable(delimiter)}").fill_null(False).to_numpy()
+    rows = is_odd.reshape(given.width, given.height)
+    columns = [_safe(own, delimiter) if odd.any() else own for own, odd in zip(given, rows, strict=True)]
     stream = io.BytesIO()
     frame = pl.DataFrame({str(at): column for at, column in enumerate([*columns, *_results(outputs, delimiter)])})
     frame.write_csv(stream, include_header=False, separator=delimiter, quote_style="never")

@@ -41,7 +41,7 @@ def as_series(heading: str, cells: Any) -> pl.Series:
 
 
 def kinds_of(values: list[Any]) -> Kinds:
-    kinds: set[type | int] = set(map(type, values)) - {type(None)}
+    kinds = set(map(type, values)) - {type(None)}
     largest = max(abs(value) for value in values if type(value) is int) if int in kinds else 0
     return frozenset(kinds | {limit for limit in (_EXACT, _WIDEST) if largest >= limit})
 

@@ -178,3 +178,27 @@ def test_rules_with_relations_run_in_other_processes(here):
     draft, job = io.BytesIO(), Job(kb, facts=Job(kb).supplies.held({"banned": "banned.csv"}))
     stream_cases(job, ["t.csv"], draft, workers.processes, size=Size(1, 99))
     assert pl.read_csv(draft.getvalue())["barred"].to_list() == [False, True, False]
+
+
+@pytest.mark.parametrize("rows", [0, 5000])
+def test_parquet_is_written_as_it_comes_and_stops_at_a_full_disk(here, monkeypatch, rows):
+    class Full(io.RawIOBase):
+        def write(self, data):
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("rulewright.tables.writing._GROUP_ROWS", 1000)
+    pl.DataFrame({"x": range(rows)}).write_parquet("t")
+    kb = rulewright.loads(ECHO.format("integer"))
+    assert pl.read_parquet(streamed(kb, "t", rows=900, format_=Parquet())[0])["g"].to_list() == list(range(rows))
+    with pytest.raises(OSError, match="No space"):
+        stream_cases(Job(kb, format=Parquet()), ["t"], Full(), size=Size(9000, 1 << 20))
+
+
+def test_parquet_is_begun_again_when_a_late_row_calls_for_it(here, monkeypatch):
+    monkeypatch.setattr("rulewright.tables.writing._GROUP_ROWS", 1000)
+    (here / "t.csv").write_text(column(*["1.234"] * 4000, "2,5"))
+    with (here / "out").open("wb") as draft:
+        job = Job(rulewright.loads(ECHO.format("number")), format=Parquet())
+        stream_cases(job, ["t.csv"], draft, size=Size(5000, 1 << 20))
+    assert pl.read_parquet("out")["g"].to_list() == [1234] * 4000 + [2.5]
+    assert (here / "out").read_bytes().count(b"PAR1") == 2

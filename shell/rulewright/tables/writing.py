@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from queue import SimpleQueue
+from threading import Semaphore
 from typing import BinaryIO
 
 import polars as pl
+from polars.io.plugins import register_io_source
 
 from rulewright.tables.csv_text import csv_headings, csv_rows
 from rulewright.tables.results import Output, polars_frame
 
-_GROUP_BYTES, _GROUP_ROWS, _SAMPLE_ROWS = 1 << 24, 1 << 17, 1000
+_GROUP_BYTES, _GROUP_ROWS, _SAMPLE_ROWS = 1 << 26, 1 << 17, 1000
 
 
 class Format:
@@ -57,26 +61,37 @@ class JsonList(Format):
         stream.write(b"]\n")
 
 
-@dataclass(frozen=True)
 class Parquet(Format):
-    scratch: Path | None = None
-    """Where the rows wait until all are decided. Polars cannot add to a Parquet file."""
-
     def encode(self, given: pl.DataFrame, outputs: Sequence[Output], is_first: bool) -> bytes:
         return given.hstack(polars_frame(outputs)).write_ipc(None, compression="lz4").getvalue()
 
     def join(self, pieces: Iterable[bytes], stream: BinaryIO) -> None:
-        with TemporaryDirectory(".rulewright", ".", self.scratch) as folder:
-            files, rows = list[Path](), 1
-            for group in _groups(pl.read_ipc(io.BytesIO(piece)) for piece in pieces):
-                files.append(Path(folder, str(len(files))))
-                files[-1].write_bytes(group.write_ipc(None, compression="lz4").getvalue())
-                rows = max(rows, len(group))
+        """Polars cannot add to a file, but it can draw on a source. It does so in a thread, one group at a time."""
+        groups = _groups(pl.read_ipc(io.BytesIO(piece)) for piece in pieces)
+        first, handed, room = next(groups), SimpleQueue[pl.DataFrame | None](), Semaphore(0)
+
+        def source(*_: object) -> Iterator[pl.DataFrame]:
+            while (group := handed.get()) is not None:
+                room.release()
+                yield group
+
+        rows = register_io_source(source, schema=first.schema)
+        with ThreadPoolExecutor(1) as thread:
             try:
-                pl.scan_ipc(files, glob=False, hive_partitioning=False).sink_parquet(stream, row_group_size=rows)
-            except pl.exceptions.PolarsError as error:
-                # This is how it tells of a full disk.
-                raise OSError(str(error).partition("\n")[0]) from None
+                writing = thread.submit(rows.sink_parquet, stream, row_group_size=max(1, len(first)))
+                writing.add_done_callback(lambda _: room.release())
+                for group in chain([first], groups):
+                    handed.put(group)
+                    room.acquire()
+                    if writing.done():
+                        break
+            finally:
+                handed.put(None)
+        try:
+            writing.result()
+        except pl.exceptions.PolarsError as error:
+            # This is how it tells of a full disk.
+            raise OSError(str(error).partition("\n")[0]) from None
 
 
 def _groups(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
@@ -97,8 +112,7 @@ def _groups(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 
 def format_for(path: Path) -> Format:
     """By the end of the name. Anything else is CSV."""
-    scratch = path.resolve().parent if path.is_file() or not path.exists() else None
-    formats = {".tsv": Delimited("\t"), ".parquet": Parquet(scratch), ".jsonl": JsonLines(), ".ndjson": JsonLines()}
+    formats = {".tsv": Delimited("\t"), ".parquet": Parquet(), ".jsonl": JsonLines(), ".ndjson": JsonLines()}
     return formats.get(path.suffix.lower(), Delimited())
 
 

@@ -77,7 +77,9 @@ def consulting(name: str, **given: Any) -> Workbench:
 
 async def shoot_all(folder: Path) -> None:
     await shoot(Workbench(), folder / "start.svg", ("Examples", ()))
-    car = consulting("car", trouble="wont_start", cranking="clicks", headlights=("dim", 0.8), battery_age=6, battery_volts=11.9)
+    car = consulting(
+        "car", trouble="wont_start", cranking="clicks", headlights=("dim", 0.8), battery_age=6, battery_volts=11.9
+    )
     await shoot(car, folder / "consult.svg", ("Question", ["f7"]), ("How, so far", ()))
     orders = consulting("orders", van_space=60)
     moves = ("Finished", ["ctrl+f"]), ("van_space: 60", "s"), ("rule cancel fired", ())

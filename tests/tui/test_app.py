@@ -77,7 +77,10 @@ async def test_the_screens_lead_to_each_other_and_keep_their_state():
         await until(pilot, lambda: app.section == "author" and "rule fraud" in shown(app))
         author = app.screen
         await pilot.press("f2", "escape", "n", "enter", "f6", "down", "enter")
-        await until(pilot, lambda: app.screen is author and "rule minor" in author.editor.document[author.editor.cursor_location[0]])
+        await until(
+            pilot,
+            lambda: app.screen is author and "rule minor" in author.editor.document[author.editor.cursor_location[0]],
+        )
         await pilot.press("f2", "escape", "ctrl+g")
         await seeing(pilot, "What should decision be?")
         await pilot.press("escape")

@@ -15,7 +15,9 @@ from rulewright.explain.phrases import certainty_words, value_words
 from rulewright.explain.steps import Step
 from rulewright.files import StrPath, write_atomically
 
-_MARKDOWN_MARKS = re.compile(r"[\\`*\[\]<>|&#~$@]|:(?=//)|(?<![^\W_])_|_(?![^\W_])|(?<=www)\.|^[-+](?!\d)|(?<=\d)[.)](?= )")
+_MARKDOWN_MARKS = re.compile(
+    r"[\\`*\[\]<>|&#~$@]|:(?=//)|(?<![^\W_])_|_(?![^\W_])|(?<=www)\.|^[-+](?!\d)|(?<=\d)[.)](?= )"
+)
 
 
 class Grid(NamedTuple):

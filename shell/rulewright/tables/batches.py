@@ -18,10 +18,10 @@ from rulewright.errors import TableError
 from rulewright.files import read_text, reading
 from rulewright.tables import formats
 from rulewright.tables.delimited import OPENING, Block, Layout
-from rulewright.tables.splitting import LONGEST_ROW, filled_records, whole_rows
 from rulewright.tables.json_rows import JsonBlock, parse_json, whole_objects
 from rulewright.tables.parquet import Stretch
 from rulewright.tables.reading import Reading
+from rulewright.tables.splitting import LONGEST_ROW, filled_records, whole_rows
 from rulewright.tables.survey import Survey
 from rulewright.tables.table import Table, table_error
 

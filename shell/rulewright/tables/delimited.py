@@ -9,9 +9,9 @@ from itertools import islice
 import polars as pl
 
 from rulewright.files import StrPath, decode
-from rulewright.tables.splitting import fill_table, filled_records, records
 from rulewright.tables.layout import SAMPLE_ROWS, Record, find_header, headed, usual_width
 from rulewright.tables.reading import Reading
+from rulewright.tables.splitting import fill_table, filled_records, records
 from rulewright.tables.survey import Survey
 from rulewright.tables.table import Table, fetch, table_error
 

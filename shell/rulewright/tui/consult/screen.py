@@ -246,9 +246,7 @@ class ConsultScreen(Screen[None]):
             place = await self.app.push_screen_wait(Choose(title, [about.indent(value) + value for value in values]))
             value = None if place is None else values[place]
         else:
-            value = await self.app.push_screen_wait(
-                AskLine(title, hint=about.expects, check=check)
-            )
+            value = await self.app.push_screen_wait(AskLine(title, hint=about.expects, check=check))
         if value is not None:
             self._tree.explain("Why not", result.why_not(goal, value))
             self._tree.focus()

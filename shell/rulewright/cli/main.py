@@ -33,6 +33,13 @@ COMMANDS = (
     "export",
     "serve",
     "lsp",
+    "index",
+    "search",
+    "measure",
+    "feedback",
+    "clusters",
+    "thesaurus",
+    "browse",
 )
 
 

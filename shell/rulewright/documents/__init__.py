@@ -1,0 +1,1 @@
+"""Collections of documents: the index, search, thesauri and soft links."""

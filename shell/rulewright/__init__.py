@@ -7,10 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rulewright.analysis.testing import TestReport as TestReport
+    from rulewright.api.changes import Diff as Diff
+    from rulewright.api.changes import diff as diff
     from rulewright.api.comparison import Comparison as Comparison
     from rulewright.api.comparison import compare as compare
     from rulewright.api.consultation import Consultation as Consultation
     from rulewright.api.consultation import Question as Question
+    from rulewright.api.correcting import Correction as Correction
+    from rulewright.api.html import document as document
     from rulewright.api.knowledge_base import KnowledgeBase as KnowledgeBase
     from rulewright.api.knowledge_base import load as load
     from rulewright.api.knowledge_base import loads as loads
@@ -19,10 +23,17 @@ if TYPE_CHECKING:
     from rulewright.api.memory import Activation as Activation
     from rulewright.api.memory import Firing as Firing
     from rulewright.api.memory import Memory as Memory
+    from rulewright.api.refining import Refinement as Refinement
+    from rulewright.api.refining import refine as refine
     from rulewright.api.results import Conclusion as Conclusion
     from rulewright.api.results import Result as Result
+    from rulewright.api.resuming import resume as resume
+    from rulewright.api.sheets import from_sheet as from_sheet
+    from rulewright.api.sheets import to_sheet as to_sheet
+    from rulewright.api.teaching import Lesson as Lesson
     from rulewright.critic.evaluation import Evaluation as Evaluation
     from rulewright.errors import CaseError as CaseError
+    from rulewright.errors import ExportError as ExportError
     from rulewright.errors import FileError as FileError
     from rulewright.errors import KnowledgeError as KnowledgeError
     from rulewright.errors import LearnerError as LearnerError
@@ -35,15 +46,23 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that running one case never pays for numpy or a learner.
 _EXPORTS = {
     "analysis.testing": ["TestReport"],
+    "api.changes": ["Diff", "diff"],
     "api.comparison": ["Comparison", "compare"],
     "api.consultation": ["Consultation", "Question"],
+    "api.correcting": ["Correction"],
+    "api.html": ["document"],
     "api.knowledge_base": ["KnowledgeBase", "load", "loads"],
     "api.learning": ["LearningReport", "learn"],
     "api.memory": ["Activation", "Firing", "Memory"],
+    "api.refining": ["Refinement", "refine"],
     "api.results": ["Conclusion", "Result"],
+    "api.resuming": ["resume"],
+    "api.sheets": ["from_sheet", "to_sheet"],
+    "api.teaching": ["Lesson"],
     "critic.evaluation": ["Evaluation"],
     "errors": [
         "CaseError",
+        "ExportError",
         "FileError",
         "KnowledgeError",
         "LearnerError",

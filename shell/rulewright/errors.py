@@ -92,6 +92,10 @@ class TableError(RulewrightError):
     """A table cannot be read, or could be read in two ways."""
 
 
+class ExportError(RulewrightError):
+    """A knowledge base cannot be written in another language."""
+
+
 class LearnerError(RulewrightError):
     """A learner cannot work with these examples or options."""
 

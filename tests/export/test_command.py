@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import rulewright
-from rulewright.export.limits import ExportError
+from rulewright.errors import ExportError
 from rulewright.export.targets import COMMENT_MARKS, export
 from rulewright.files import bundled
 from rulewright.learners.protocol import Task, find_learner, learner_names

@@ -3,7 +3,7 @@
 import pytest
 
 import rulewright
-from rulewright.export.limits import ExportError
+from rulewright.errors import ExportError
 from rulewright.export.targets import export
 from tests.export.test_agreement import layered, layered_cases
 from tests.support.exports import REFUSED

@@ -9,7 +9,7 @@ from itertools import combinations
 import pytest
 
 import rulewright
-from rulewright.api.html import document, knowledge_html
+from rulewright.api.html import document
 from rulewright.explain.steps import Step
 from rulewright.knowledge.loader import bundled_names
 from rulewright.pages.graph import MOST_BOXES, Graph
@@ -139,7 +139,7 @@ def test_users_text_stays_text():
     text = f'# {bad}\ntitle "{bad}" input {name}: {{"{bad}\\"", b}} ask "{bad}" unit "{bad}" goal g: boolean'
     kb = rulewright.loads(f'{text} rule {name} if [{name} = b] then g because "{bad}" test "{bad}" expect g', bad)
     result = kb.run({bad: "b"})
-    for html in (document(kb), knowledge_html(kb), result._repr_html_(), result.how()._repr_html_()):
+    for html in (document(kb), kb._repr_html_(), result._repr_html_(), result.how()._repr_html_()):
         page = Page(html)
         assert bad in page.text and "script" not in {tag for tag, _ in page.tags}
 

@@ -25,13 +25,6 @@ def document(knowledge: KnowledgeBase, check: bool = True) -> str:
     return review_page(knowledge.program, checking.check(knowledge.program))
 
 
-def knowledge_html(knowledge: KnowledgeBase) -> str:
-    """For a notebook."""
-    from rulewright.pages.notebook import program_html
-
-    return program_html(knowledge.program)
-
-
 def result_html(result: Result) -> str:
     """For a notebook: the goals, and under them how each got its value."""
     rows = [

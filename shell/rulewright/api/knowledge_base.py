@@ -17,6 +17,7 @@ from rulewright.knowledge.program import Program
 from rulewright.performer.compiled import Performer
 
 if TYPE_CHECKING:
+    from rulewright.analysis.checking import Report
     from rulewright.analysis.testing import TestReport
     from rulewright.api.learning import LearningReport
     from rulewright.api.memory import Memory
@@ -44,6 +45,11 @@ class KnowledgeBase:
     def __repr__(self) -> str:
         rules = len(self.program.rules) + len({production.name for production in self.program.productions})
         return f"<KnowledgeBase {self.title!r}: {counted(rules, 'rule')}>"
+
+    def _repr_html_(self) -> str:
+        from rulewright.pages.notebook import program_html
+
+        return program_html(self.program)
 
     @property
     def text(self) -> str:
@@ -136,6 +142,18 @@ class KnowledgeBase:
         from rulewright.analysis.testing import run_tests
 
         return run_tests(self.program)
+
+    def check(self, order: bool = False) -> Report:
+        """Look for mistakes, and prove each. With `order`, conflicts count even where `by first` is declared."""
+        from rulewright.analysis.checking import check
+
+        return check(self.program, order)
+
+    def export(self, to: str, **options: Any) -> str:
+        """As python, sql (with `dialect`, `table` and `columns`), or fortran or pascal (with `name`)."""
+        from rulewright.export.targets import export
+
+        return export(self.program, to, **options)
 
     def evaluate(
         self,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from rulewright.errors import Place, Problem, RulewrightError, counted
+from rulewright.errors import ExportError, Place, Problem, counted
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge.program import Program
 
@@ -13,10 +13,6 @@ _HINT = "run it with rulewright run, rulewright serve or the Python API"
 
 Objection = Callable[[e.Expression], str | None]
 """What a target has against one part of an expression."""
-
-
-class ExportError(RulewrightError):
-    """A knowledge base cannot be written in another language."""
 
 
 def refuse_inexpressible(program: Program, target: str, objection: Objection = lambda part: None) -> None:

@@ -6,9 +6,9 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from rulewright.errors import Problem
+from rulewright.errors import ExportError, Problem
 from rulewright.export.graph import Node, digits
-from rulewright.export.limits import ExportError, refuse_inexpressible
+from rulewright.export.limits import refuse_inexpressible
 from rulewright.export.listing import ATOM, Phrase, indented
 from rulewright.export.names import Names
 from rulewright.export.records import RecordListing, Result, kind_of_type

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from hashlib import sha256
 
-from rulewright.errors import Problem, suggest
+from rulewright.errors import ExportError, Problem, suggest
 from rulewright.export.fortran import export_fortran
-from rulewright.export.limits import ExportError
 from rulewright.export.pascal import export_pascal
 from rulewright.export.python import export_python
 from rulewright.extras import require

@@ -8,9 +8,11 @@ from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
 
 from rulewright.analysis.solver import Answer, Question, Solver, Witness, shortened
+from rulewright.analysis.solver.search import ONLY_WITH_BLANKS
 from rulewright.errors import Place, Problem
 from rulewright.knowledge.program import Attribute, Clause, Program
 
+_IDLE = "it looks needless, which is proved where every input is answered, but not for all the cases with blanks"
 _K = TypeVar("_K", bound=Hashable)
 
 
@@ -93,9 +95,8 @@ class Inquiry:
         answers = self.solver.find(questions, partial=not shown, cases=shown)
         for key, answer in answers.items():
             if answer.doubt and (subject := about(key)).name not in self._unanalysed:
-                self.pass_over(
-                    subject.name, subject.where if isinstance(subject, Seat) else declared_at(subject), answer.doubt
-                )
+                place = subject.where if isinstance(subject, Seat) else declared_at(subject)
+                self.pass_over(subject.name, place, _IDLE if answer.doubt == ONLY_WITH_BLANKS else answer.doubt)
         return answers
 
     def show(self, questions: Mapping[_K, Question], about: Callable[[_K], Seat | Attribute]) -> dict[_K, Witness]:

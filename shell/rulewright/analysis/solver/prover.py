@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 from fractions import Fraction
@@ -19,6 +20,8 @@ from rulewright.performer.terms import Value, given
 
 EFFORT = 2_000_000
 """For one question, in z3's own steps. Unlike a limit on time, it gives the same answers on every machine."""
+BLANKS_EFFORT = 20_000_000
+"""For a whole set of questions about cases with blanks, which can each be hard where many rules overlap."""
 _OPTIONS = {"timeout": 20_000, "smt.relevancy": 0, "pp.decimal": "true", "pp.decimal_precision": 30}
 _CERTAINTY = t.Number(0.001, 1.0)
 _BINDING = re.compile(r"\((v\d+)\s+(\(-\s+)?([\w.]+)")
@@ -36,10 +39,46 @@ class _Symbols(Recording, Formulas):
         return given(self, type_, held, known, certainty)
 
 
+class _Session:
+    """A script, and the z3 that has read it so far."""
+
+    def __init__(self, space: Space, allowed: Term) -> None:
+        import z3
+
+        self.script, self._context, self._is_begun, self._steps = Script(), z3.Context(), False, 0
+        self.variables = Variables(self.script, space.words)
+        self._encoder = Encoder(self.script, self.variables)
+        self.script.require(spelt(self._encoder.guard(allowed)))
+
+    def name(self, term: Term) -> str:
+        return self.script.define("Bool", spelt(self._encoder.guard(term)))
+
+    def catch_up(self) -> None:
+        if not self._is_begun:
+            options = _OPTIONS | {"rlimit": EFFORT * (10 if self.script.is_logic else 1)}
+            self.say("".join(f"(set-option :{option} {value})" for option, value in options.items()))
+            self.say("(set-logic QF_FD)" * self.script.is_logic)
+            self._is_begun = True
+        self.say(self.script.take())
+
+    def check(self, name: str) -> tuple[str, int]:
+        """The verdict, and the steps that it took."""
+        reply = self.say(f"(check-sat-assuming ({name}))(get-info :rlimit)")
+        before, self._steps = self._steps, int(reply.split()[-1].rstrip(")"))
+        return reply.split()[0], (self._steps - before) % 2**32
+
+    def say(self, commands: str) -> str:
+        import z3
+
+        return str(z3.Z3_eval_smtlib2_string(self._context.ref(), commands))
+
+
 class Prover:
     def __init__(self, space: Space, partial: bool) -> None:
         """With `partial`, an input may also be unknown, an inner node of its tree, or doubtful."""
         self._space, ops = space, _Symbols()
+        self._session: _Session | None = None
+        self._allowance = BLANKS_EFFORT if partial else math.inf
         self._inputs = [
             (
                 ops.variable(domain.type, at),
@@ -62,27 +101,25 @@ class Prover:
     def decide(self, terms: Sequence[Term], with_cases: bool) -> list[Verdict]:
         if not terms:
             return []
-        import z3
-
-        script, context = Script(), z3.Context()
-        variables = Variables(script, self._space.words)
-        encoder = Encoder(script, variables)
-        script.require(spelt(encoder.guard(self._allowed)))
-        names = [script.define("Bool", spelt(encoder.guard(term))) for term in terms]
-
-        def say(commands: str) -> str:
-            return str(z3.Z3_eval_smtlib2_string(context.ref(), commands))
-
-        options = _OPTIONS | {"rlimit": EFFORT * (10 if script.is_logic else 1)}
-        say("".join(f"(set-option :{option} {value})" for option, value in options.items()) + str(script))
+        session = self._session or _Session(self._space, self._allowed)
+        names = [session.name(term) for term in terms]
+        if self._session and not session.script.is_logic:
+            self._session = None
+            return self.decide(terms, with_cases)
+        # Pure logic is written out once. Arithmetic is not kept, since it would slow every later question.
+        script, variables = session.script, session.variables
+        self._session = session if script.is_logic else None
+        session.catch_up()
         is_exact = script.is_logic and not variables.has_phrases
         found: list[Verdict] = []
+        allowance = self._allowance
         for at, name in enumerate(names):
-            verdict = say(f"(check-sat-assuming ({name}))").strip()
+            verdict, steps = session.check(name) if allowance > 0 else ("unknown", 0)
+            allowance -= steps * script.is_logic
             if verdict == "sat" and is_exact and not with_cases:
                 found.append(True)
             elif verdict == "sat":
-                reply = say(f"(get-value ({' '.join(script.read)}))") if script.read else ""
+                reply = session.say(f"(get-value ({' '.join(script.read)}))") if script.read else ""
                 found.append(self._case(variables, reply))
             elif verdict != "unsat" and len(terms) > 1 and not script.is_logic:
                 # Some arithmetic is too hard, but it may be another question's.

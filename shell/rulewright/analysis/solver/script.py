@@ -40,8 +40,10 @@ class Script:
         self.read: list[str] = []
         """The variables that a case is read from."""
 
-    def __str__(self) -> str:
-        return "(set-logic QF_FD)" * self.is_logic + "".join(self._lines)
+    def take(self) -> str:
+        """What has been written since the last time."""
+        text, self._lines = "".join(self._lines), []
+        return text
 
     def declare(self, sort: str, is_read: bool = False) -> str:
         self._declared += 1

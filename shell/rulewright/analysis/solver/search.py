@@ -20,6 +20,7 @@ _K = TypeVar("_K", bound=Hashable)
 
 OUT_OF_REACH = "it depends on facts, productions or host functions"
 TOO_HARD = "its arithmetic or its text conditions are beyond the solver"
+ONLY_WITH_BLANKS = "it is settled where every input is answered, but the cases with blanks are too many"
 _DIGITS = (2, 3, 4, 6)
 
 
@@ -48,7 +49,10 @@ class Solver:
         """
         answers = self._find(questions, False, cases)
         again = {key: questions[key] for key, answer in answers.items() if partial and not answer.is_possible}
-        return answers | self._find(again, True, cases)
+        for key, answer in self._find(again, True, cases).items():
+            is_half_proved = answers[key].is_impossible and answer.doubt == TOO_HARD
+            answers[key] = Answer(doubt=ONLY_WITH_BLANKS) if is_half_proved else answer
+        return answers
 
     def seen(self, question: Question) -> int:
         """A bit for each case that has been run so far, set where the question holds."""

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from rulewright.errors import Place, Problem, SlipError, nearest
-from rulewright.export.limits import ExportError
+from rulewright.errors import ExportError, Place, Problem, SlipError, nearest
 from rulewright.export.sql.spelling import Dialect
 from rulewright.knowledge.expressions import dependencies
 from rulewright.knowledge.program import Attribute, Program

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from sqlglot import Dialect as Library
 from sqlglot import ErrorLevel, exp
 
-from rulewright.errors import Problem, suggest
+from rulewright.errors import ExportError, Problem, suggest
 from rulewright.export.graph import Node, Refusal
-from rulewright.export.limits import ExportError, refuse_inexpressible
+from rulewright.export.limits import refuse_inexpressible
 from rulewright.export.names import Names
 from rulewright.export.plan import Answer, Plan
 from rulewright.export.sql.cells import Cells

@@ -15,8 +15,7 @@ from typing import Any, ClassVar
 from sqlglot import Dialect as Library
 from sqlglot import exp
 
-from rulewright.errors import Problem, harmless
-from rulewright.export.limits import ExportError
+from rulewright.errors import ExportError, Problem, harmless
 from rulewright.knowledge.types import SMALLEST_INTEGER
 from rulewright.language.spelling import quote
 from rulewright.tables.columns import EPOCH

@@ -10,9 +10,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from rulewright.errors import Problem
+from rulewright.errors import ExportError, Problem
 from rulewright.export.graph import ORDERINGS, Graph, Node, Refusal, count_uses, reachable
-from rulewright.export.limits import ExportError
 from rulewright.export.sql.cells import READINGS
 from rulewright.export.sql.spelling import Dialect
 from rulewright.performer.primitives import Term

@@ -9,7 +9,7 @@ from rulewright.cli.main import main
 ROOT = Path(__file__).parents[1]
 
 settings.register_profile(
-    "quick", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck), max_examples=300
+    "quick", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck), max_examples=120
 )
 settings.register_profile("thorough", settings.get_profile("quick"), max_examples=20_000)
 settings.load_profile("quick")

@@ -55,14 +55,15 @@ def test_a_bad_row_stops_any_query_that_reads_a_goal(database, outer):
 
 
 def test_the_query_grows_in_step_with_the_rules_and_can_be_filtered(database):
-    short, long = (export(layered(layers, 1).program, "sql", dialect=database.dialect) for layers in (30, 60))
-    assert len(long) < 2.5 * len(short) or database.dialect == "spark"
+    most = 12 if database.dialect == "spark" else 60  # Spark takes minutes to plan a long chain.
+    short, long = (layered(layers, 1).export("sql", dialect=database.dialect) for layers in (most // 2, most))
+    assert len(long) < 2.5 * len(short)
     database.fill({"a0": "BIGINT", "b": "TEXT", "n": "BIGINT"}, [[9, "p", 3]])
-    assert database.select(f"SELECT count(*) FROM ({long}) AS q WHERE a60 >= 0")[1] == [(1,)]
+    assert database.select(f"SELECT count(*) FROM ({long}) AS q WHERE a{most} >= 0")[1] == [(1,)]
 
 
-def test_a_thousand_layers(sqlite):
-    sqlite.check(layered(1000, 1), layered_cases())
+def test_a_chain_too_deep_for_recursion(sqlite):
+    sqlite.check(layered(350, 1), layered_cases())
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from rulewright.api.consultation import Question
 from rulewright.display.text import literal
 from rulewright.errors import SlipError
 from rulewright.knowledge.cases import Graded, read_answer
-from rulewright.knowledge.types import spell
+from rulewright.knowledge.types import Numeric, spell
 from rulewright.language.spelling import fold
 from rulewright.tui.consult.entry import Certainty, Line, Passage
 from rulewright.tui.rows import Rows
@@ -35,6 +35,14 @@ class Option(NamedTuple):
     words: str
     value: Any
     indent: str = ""
+
+
+def _expected(question: Question) -> str:
+    """Short enough for half of 80 columns."""
+    type_ = question.attribute.type
+    if isinstance(type_, Numeric) and type_.low is not None and type_.high is not None:
+        return f"{spell(type_.low)} to {'under ' * type_.open_top}{spell(type_.high)}"
+    return question.expects[0].upper() + question.expects[1:]
 
 
 class QuestionPanel(Vertical):
@@ -69,7 +77,7 @@ class QuestionPanel(Vertical):
         self._ticked = set(value or ()) if kind == "many" else set()
         self._certainty.value = certainty
         self._begin(title, question.text + f" ({question.unit})" * bool(question.unit), question.help, question)
-        self._line.placeholder = _HINTS.get(kind, question.expects[0].upper() + question.expects[1:])
+        self._line.placeholder = _HINTS.get(kind, _expected(question))
         self._certainty.display = is_graded or certainty < 1
         typed = "" if value is None or kind in ("boolean", "choice", "many") else spell(value)
         self._offer(options, typed)

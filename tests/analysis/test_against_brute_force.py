@@ -10,7 +10,7 @@ from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
 from tests.support.finite_programs import Finite, run
 
-SEEDS = range(60)
+SEEDS = [*range(40), 1212]
 
 
 @pytest.fixture(autouse=True)

@@ -34,6 +34,10 @@ def test_the_bundled_files_raise_no_alarm(name):
         ("rule s if [x > 6] then g = a rule r if [x > 5] then g = a", [("subsumed", "s")]),
         ('rule s if [x > 6] then g = a because "its own reason" rule r if [x > 5] then g = a', []),
         ("rule r if [x > 5] then g = a rule s if [x > 6] then g = b", [("never_wins", "s")]),
+        (
+            "goal m: boolean by max rule if y then g = a rule p if y then m rule q if y then m rule w if true then m",
+            [("subsumed", "p"), ("subsumed", "q")],
+        ),
         ("rule r if [x > 5] then g = a rule s if y then g = b", [("conflict", "s")]),
         ("rule r override if [x > 5] then g = a rule s if y then g = b", []),
         ("rule r if [x > 5] then g = a rule s if true then g = b", []),

@@ -45,10 +45,11 @@ def check_subsumption(inquiry: Inquiry, winners: Sequence[Seat], shadowed: Seque
         cover = covers.get(seat)
         is_same = cover is not None and _says(cover) == _says(seat)
         inquiry.findings.append(_subsumed(seat, cover) if cover and is_same else _never_wins(inquiry, seat, cover))
-    for seat in winners:
-        # Of two rules that cover each other, the earlier is kept.
-        if (cover := covers.get(seat)) and not (covers.get(cover) == seat and seat.place < cover.place):
-            inquiry.findings.append(_subsumed(seat, cover))
+    # Of rules that cover each other the earliest is kept, unless a wider one covers them all.
+    kept = {seat for seat, cover in covers.items() if covers.get(cover) == seat and seat.place < cover.place}
+    wider = {seat: [other for other in suspects[seat] if covers.get(other) != seat] for seat in covers if seat in kept}
+    covers = {seat: cover for seat, cover in covers.items() if seat not in kept} | _covers(inquiry, wider, set())
+    inquiry.findings += (_subsumed(seat, covers[seat]) for seat in winners if seat in covers)
 
 
 def _covers(inquiry: Inquiry, suspects: dict[Seat, list[Seat]], shadowed: set[Seat]) -> dict[Seat, Seat]:

@@ -157,6 +157,10 @@ class Spark(Dialect):
     space = r"[\s\x85\p{Z}]"
     float_types = ("float", "double")
 
+    def sealed(self, result: Sql) -> Sql:
+        # Always true, but the optimiser takes it as non-deterministic, and so moves no filter past it.
+        return case(infix(exp.GTE, call("SPARK_PARTITION_ID"), self.literal(0)), result)
+
     def character(self, letter: str) -> Sql:
         return self.cast(call("UNHEX", self.string(letter.encode().hex())), str)
 

@@ -230,7 +230,8 @@ class _Query:
             # Every result depends on the check, so that none can be selected without it.
             branches = [exp.Not(this=_column(_ACCEPTED)), exp.Null()] if has_problem else []
             branches += [self._use(known)] if needs_known and known is not True else []
-            yield _named(case(*branches, self._use(result)) if branches else self._use(result), heading)
+            column = case(*branches, self._use(result)) if branches else self._use(result)
+            yield _named(self._dialect.sealed(column), heading)
 
     def _last(self, goals: list[Sql], results: exp.Table) -> exp.Select:
         kept, stage = self.headings.kept, results.name

@@ -233,6 +233,10 @@ class Dialect:
         """Stops the database from copying a stage's expressions into each place that uses them."""
         return select
 
+    def sealed(self, result: Sql) -> Sql:
+        """Stops a filter on the result from being pushed down through the stages, doubling at each."""
+        return result
+
     def whole_row(self, alias: exp.Identifier) -> Sql:
         return exp.Column(this=alias)
 

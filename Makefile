@@ -2,6 +2,9 @@ PYTHON ?= python3
 KB ?= loan
 BIN := .venv/bin
 
+# Without cached bytecode, each command that a test starts compiles the package afresh.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test test-outside lint benchmarks
 
 run: .venv/.installed

@@ -11,9 +11,10 @@ import polars as pl
 from rulewright.errors import SlipError, counted, listing
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import is_blank
-from rulewright.tables.columns import Array, Column, encode
+from rulewright.tables.columns import Array, Column
 from rulewright.tables.dates import ordinals, read_dates
 from rulewright.tables.numerals import Numerals, plain_numbers
+from rulewright.tables.series import encode
 from rulewright.tables.survey import Marked, in_order
 from rulewright.tables.table import BLANKS, USUAL_BLANKS, Table
 

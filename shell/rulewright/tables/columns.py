@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from rulewright.knowledge import types as t
@@ -40,10 +39,3 @@ class Column:
             return None, 1.0
         held = frozenset(np.flatnonzero(self.held[row]).tolist()) if self.held.ndim > 1 else self.held.item(row)
         return held, 1.0 if self.certainty is None else float(self.certainty[row])
-
-
-def encode(texts: pl.Series) -> tuple[list[str], Array]:
-    """The distinct texts, and each row's place among them. A missing cell's place is after the last."""
-    distinct = texts.drop_nulls().unique(maintain_order=True)
-    places = texts.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(len(distinct))
-    return distinct.to_list(), places.to_numpy()

@@ -8,7 +8,8 @@ import re
 import numpy as np
 import polars as pl
 
-from rulewright.tables.columns import EPOCH, Array, encode
+from rulewright.tables.columns import EPOCH, Array
+from rulewright.tables.series import encode
 from rulewright.tables.table import Table
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905

@@ -10,6 +10,7 @@ import polars as pl
 from rulewright.errors import TableError
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import is_blank, unboxed
+from rulewright.tables.columns import Array
 
 Kinds = frozenset[type | int]
 """The types of some values, and the limits of size that whole numbers among them reach."""
@@ -66,3 +67,10 @@ def narrowed(numbers: pl.Series) -> pl.Series:
     """Whole numbers as integers, for formats that have only one kind of number. They are then written as given."""
     is_whole = ((numbers % 1 == 0) & (numbers.abs() < _EXACT)).all()
     return numbers.cast(pl.Int64) if is_whole else numbers
+
+
+def encode(texts: pl.Series) -> tuple[list[str], Array]:
+    """The distinct texts, and each row's place among them. A missing cell's place is after the last."""
+    distinct = texts.drop_nulls().unique(maintain_order=True)
+    places = texts.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(len(distinct))
+    return distinct.to_list(), places.to_numpy()

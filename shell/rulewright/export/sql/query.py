@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from sqlglot import Dialect as Library
 from sqlglot import ErrorLevel, exp
 
-from rulewright.errors import Problem, suggest
+from rulewright.errors import ExportError, Problem, suggest
 from rulewright.export.graph import Node, Refusal
-from rulewright.export.limits import ExportError, refuse_inexpressible
+from rulewright.export.limits import refuse_inexpressible
 from rulewright.export.names import Names
 from rulewright.export.plan import Answer, Plan
 from rulewright.export.sql.cells import Cells
@@ -230,7 +230,8 @@ class _Query:
             # Every result depends on the check, so that none can be selected without it.
             branches = [exp.Not(this=_column(_ACCEPTED)), exp.Null()] if has_problem else []
             branches += [self._use(known)] if needs_known and known is not True else []
-            yield _named(case(*branches, self._use(result)) if branches else self._use(result), heading)
+            column = case(*branches, self._use(result)) if branches else self._use(result)
+            yield _named(self._dialect.sealed(column), heading)
 
     def _last(self, goals: list[Sql], results: exp.Table) -> exp.Select:
         kept, stage = self.headings.kept, results.name

@@ -15,8 +15,7 @@ from typing import Any, ClassVar
 from sqlglot import Dialect as Library
 from sqlglot import exp
 
-from rulewright.errors import Problem, harmless
-from rulewright.export.limits import ExportError
+from rulewright.errors import ExportError, Problem, harmless
 from rulewright.knowledge.types import SMALLEST_INTEGER
 from rulewright.language.spelling import quote
 from rulewright.tables.columns import EPOCH
@@ -233,6 +232,10 @@ class Dialect:
     def fenced(self, select: exp.Select) -> exp.Select:
         """Stops the database from copying a stage's expressions into each place that uses them."""
         return select
+
+    def sealed(self, result: Sql) -> Sql:
+        """Stops a filter on the result from being pushed down through the stages, doubling at each."""
+        return result
 
     def whole_row(self, alias: exp.Identifier) -> Sql:
         return exp.Column(this=alias)

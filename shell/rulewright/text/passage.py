@@ -3,68 +3,82 @@
 from __future__ import annotations
 
 import re
-import threading
-import unicodedata
 from collections import defaultdict
-from functools import cached_property, lru_cache
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import cached_property
 
 import sentencex
-import Stemmer
 
-LANGUAGE = "en"
+from rulewright.text.languages import CODES, ENGLISH
+from rulewright.text.words import stems
 
-_IDEOGRAPH = r"\u3040-\u30ff\u3400-\u9fff"
-# Scripts without spaces count each character as a word, so that a phrase finds any run of them.
-_WORD = re.compile(rf"[{_IDEOGRAPH}]|(?:[^\W_{_IDEOGRAPH}]|[\u0300-\u0963\u0966-\u0e7f]|(?<=\w)'(?=\w))+")
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
-_local = threading.local()
 
 
-def stems(text: str) -> list[str]:
-    if not hasattr(_local, "stemmer"):
-        _local.stemmer = Stemmer.Stemmer(LANGUAGE)  # A stemmer may not be shared between threads.
-    words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("\u2019", "'"))
-    found: list[str] = _local.stemmer.stemWords(words)
-    return found
+class Unit(IntEnum):
+    SENTENCE = 0
+    PARAGRAPH = 1
+    TEXT = 2
 
 
-@lru_cache(maxsize=1 << 14)
-def phrase(text: str) -> tuple[str, ...]:
-    return tuple(stems(text))
+def paragraphs(text: str, language: str = ENGLISH) -> Iterator[list[str]]:
+    """The sentences of each paragraph, with single spaces between their words."""
+    for paragraph in _PARAGRAPH_BREAK.split(text) if "\n" in text else [text]:
+        line = paragraph.replace("\n", " ").strip()
+        if "  " in line or not line.isprintable():
+            line = " ".join(line.encode(errors="replace").decode().split())
+        if line and (sentences := sentencex.segment(CODES[language], line)):
+            yield sentences
 
 
 class Passage:
     """Words are numbered from 0. A gap follows each sentence, so that no phrase runs across two."""
 
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, text: str, language: str = ENGLISH) -> None:
+        self._text, self.language = text, language
 
     @cached_property
-    def vocabulary(self) -> frozenset[str]:
+    def _vocabulary(self) -> frozenset[str]:
         """Enough for single words, and far quicker than finding sentences."""
-        return frozenset(stems(self._text))
+        return frozenset(stems(self._text, self.language))
 
     @cached_property
     def _layout(self) -> tuple[dict[str, set[int]], list[int], list[int]]:
         places: defaultdict[str, set[int]] = defaultdict(set)
         sentence_at: list[int] = []
         paragraph_of: list[int] = []
-        for number, paragraph in enumerate(_PARAGRAPH_BREAK.split(self._text)):
-            for sentence in sentencex.segment(LANGUAGE, " ".join(paragraph.encode(errors="replace").decode().split())):
-                words = stems(sentence)
+        for number, sentences in enumerate(paragraphs(self._text, self.language)):
+            for sentence in sentences:
+                words = stems(sentence, self.language)
                 for place, word in enumerate(words, len(sentence_at)):
                     places[word].add(place)
                 sentence_at += [len(paragraph_of)] * (len(words) + 1)
                 paragraph_of.append(number)
         return dict(places), sentence_at, paragraph_of
 
-    def places(self, stem: str) -> set[int]:
-        return self._layout[0].get(stem, set())
+    def having(self, stem: str) -> set[int]:
+        return {0} if stem in self._vocabulary else set()
 
-    def sentence_at(self, place: int) -> int:
-        return self._layout[1][place]
+    def every(self, unit: Unit) -> set[int]:
+        return {0} if unit is Unit.TEXT else self.widened(set(range(len(self._layout[2]))), Unit.SENTENCE, unit)
 
-    @property
-    def paragraph_of(self) -> list[int]:
-        """The paragraph of each sentence."""
-        return self._layout[2]
+    def widened(self, found: set[int], unit: Unit, wider: Unit) -> set[int]:
+        if wider is Unit.TEXT:
+            return {0} if found else set()
+        return found if wider is unit else {self._layout[2][sentence] for sentence in found}
+
+    def starts(self, words: tuple[str, ...]) -> set[int]:
+        if not words or not self._vocabulary.issuperset(words):
+            return set()
+        places = self._layout[0]
+        return set.intersection(*({place - at for place in places.get(word, ())} for at, word in enumerate(words)))
+
+    def followed(self, starts: set[int], length: int, later: set[int]) -> set[int]:
+        return {start for start in starts if start + length in later}
+
+    def united(self, starts: list[set[int]]) -> set[int]:
+        return set().union(*starts)
+
+    def around(self, starts: set[int], unit: Unit) -> set[int]:
+        return self.widened({self._layout[1][start] for start in starts}, Unit.SENTENCE, unit)

@@ -1,18 +1,47 @@
-"""Matches what follows `has` against a text, with the operators of STAIRS."""
+"""The meaning of what follows `has`: the operators of STAIRS, over one text or over a whole index."""
 
 from __future__ import annotations
 
-from enum import IntEnum
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache, reduce
+from operator import and_, or_
+from typing import Any, Protocol
 
 from rulewright.language import syntax as s
-from rulewright.text.passage import Passage, phrase
+from rulewright.text.passage import Passage, Unit
+from rulewright.text.words import phrase
+
+Found = Any
+"""Some sentences, paragraphs or texts, in any form that has `&`, `|` and `^`."""
+Starts = Any
+"""The places of some words."""
 
 
-class _Unit(IntEnum):
-    SENTENCE = 0
-    PARAGRAPH = 1
-    TEXT = 2
+class Scope(Protocol):
+    """What is searched."""
+
+    @property
+    def language(self) -> str: ...
+
+    def having(self, stem: str) -> Found:
+        """The texts with this stem."""
+
+    def every(self, unit: Unit) -> Found: ...
+
+    def widened(self, found: Found, unit: Unit, wider: Unit) -> Found:
+        """The units of the same or a wider kind in which these lie."""
+
+    def starts(self, words: tuple[str, ...]) -> Starts:
+        """Where this run of stems begins."""
+
+    def followed(self, starts: Starts, length: int, later: Starts) -> Starts:
+        """The starts that have one of the later ones `length` words on."""
+
+    def united(self, starts: list[Starts]) -> Starts: ...
+
+    def around(self, starts: Starts, unit: Unit) -> Found:
+        """The units in which these words lie."""
 
 
 # Every rule that searches one text shares its analysis.
@@ -20,7 +49,7 @@ _passage = lru_cache(maxsize=8)(Passage)
 
 
 def has(text: str, search: s.Node) -> bool:
-    return bool(_holds(_passage(text), search, _Unit.TEXT))
+    return bool(holds(_passage(text), search))
 
 
 def found_phrases(text: str, search: s.Node) -> list[str]:
@@ -28,45 +57,46 @@ def found_phrases(text: str, search: s.Node) -> list[str]:
     return list(dict.fromkeys(part.text for part in s.walk(search) if isinstance(part, s.Text) and has(text, part)))
 
 
-def _holds(passage: Passage, search: s.Node, unit: _Unit) -> set[int]:
-    """The sentences or paragraphs, or the one whole text, in which the search holds."""
+def holds(scope: Scope, search: s.Node, unit: Unit = Unit.TEXT) -> Found:
+    """The sentences, paragraphs or texts in which the search holds."""
     match search:
-        case s.Text(text) if unit is _Unit.TEXT and len(phrase(text)) == 1:
-            return {0} if phrase(text)[0] in passage.vocabulary else set()
+        case s.Text(text) if unit is Unit.TEXT and len(words := phrase(text, scope.language)) == 1:
+            return scope.having(words[0])
         case s.Or(parts):
-            return set().union(*(_holds(passage, part, unit) for part in parts))
+            return reduce(or_, (holds(scope, part, unit) for part in parts))
         case s.And(parts):
-            return set.intersection(*(_holds(passage, part, unit) for part in parts))
+            return reduce(and_, (holds(scope, part, unit) for part in parts))
         case s.Not(operand):
-            every = {0} if unit is _Unit.TEXT else _widen(passage, set(range(len(passage.paragraph_of))), unit)
-            return every - _holds(passage, operand, unit)
+            return scope.every(unit) ^ holds(scope, operand, unit)
         case s.Proximity("with" | "same" as operator, parts):
-            inner = min(unit, _Unit.SENTENCE if operator == "with" else _Unit.PARAGRAPH)
-            found = set.intersection(*(_holds(passage, part, inner) for part in parts))
-            return found if inner is unit else _widen(passage, found, unit)
-    return _widen(passage, {passage.sentence_at(start) for start, _ in _runs(passage, search)}, unit)
+            inner = inner_unit(operator, unit)
+            return scope.widened(reduce(and_, (holds(scope, part, inner) for part in parts)), inner, unit)
+    return scope.around(scope.united(list(runs(scope, search).values())), unit)
 
 
-def _widen(passage: Passage, sentences: set[int], unit: _Unit) -> set[int]:
-    if unit is _Unit.TEXT:
-        return {0} if sentences else set()
-    return {passage.paragraph_of[sentence] for sentence in sentences} if unit is _Unit.PARAGRAPH else sentences
+def inner_unit(operator: str, outer: Unit) -> Unit:
+    """Where the parts of `with` or `same` must meet."""
+    return min(outer, Unit.SENTENCE if operator == "with" else Unit.PARAGRAPH)
 
 
-def _runs(passage: Passage, search: s.Node) -> set[tuple[int, int]]:
-    """Where each match of a phrase, or of words joined by `adj`, starts and ends."""
-    if isinstance(search, s.Or):
-        return set().union(*(_runs(passage, part) for part in search.parts))
+def runs(scope: Scope, search: s.Node) -> dict[int, Starts]:
+    """Where the matches of a phrase, or of words joined by `adj`, start, for each length of match."""
     if isinstance(search, s.Text):
-        words = phrase(search.text)
-        if not words or not passage.vocabulary.issuperset(words):
-            return set()
-        pieces = [{(place, place + 1) for place in passage.places(word)} for word in words]
-    else:
-        assert isinstance(search, s.Proximity)
-        pieces = [_runs(passage, part) for part in search.parts]
-    runs = pieces[0]
+        words = phrase(search.text, scope.language)
+        return {len(words): scope.starts(words)}
+    assert isinstance(search, s.Or | s.Proximity)
+    pieces = [runs(scope, part) for part in search.parts]
+    if isinstance(search, s.Or):
+        return _by_length(scope, (run for piece in pieces for run in piece.items()))
+    found = pieces[0]
     for piece in pieces[1:]:
-        lengths = {end - start for start, end in piece}
-        runs = {(start, end + length) for start, end in runs for length in lengths if (end, end + length) in piece}
-    return runs
+        pairs = [(length, starts, *later) for length, starts in found.items() for later in piece.items()]
+        found = _by_length(scope, ((n + more, scope.followed(starts, n, later)) for n, starts, more, later in pairs))
+    return found
+
+
+def _by_length(scope: Scope, found: Iterable[tuple[int, Starts]]) -> dict[int, Starts]:
+    groups = defaultdict(list)
+    for length, starts in found:
+        groups[length].append(starts)
+    return {length: scope.united(group) for length, group in groups.items()}

@@ -1,0 +1,76 @@
+"""Where each stem occurs in some documents."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from rulewright.documents.index.arrays import Array, Strings
+
+
+class Postings:
+    """Words have places, counted through all the documents, with a gap after each sentence.
+
+    A document has two zones, its title and its text. A zone starts at a paragraph, a paragraph at a sentence, and a
+    sentence at a place.
+    """
+
+    def __init__(self, arrays: Mapping[str, Array], language: str) -> None:
+        self.language = language
+        self.stems, self.forms = Strings(arrays, "stems"), Strings(arrays, "forms")
+        self.tokens = arrays["tokens"]
+        """The number of the stem at each place. A gap has the number after the last."""
+        self.sentence_starts, self.paragraph_starts = arrays["sentence_starts"], arrays["paragraph_starts"]
+        self.zone_starts = arrays["zone_starts"]
+        self.lengths = arrays["lengths"]
+        """How many words each document has, stop words aside."""
+        self._place_starts, self._places = arrays["place_starts"], arrays["places"]
+        self.posting_starts, self.documents = arrays["posting_starts"], arrays["documents"]
+        self.counts, self.in_title, self.in_text = arrays["counts"], arrays["in_title"], arrays["in_text"]
+        self._terms: dict[str, int] = {}
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def term(self, stem: str) -> int | None:
+        """A stem's number."""
+        if stem not in self._terms:
+            at = bisect_left(self.stems, stem)
+            if at == len(self.stems) or self.stems[at] != stem:
+                return None
+            self._terms[stem] = at
+        return self._terms[stem]
+
+    def entries(self, stem: str) -> slice:
+        """A stem's part of `documents`, `counts`, `in_title` and `in_text`."""
+        return self._part(self.posting_starts, stem)
+
+    def places(self, stem: str) -> Array:
+        return self._places[self._part(self._place_starts, stem)]
+
+    def _part(self, starts: Array, stem: str) -> slice:
+        term = self.term(stem)
+        return slice(0) if term is None else slice(starts[term], starts[term + 1])
+
+    @cached_property
+    def document_places(self) -> Array:
+        """Where each document starts, and then where the last one ends."""
+        places: Array = self.sentence_starts[self.paragraph_starts[self.zone_starts[::2]]]
+        return places
+
+    @cached_property
+    def paragraph_of(self) -> Array:
+        """For each sentence."""
+        return _owners(self.paragraph_starts)
+
+    @cached_property
+    def zone_of(self) -> Array:
+        """For each paragraph."""
+        return _owners(self.zone_starts)
+
+
+def _owners(starts: Array) -> Array:
+    return np.arange(len(starts) - 1, dtype=np.int32).repeat(np.diff(starts))

@@ -1,0 +1,57 @@
+"""A batch of documents with its postings: one file, which is written once and never changed."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from rulewright.documents.index.arrays import Array, Strings, pack_strings, write_arrays
+from rulewright.documents.index.postings import Postings
+from rulewright.documents.reading.document import Document
+
+
+class Segment:
+    def __init__(self, name: str, arrays: Mapping[str, Array], language: str, removed: Sequence[int]) -> None:
+        self.name, self.postings = name, Postings(arrays, language)
+        self.ids, self.titles, self.texts, self.fields, self.stamps, self.sources = (
+            Strings(arrays, column) for column in ("ids", "titles", "texts", "fields", "stamps", "sources")
+        )
+        self.removed = list(removed)
+        self.is_live = np.ones(len(self.ids), bool)
+        self.is_live[self.removed] = False
+        self.live = np.flatnonzero(self.is_live)
+
+    @cached_property
+    def ranks(self) -> Array:
+        """Each document's number among those that have not been removed."""
+        return np.cumsum(self.is_live, dtype=np.int32) - 1
+
+    def document(self, at: int) -> Document:
+        fields = json.loads(self.fields[at] or "{}")
+        return Document(self.ids[at], self.texts[at], self.titles[at], fields, self.stamps[at])
+
+    def column(self, strings: Strings) -> list[str]:
+        """One of its lists of strings, without the documents that have been removed."""
+        every = strings.all()
+        return [every[at] for at in self.live.tolist()] if self.removed else every
+
+
+def write_segment(path: Path, documents: Sequence[Document], sources: Sequence[str], language: str) -> None:
+    from rulewright.documents.index.inversion import invert
+
+    columns = {
+        "ids": [document.id for document in documents],
+        "titles": [document.title for document in documents],
+        "texts": [document.text for document in documents],
+        "fields": [json.dumps(dict(document.fields)) if document.fields else "" for document in documents],
+        "stamps": [document.stamp for document in documents],
+        "sources": list(sources),
+    }
+    arrays = invert(columns["titles"], columns["texts"], language)
+    for name, strings in columns.items():
+        arrays |= pack_strings(name, strings)
+    write_arrays(path, arrays)

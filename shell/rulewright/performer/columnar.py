@@ -158,15 +158,16 @@ class ColumnPrimitives(Primitives):
 
 def run_columns(program: Program, inputs: Mapping[int, Column], rows: int) -> list[Verdicts]:
     """Every goal for every row. An input without a column is unknown."""
-    step = max(1024, min(1 << 17, _CELLS_AT_ONCE // (len(program.rules) + len(program.attributes))))
+    step = rows_at_once(program)
     parts = [_run_part(program, inputs, start, min(rows, start + step)) for start in range(0, rows or 1, step)]
     return parts[0] if len(parts) == 1 else [_joined(pieces) for pieces in zip(*parts, strict=True)]
 
 
-def _run_part(program: Program, inputs: Mapping[int, Column], start: int, end: int) -> list[Verdicts]:
-    ops, rows = ColumnPrimitives(program.searches), end - start
-    part = {index: column.take(slice(start, end)) for index, column in inputs.items() if rows}
+def rows_at_once(program: Program) -> int:
+    return max(1024, min(1 << 17, _CELLS_AT_ONCE // (len(program.rules) + len(program.attributes))))
 
+
+def read_part(ops: ColumnPrimitives, part: Mapping[int, Column]) -> Callable[[Attribute], Value]:
     def read(attribute: Attribute) -> Value:
         column = part.get(attribute.index)
         if column is None:
@@ -174,9 +175,15 @@ def _run_part(program: Program, inputs: Mapping[int, Column], start: int, end: i
         known = True if column.known.all() else column.known
         return given(ops, attribute.type, column.held, known, 1.0 if column.certainty is None else column.certainty)
 
+    return read
+
+
+def _run_part(program: Program, inputs: Mapping[int, Column], start: int, end: int) -> list[Verdicts]:
+    ops, rows = ColumnPrimitives(program.searches), end - start
+    part = {index: column.take(slice(start, end)) for index, column in inputs.items() if rows}
     forward = Forward(program, ops)
     with np.errstate(all="ignore"):
-        forward.chain(read)
+        forward.chain(read_part(ops, part))
         if rows and ops.first_refused is not None:
             row = ops.first_refused
             try:

@@ -13,6 +13,7 @@ from rulewright.knowledge.program import Attribute, Program
 from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Column
 from rulewright.tables.numerals import opening_rows
+from rulewright.tables.reading import Reading
 from rulewright.tables.table import Table
 
 _CERTAINTY = t.Number(0.0, 1.0)
@@ -23,7 +24,7 @@ def read_inputs(program: Program, table: Table) -> dict[int, Column]:
     required = dependencies(*(requirement.condition for requirement in program.requirements))
     used = program.upstream([goal.index for goal in program.goals] + required)
     excused = {program.input(name).index for name in table.reading.unknown}
-    lenient = table.reading.unseen == "unknown" if table.reading.unseen else bool(program.origins)
+    lenient = is_lenient(program, table.reading)
     if table.survey.is_batch:
         opening_rows(table)
     columns: dict[int, Column] = {}
@@ -31,7 +32,7 @@ def read_inputs(program: Program, table: Table) -> dict[int, Column]:
     for attribute in program.inputs:
         if attribute.index in used and attribute.index not in excused:
             try:
-                columns[attribute.index] = _read(program, table, attribute, lenient)
+                columns[attribute.index] = read_input(program, table, attribute, lenient)
             except TableError as error:
                 problems += error.problems
             except SlipError as slip:
@@ -41,7 +42,12 @@ def read_inputs(program: Program, table: Table) -> dict[int, Column]:
     return columns
 
 
-def _read(program: Program, table: Table, attribute: Attribute, lenient: bool) -> Column:
+def is_lenient(program: Program, reading: Reading) -> bool:
+    """Whether a value that the program does not declare is unknown, and not an error."""
+    return reading.unseen == "unknown" if reading.unseen else bool(program.origins)
+
+
+def read_input(program: Program, table: Table, attribute: Attribute, lenient: bool) -> Column:
     name = attribute.name
     heading = table.headings.get(name)
     if heading is None:

@@ -82,3 +82,10 @@ class Passage:
 
     def around(self, starts: set[int], unit: Unit) -> set[int]:
         return self.widened({self._layout[1][start] for start in starts}, Unit.SENTENCE, unit)
+
+    def unit_at(self, place: int, unit: Unit) -> int:
+        return min(self.around({place}, unit))
+
+    def ordinal(self, place: int) -> int:
+        """How many words come before this place."""
+        return place - self._layout[1][place]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import mmap
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -78,4 +79,4 @@ class Strings:
 
     def all(self) -> list[str]:
         data, starts = bytes(self._bytes), self.starts.tolist()
-        return [data[start:end].decode(errors="replace") for start, end in zip(starts, starts[1:], strict=False)]
+        return [data[start:end].decode(errors="replace") for start, end in pairwise(starts)]

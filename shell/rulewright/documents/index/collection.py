@@ -96,18 +96,19 @@ class Index:
         for segment in self.segments:
             own = segment.postings.entries(stem)
             parts.append((segment.postings.documents[own], segment.postings.counts[own]))
-        return self._renumbered(parts)
+        return self.renumbered(parts)
 
     def positions(self, stem: str) -> tuple[Array, Array]:
         """For each occurrence of a stem, the document and the place in it, as `Passage(document.whole)` counts."""
         parts = []
         for segment in self.segments:
-            places, starts = segment.postings.places(stem), segment.postings.document_places
-            documents = np.searchsorted(starts, places, "right") - 1
-            parts.append((documents, places - starts[documents]))
-        return self._renumbered(parts)
+            places = segment.postings.places(stem)
+            documents = segment.postings.documents_at(places)
+            parts.append((documents, places - segment.postings.document_places[documents]))
+        return self.renumbered(parts)
 
-    def _renumbered(self, parts: Sequence[tuple[Array, Array]]) -> tuple[Array, Array]:
+    def renumbered(self, parts: Sequence[tuple[Array, Array]]) -> tuple[Array, Array]:
+        """Documents with a value for each, from such a pair for each segment."""
         numbers, values = [], []
         for segment, first, (documents, own) in zip(self.segments, self._firsts, parts, strict=False):
             if segment.removed:
@@ -171,11 +172,11 @@ class Index:
     def _term_numbers(self) -> dict[str, Array]:
         return {own.name: np.append(numbers, -1) for own, numbers in zip(self.segments, self._lexicon[2], strict=True)}
 
-    def tokens(self, number: int) -> Array:
+    def tokens(self, number: int, most: int | None = None) -> Array:
         """A document's stems in turn, title first, as places in the vocabulary. Each sentence ends with -1."""
         segment, at = self.locate(number)
         start, end = segment.postings.document_places[at : at + 2]
-        return self._term_numbers[segment.name].take(segment.postings.tokens[start:end])
+        return self._term_numbers[segment.name].take(segment.postings.tokens[start:end][:most])
 
     @cached_property
     def counts(self) -> Any:

@@ -27,7 +27,8 @@ def invert(titles: Sequence[str], texts: Sequence[str], language: str) -> dict[s
             sentence_counts.append(len(sentences))
         paragraph_counts.append(len(lines) - before)
     stems, forms, tokens = _tokens(lines, language)
-    sentence_starts = np.append(0, np.flatnonzero(tokens == len(stems)) + 1)
+    is_gap = np.append(tokens == len(stems), np.zeros(-len(tokens) % 64, bool))
+    sentence_starts, gaps = np.append(0, np.flatnonzero(is_gap) + 1), np.packbits(is_gap, bitorder="little").view("<u8")
     paragraph_starts, zone_starts = starts_of(sentence_counts), starts_of(paragraph_counts)
     zone_places = sentence_starts[paragraph_starts[zone_starts]]
     stopped = stop_stems(language)
@@ -37,6 +38,8 @@ def invert(titles: Sequence[str], texts: Sequence[str], language: str) -> dict[s
         **pack_strings("forms", forms),
         "tokens": tokens,
         "sentence_starts": sentence_starts.astype(np.int32),
+        "gaps": gaps,
+        "gaps_before": starts_of(np.bitwise_count(gaps)).astype(np.int32),
         "paragraph_starts": paragraph_starts.astype(np.int32),
         "zone_starts": zone_starts.astype(np.int32),
         "lengths": _sums(is_content[tokens], zone_places[::2]),

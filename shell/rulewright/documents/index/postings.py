@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from rulewright.documents.index.arrays import Array, Strings
+from rulewright.text.words import stop_stems
 
 
 class Postings:
@@ -24,6 +25,8 @@ class Postings:
         self.tokens = arrays["tokens"]
         """The number of the stem at each place. A gap has the number after the last."""
         self.sentence_starts, self.paragraph_starts = arrays["sentence_starts"], arrays["paragraph_starts"]
+        self._gaps, self._gaps_before = arrays["gaps"], arrays["gaps_before"]
+        """A bit for each place, set at a gap, and a running count of them."""
         self.zone_starts = arrays["zone_starts"]
         self.lengths = arrays["lengths"]
         """How many words each document has, stop words aside."""
@@ -54,6 +57,24 @@ class Postings:
     def _part(self, starts: Array, stem: str) -> slice:
         term = self.term(stem)
         return slice(0) if term is None else slice(starts[term], starts[term + 1])
+
+    @cached_property
+    def is_stop(self) -> Array:
+        """For each number in `tokens`."""
+        found = np.zeros(len(self.stems) + 1, bool)
+        found[[term for term in map(self.term, stop_stems(self.language)) if term is not None]] = True
+        return found
+
+    def sentences_at(self, places: Array) -> Array:
+        """The number of gaps before each place: those before its block of 64, and those within it."""
+        blocks = places >> 6
+        earlier = self._gaps.take(blocks) << (~places & 63).astype(np.uint64)
+        sentences: Array = self._gaps_before.take(blocks) + np.bitwise_count(earlier)
+        return sentences
+
+    def documents_at(self, places: Array) -> Array:
+        documents: Array = self.zone_of.take(self.paragraph_of.take(self.sentences_at(places))) >> 1
+        return documents
 
     @cached_property
     def document_places(self) -> Array:

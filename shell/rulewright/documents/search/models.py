@@ -7,29 +7,57 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rulewright.documents.errors import DocumentError
 from rulewright.documents.index import Index
 from rulewright.documents.index.arrays import Array
-from rulewright.documents.search.weighting import Terms, bm25
+from rulewright.documents.search.matching import matches
+from rulewright.documents.search.pnorm import DEFAULT_P, pnorm
+from rulewright.documents.search.queries import Query, Terms
+from rulewright.documents.search.spreading import spread
+from rulewright.documents.search.weighting import bm25, cosine
+from rulewright.errors import Problem, suggest
 
-DEFAULT_MODEL = "bm25"
+DEFAULT_MODEL = "spread"
+_LEAST_SCORE = 1e-6
 
 
 @dataclass(frozen=True)
-class Query:
-    terms: Terms
+class Ranking:
+    """A model's name, and its settings."""
+
+    model: str = DEFAULT_MODEL
+    p: float = DEFAULT_P
+
+    def __post_init__(self) -> None:
+        if self.model not in MODELS:
+            raise DocumentError(Problem(f"there is no model {self.model}", hint=suggest(self.model, MODELS)))
+        if not self.p >= 1:
+            raise DocumentError(Problem(f"p cannot be {self.p}", hint="give a number from 1 up, or inf"))
+
+    def scores(self, index: Index, query: Query) -> Array:
+        """A score for every document. Higher is better, and 0 or less is no match."""
+        model = MODELS[self.model]
+        scores = model.scores(index, query, self)
+        if query.search is None or model.grades_operators:
+            return scores
+        return np.where(matches(index, query.search), np.maximum(scores, _LEAST_SCORE), 0)
 
 
-MODELS: dict[str, Callable[[Index, Query], Array]] = {
-    "bm25": lambda index, query: bm25(index, query.terms),
+@dataclass(frozen=True)
+class Model:
+    scores: Callable[[Index, Query, Ranking], Array]
+    grades_operators: bool = False
+    """If not, a STAIRS query chooses the documents, and the model only puts them in order."""
+
+
+MODELS = {
+    "spread": Model(lambda index, query, _: spread(index, query)),
+    "bm25": Model(lambda index, query, _: bm25(index, query.terms)),
+    "cosine": Model(lambda index, query, _: cosine(index, query.terms)),
+    "pnorm": Model(lambda index, query, ranking: pnorm(index, query, ranking.p), grades_operators=True),
 }
-"""Each gives every document a score. Higher is better, and 0 or less is no match."""
 
 
 def score(index: Index, terms: Terms, model: str = DEFAULT_MODEL) -> Array:
-    return MODELS[model](index, Query(terms))
-
-
-def best(scores: Array, top: int) -> Array:
-    """The numbers of the documents that match best, best first. Of equals, the earlier comes first."""
-    found = np.flatnonzero(scores > 0)
-    return found[np.argsort(-scores[found], kind="stable")[:top]]
+    """A score for every document, from weighted stems."""
+    return Ranking(model).scores(index, Query(terms))

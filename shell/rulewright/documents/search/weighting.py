@@ -1,26 +1,19 @@
-"""How much a term says about a document: BM25, and the cosine of tf-idf vectors."""
+"""How much a term says about a document: BM25, the cosine of weighted vectors, and discrimination values."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable
 
 import numpy as np
 
 from rulewright.documents.index import Index
 from rulewright.documents.index.arrays import Array
-
-Terms = Mapping[str, float]
-"""A query as stems with weights. A negative weight counts against a document."""
+from rulewright.documents.index.postings import Postings
+from rulewright.documents.search.queries import Terms
 
 K1, B = 1.5, 0.75
 """BM25's usual constants: how soon repeats of a word stop counting, and how far length is allowed for."""
-
-
-def terms_of(index: Index, text: str) -> dict[str, float]:
-    """Each stem of a text, as often as it occurs. Stop words count only if there is nothing else."""
-    stems = index.stems(text)
-    return {stem: float(n) for stem, n in Counter([s for s in stems if s not in index.stop_stems] or stems).items()}
+_MOST_WORDS_BETWEEN = 2
 
 
 def rarity(index: Index, frequency: Array | int) -> Array:
@@ -34,16 +27,89 @@ def saturated(index: Index, documents: Array, counts: Array) -> Array:
     if "half counts" not in index.memo:
         relative = index.lengths / max(1.0, index.lengths.sum() / max(1, len(index)))
         index.memo["half counts"] = (K1 * (1 - B + B * relative)).astype(np.float32)
-    shares: Array = counts / (counts + index.memo["half counts"].take(documents))
+    shares: Array = counts.astype(np.float32)
+    shares /= shares + index.memo["half counts"].take(documents)
     return shares
 
 
 def bm25(index: Index, terms: Terms) -> Array:
     """A score for every document."""
+    return _bm25(index, ((weight, *index.postings(stem)) for stem, weight in terms.items()))
+
+
+def bm25_of_pairs(index: Index, pairs: Iterable[tuple[str, str]]) -> Array:
+    """As `bm25`, where a term is one stem followed by another, with at most two stop words between."""
+    found = (index.renumbered([_pair(own.postings, *pair) for own in index.segments]) for pair in pairs)
+    return _bm25(index, ((1.0, *postings) for postings in found))
+
+
+def _bm25(index: Index, postings: Iterable[tuple[float, Array, Array]]) -> Array:
     scores = np.zeros(len(index), np.float32)
+    for weight, documents, counts in postings:
+        documents = documents.astype(np.intp)
+        gains = saturated(index, documents, counts)
+        gains *= np.float32(weight * rarity(index, len(documents)))
+        np.add.at(scores, documents, gains)
+    return scores
+
+
+def _pair(own: Postings, first: str, second: str) -> tuple[Array, Array]:
+    step = 1 if len(own.places(first)) <= len(own.places(second)) else -1
+    places, other = (own.places(first), own.term(second)) if step == 1 else (own.places(second), own.term(first))
+    met = []
+    for _ in range(_MOST_WORDS_BETWEEN + 1):
+        places = places + step
+        tokens = own.tokens[places]  # Before the first token comes the last, which is a gap.
+        met.append(places[tokens == other])
+        places = places[own.is_stop[tokens]]
+    return np.unique(own.documents_at(np.concatenate(met)), return_counts=True)
+
+
+def cosine(index: Index, terms: Terms) -> Array:
+    """SMART's lnc.ltc: both sides weigh a term by 1 + log of its count, and the query also by its rarity."""
+    scores, length = np.zeros(len(index)), 0.0
     for stem, weight in terms.items():
         documents, counts = index.postings(stem)
-        np.add.at(
-            scores, documents, saturated(index, documents, counts) * np.float32(weight * rarity(index, len(documents)))
-        )
-    return scores
+        if len(documents):
+            own = (weight if abs(weight) < 1 else np.sign(weight) * damped(abs(weight))) * rarity(index, len(documents))
+            scores[documents] += own * damped(counts)
+            length += float(own) ** 2
+    if "norms" not in index.memo:
+        index.memo["norms"] = index.joined([_norms(own.postings) for own in index.segments], float)
+    cosines: Array = scores / (np.maximum(index.memo["norms"], 1) * (length**0.5 or 1))
+    return cosines
+
+
+def damped(counts: Array | float) -> Array:
+    weights: Array = 1 + np.log(counts, dtype=float)
+    return weights
+
+
+def _norms(own: Postings) -> Array:
+    squares = damped(own.counts) ** 2 * ~own.is_stop[:-1].repeat(np.diff(own.posting_starts))
+    norms: Array = np.sqrt(np.bincount(own.documents, squares, len(own)))
+    return norms
+
+
+def discrimination_values(index: Index) -> Array:
+    """For each stem, how much denser the collection would be without it (Salton). Stop words have 0.
+
+    Density is the mean cosine between a document's counts and their centroid. A good discriminator holds documents
+    apart, so its value is above 0. Rare words come near 0, and words that are everywhere fall below it.
+    """
+    counts = index.counts.tocoo()
+    rows, terms, own = counts.row, counts.col, counts.data * ~index.is_stop[counts.col] * 1.0
+    height, width = counts.shape
+    centroid = np.bincount(terms, own, width)
+    products, squares = np.bincount(rows, own * centroid[terms], height), np.bincount(rows, own**2, height)
+    before = _over_root(products, squares)
+    after = _over_root(products[rows] - own * centroid[terms], squares[rows] - own**2)
+    without = before.sum() + np.bincount(terms, after - before[rows], width)
+    whole = np.square(centroid).sum(keepdims=True)
+    values: Array = _over_root(without, whole - centroid**2) - _over_root(before.sum(keepdims=True), whole)
+    return values / max(1, height)
+
+
+def _over_root(numbers: Array, squares: Array) -> Array:
+    quotients: Array = np.divide(numbers, np.sqrt(squares), out=np.zeros(len(numbers)), where=squares > 0)
+    return quotients

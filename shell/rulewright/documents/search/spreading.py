@@ -1,0 +1,79 @@
+"""The default model. Activation spreads from the query to documents, to their words, and between like documents.
+
+Links between documents are made for each query, among its best few hundred. So there are none to build or to keep up,
+and the work does not grow with the square of the collection.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rulewright.documents.index import Index
+from rulewright.documents.index.arrays import Array
+from rulewright.documents.search.ordering import best
+from rulewright.documents.search.queries import Query, Terms
+from rulewright.documents.search.weighting import bm25, bm25_of_pairs, damped, rarity
+from rulewright.extras import require
+
+PAIR_WEIGHT = 0.2
+"""What two words side by side add, beside 1 for each word."""
+SOURCES, SHARPNESS, WORDS, WORD_SHARE = 10, 4, 30, 0.6
+"""So many documents, each weighed by this power of its activation, pass this share of it on through so many words."""
+POOL, NEIGHBOURS, NEIGHBOUR_SHARE = 500, 10, 0.5
+"""Among so many documents, each takes this share of its activation from so many that are most like it."""
+LEAD, LEAD_SHARPNESS = 0.5, 8
+"""A document that fits the query's own words best, or nearly, keeps this much more. It may be the only answer."""
+_LONGEST_READ = 10_000
+"""A long document is likened to others by so many of its opening words."""
+
+
+def spread(index: Index, query: Query) -> Array:
+    direct = _scaled(bm25(index, query.terms) + PAIR_WEIGHT * bm25_of_pairs(index, query.pairs))
+    if not direct.any():
+        return direct
+    through_words = _scaled(bm25(index, _words_of_the_best(index, direct, query.terms)))
+    activation = _shared_with_neighbours(index, (1 - WORD_SHARE) * direct + WORD_SHARE * through_words)
+    return _scaled(_scaled(activation) + LEAD * direct**LEAD_SHARPNESS)
+
+
+def _scaled(scores: Array) -> Array:
+    """From 0 to 1."""
+    scaled: Array = np.maximum(scores, 0, dtype=float) / (scores.max(initial=0) or 1)
+    return scaled
+
+
+def _words_of_the_best(index: Index, activation: Array, asked: Terms) -> Terms:
+    sources = best(activation, SOURCES)
+    weights = _vectors(index, sources).T @ activation[sources] ** SHARPNESS
+    found = {index.vocabulary[term]: float(weights[term]) for term in best(weights, WORDS)}
+    return {stem: weight for stem, weight in found.items() if asked.get(stem, 0) >= 0}
+
+
+def _shared_with_neighbours(index: Index, activation: Array) -> Array:
+    pool = best(activation, POOL)
+    vectors = _vectors(index, pool)
+    links = (vectors @ vectors.T).toarray()
+    np.fill_diagonal(links, 0)
+    if len(pool) > NEIGHBOURS:
+        links *= links >= np.partition(links, -NEIGHBOURS, axis=1)[:, -NEIGHBOURS, None]
+    own, total = activation[pool], links.sum(axis=1)
+    received = np.divide((links * own).sum(axis=1), total, out=own.copy(), where=total > 0)
+    shared = activation.copy()
+    shared[pool] = (1 - NEIGHBOUR_SHARE) * own + NEIGHBOUR_SHARE * received
+    return shared
+
+
+def _vectors(index: Index, documents: Array) -> Any:
+    """A sparse row of length 1 for each document, with its words weighed by count and rarity."""
+    require("documents", "the model spread")
+    from scipy import sparse
+
+    tokens, width = [index.tokens(number, _LONGEST_READ) for number in documents.tolist()], len(index.vocabulary)
+    rows, terms = np.arange(len(documents)).repeat([len(own) for own in tokens]), np.concatenate(tokens)
+    cells, counts = np.unique((rows * width + terms)[(terms >= 0) & ~index.is_stop[terms]], return_counts=True)
+    rows, terms = np.divmod(cells, width)
+    weights = damped(counts) * rarity(index, index.frequencies[terms])
+    weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+    return sparse.csr_array((weights, (rows, terms)), (len(documents), width))

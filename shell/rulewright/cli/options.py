@@ -40,23 +40,26 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[_F], _F]:
     return decorate
 
 
-_reading = _together(
+reading_layout = _together(
     click.option("--encoding", metavar="NAME", help="The table's encoding, if not UTF-8, UTF-16 or Windows-1252."),
     click.option("--delimiter", metavar="MARK", help="What separates the cells: one character, or tab."),
     click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or number. By default the first."),
     click.option("--header-row", type=click.IntRange(0), metavar="N", help="The line of the headings; 0 for none."),
     click.option("--skip-footer", type=click.IntRange(0), metavar="N", help="Rows to leave out at the end."),
+)
+_reading_cells = _together(
     click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark."),
     click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="Whether the day or the month comes first."),
     click.option("--missing", multiple=True, metavar="WORD", help="Another word that means a missing value."),
 )
+_reading = _together(reading_layout, _reading_cells)
 reading_examples = _together(
     _reading,
     click.option("--letter-case", type=click.Choice(["merge", "keep"]), help="Whether AA and Aa are one value."),
     click.option("--text", multiple=True, metavar="COLUMN", help="A column to read as categories."),
 )
-reading_cases = _together(
-    _reading,
+reading_fields = _together(
+    _reading_cells,
     click.option("--unknown", multiple=True, metavar="INPUT", help="An input that the table does not have."),
     click.option(
         "--unseen",
@@ -64,6 +67,7 @@ reading_cases = _together(
         help="What an undeclared value is. By default an error, but unknown for learned rules.",
     ),
 )
+reading_cases = _together(reading_layout, reading_fields)
 
 
 reading = _reading

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,13 +12,16 @@ from typing import Literal
 from rulewright.documents.errors import DocumentError
 from rulewright.documents.index import Index
 from rulewright.documents.search.stairs import insists_on_stairs, parse_stairs, sought, uses_stairs
+from rulewright.errors import nearest
 from rulewright.language import syntax as s
+from rulewright.text.words import stemmed, words
 
 Terms = Mapping[str, float]
 """Stems with weights. A negative weight counts against a document."""
 Syntax = Literal["auto", "words", "stairs"]
 
 LONGEST_QUERY = 100_000
+_MOST_HINTS = 3
 
 
 @dataclass(frozen=True)
@@ -51,3 +55,21 @@ def terms_of(index: Index, text: str) -> dict[str, float]:
     """Each stem of a text, as often as it occurs. Stop words count only if there is nothing else."""
     stems = index.stems(text)
     return {stem: float(n) for stem, n in Counter([s for s in stems if s not in index.stop_stems] or stems).items()}
+
+
+def query_notes(index: Index, query: Query) -> list[str]:
+    """How the query was read, where that is open to doubt, and its words that no document has."""
+    notes = []
+    if query.search is not None and not insists_on_stairs(query.text):
+        notes.append("Read as a STAIRS query; --syntax words reads it as plain words.")
+    elif query.search is None and uses_stairs(query.text):
+        notes.append("Read as plain words. In a STAIRS query, operators join all the words and quoted phrases.")
+    found = list(dict.fromkeys(words(query.text)))
+    for word, stem in zip(found, stemmed(found, index.language), strict=True):
+        if stem in query.terms and not len(index.postings(stem)[0]):
+            alike = index.vocabulary[
+                bisect_left(index.vocabulary, stem[0]) : bisect_left(index.vocabulary, stem[0] + "\uffff")
+            ]
+            close = nearest(stem, alike, 0.8) if len(notes) < _MOST_HINTS else None
+            notes.append(f"No document has {word}" + (f"; did you mean {index.form(close)}?" if close else "."))
+    return notes

@@ -1,6 +1,6 @@
 """The default model. Activation spreads from the query to documents, to their words, and between like documents.
 
-Links between documents are made for each query, among its best few hundred. So there are none to build or to keep up,
+Links between documents are made for each query, among its best thousand. So there are none to build or to keep up,
 and the work does not grow with the square of the collection.
 """
 
@@ -19,11 +19,11 @@ from rulewright.extras import require
 
 PAIR_WEIGHT = 0.2
 """What two words side by side add, beside 1 for each word."""
-SOURCES, SHARPNESS, WORDS, WORD_SHARE = 10, 4, 30, 0.6
+SOURCES, SHARPNESS, WORDS, WORD_SHARE = 20, 4, 30, 0.6
 """So many documents, each weighed by this power of its activation, pass this share of it on through so many words."""
-POOL, NEIGHBOURS, NEIGHBOUR_SHARE = 500, 10, 0.5
+POOL, NEIGHBOURS, NEIGHBOUR_SHARE = 1000, 10, 0.5
 """Among so many documents, each takes this share of its activation from so many that are most like it."""
-LEAD, LEAD_SHARPNESS = 0.5, 8
+LEAD, LEAD_SHARPNESS = 0.5, 16
 """A document that fits the query's own words best, or nearly, keeps this much more. It may be the only answer."""
 _LONGEST_READ = 10_000
 """A long document is likened to others by so many of its opening words."""

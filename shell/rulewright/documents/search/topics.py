@@ -58,7 +58,7 @@ class Topic:
 
     def __init__(self, index: Index, program: Program, name: str | None, reading: Reading) -> None:
         self.index, self.program = index, program
-        self.attribute, self._value = _wanted(program, name)
+        self.attribute, self.value = _wanted(program, name)
         self._used = program.upstream([self.attribute.index, *program.required])
         self.inputs = Inputs(index, program, self._used, reading)
         self._attributes = [attribute for attribute in program.order if attribute.index in self._used]
@@ -87,9 +87,9 @@ class Topic:
         if isinstance(type_, t.Numeric):
             return ops.pick(value.known, forward.shown(self.attribute), 0)
         if value.members:
-            member = value.members[self._value]
+            member = value.members[self.value]
             return ops.pick(ops.all(value.known, member.true), member.degree, 0.0)
-        wanted = frozenset(type_.under([self._value]) if isinstance(type_, t.Choice) else [self._value])
+        wanted = frozenset(type_.under([self.value]) if isinstance(type_, t.Choice) else [self.value])
         return ops.pick(ops.all(value.known, ops.apply("among", value.held, wanted)), value.certainty, 0.0)
 
     def trace(self, row: int) -> Trace:

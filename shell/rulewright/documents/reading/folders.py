@@ -1,0 +1,85 @@
+"""Files of text, Markdown, HTML and PDF, one document to a file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
+from unicodedata import normalize
+
+from rulewright.documents.reading.document import Document
+from rulewright.documents.reading.markup import declares_encoding, read_html, read_markdown
+from rulewright.documents.reading.pdf import read_pdf
+from rulewright.errors import FileError, Place, Problem, SlipError
+from rulewright.files import decode, read_bytes
+
+LARGEST_FILE = 256 << 20
+
+KINDS = {
+    **dict.fromkeys(("", ".txt", ".text", ".rst"), "text"),
+    **dict.fromkeys((".md", ".markdown"), "markdown"),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
+    ".pdf": "pdf",
+}
+_TABLES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".xls", ".ods", ".parquet")
+
+Earlier = Callable[[str], Document | None]
+"""What is already known under an id."""
+
+
+def files_under(
+    folder: Path, left_out: Path | None, unread: Callable[[str, Problem], None]
+) -> Iterator[tuple[str, Path]]:
+    """Each file's id and path, in order. Hidden files are passed over, and so is the folder that is `left_out`."""
+
+    def refuse(path: Path, message: str, hint: str = "") -> None:
+        unread(file_id(path.relative_to(folder)), Problem(message, Place(str(path)), hint))
+
+    for parent, folders, files in os.walk(
+        folder, onerror=lambda error: refuse(Path(error.filename), f"cannot be read: {error.strerror}")
+    ):
+        folders[:] = sorted(own for own in folders if own[0] != "." and Path(parent, own).resolve() != left_out)
+        for link in filter(Path.is_symlink, (Path(parent, own) for own in folders)):
+            refuse(link, "is a link to a folder, and was not followed", "name it beside the others")
+        for path in (Path(parent, own) for own in sorted(files) if own[0] != "."):
+            if path.suffix.lower() in _TABLES:
+                refuse(path, "is a table", "name it on its own to index its rows")
+            elif path.suffix.lower() not in KINDS:
+                refuse(path, "is not named as text, Markdown, HTML or PDF")
+            elif not os.path.isfile(path):  # noqa: PTH113  Path.is_file raises where it has no permission.
+                refuse(path, "is not a file that can be read")
+            else:
+                yield file_id(path.relative_to(folder)), path
+
+
+def file_id(path: Path) -> str:
+    """The same on every system, even for a name that is not UTF-8."""
+    return normalize("NFC", os.fsencode(path.as_posix()).decode(errors="backslashreplace"))
+
+
+def read_document(id_: str, path: Path, encoding: str | None, earlier: Earlier) -> Document:
+    data, kind = read_bytes(path, LARGEST_FILE), KINDS[path.suffix.lower()]
+    stamp = sha256(data + (encoding or "").encode()).hexdigest()[:32]
+    if (known := earlier(id_)) and known.stamp == stamp:
+        return known
+    try:
+        document = _parsed(id_, kind, data, str(path), encoding)
+    except SlipError as slip:
+        raise FileError(slip.at(Place(str(path)))) from None
+    folder = "/".join(PurePosixPath(id_).parts[:-1])
+    return replace(
+        document, fields={"format": kind, **({"folder": folder} if folder else {}), **document.fields}, stamp=stamp
+    )
+
+
+def _parsed(id_: str, kind: str, data: bytes, name: str, encoding: str | None) -> Document:
+    if kind == "pdf" or data.startswith(b"%PDF-"):
+        return read_pdf(id_, data)
+    if kind == "html" and not encoding and declares_encoding(data):
+        return read_html(id_, data)
+    text = decode(data, name, encoding)
+    if kind == "text":
+        return Document(id_, text.strip())
+    return read_html(id_, text) if kind == "html" else read_markdown(id_, text)

@@ -1,0 +1,67 @@
+"""The words of HTML and Markdown, without their markup."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from rulewright.documents.reading.document import Document
+from rulewright.extras import require
+
+_BLOCKS = frozenset(
+    """address article aside blockquote caption dd details div dl dt fieldset figcaption figure footer form h1 h2 h3
+    h4 h5 h6 header hr legend li main nav ol option p pre section summary table tr ul""".split()  # noqa: SIM905
+)
+_UNSEEN = frozenset(["script", "style", "template", "noscript", "svg", "title", "-comment"])
+_BREAKS = {"br": "\n", "td": " ", "th": " ", "img": " "} | dict.fromkeys(_BLOCKS, "\n\n")
+_METADATA = ("author", "date", "description", "keywords")
+_DECLARED = re.compile(rb"<meta[^>]{0,200}charset\s*=\s*[\"']?(?!utf)[\w-]", re.IGNORECASE)
+_FRONT_MATTER = re.compile(r"---[ \t]*\n((?:\w[\w -]*:.*\n)(?:[\w \t#-].*\n|\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+_ENTRY = re.compile(r"^(\w[\w -]*):[ \t]*(.*)((?:\n[ \t]*- .*)*)", re.MULTILINE)
+
+
+def declares_encoding(data: bytes) -> bool:
+    """Whether a page names an encoding other than Unicode's."""
+    return bool(_DECLARED.search(data, 0, 1024))
+
+
+def read_html(id_: str, page: str | bytes) -> Document:
+    """Each block is a paragraph. The title is the page's, or else its first heading."""
+    require("documents", "reading HTML or Markdown")
+    from selectolax.lexbor import LexborHTMLParser
+
+    tree = LexborHTMLParser(page, encoding=True)
+    titles = (" ".join(node.text().split()) for place in ("head > title", "h1") for node in tree.css(place))
+    stated = {(tag.attributes.get("name") or "").lower(): tag.attributes.get("content") for tag in tree.css("meta")}
+    fields = {name: value.strip() for name in _METADATA if (value := stated.get(name))}
+    return Document(id_, _text(tree.body), next(filter(None, titles), ""), fields)
+
+
+def _text(body: Any) -> str:
+    pieces, waiting = [], [body] if body else []
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, str):
+            pieces.append(node)
+        elif node.tag == "-text":
+            pieces.append(re.sub(r"\s+", " ", node.text_content or "").replace("\xad", ""))
+        elif node.tag not in _UNSEEN:
+            mark = _BREAKS.get(node.tag, "")
+            waiting += [mark, *reversed(list(node.iter(include_text=True))), mark * (node.tag != "br")]
+    lines = "\n".join(" ".join(line.split()) for line in "".join(pieces).split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", lines).strip()
+
+
+def read_markdown(id_: str, text: str) -> Document:
+    """The plain entries and lists of any front matter become fields."""
+    from markdown_it import MarkdownIt
+
+    fields = {}
+    if front := _FRONT_MATTER.match(text):
+        text = text[front.end() :]
+        for name, value, items in _ENTRY.findall(front[1]):
+            parts = value[1:-1].split(",") if value.startswith("[") else re.findall(r"- (.*)", items) or [value]
+            fields[name.strip()] = "; ".join(part.strip().strip("\"'") for part in parts)
+    page = read_html(id_, MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text))
+    title = fields.pop("title", "") or page.title
+    return Document(id_, page.text, title, {name: value for name, value in fields.items() if value})

@@ -1,0 +1,116 @@
+"""Runs and judgements, in the forms that TREC's tools, BEIR and SMART use."""
+
+from __future__ import annotations
+
+import csv
+import math
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from rulewright.documents.errors import DocumentError
+from rulewright.errors import Place, Problem
+from rulewright.files import StrPath, decode, read_bytes, reading, write_atomically
+
+Run = dict[str, dict[str, float]]
+"""For each query, the score of each document that was retrieved."""
+Judgements = dict[str, dict[str, int]]
+"""For each query, the grade of each document that was judged. Above 0 is relevant."""
+
+_RUN_LINE = re.compile(rb"(\S+\s+){5}rulewright\S*\s*|")
+
+
+def run_text(run: Mapping[str, Mapping[str, float]], tag: str) -> str:
+    """Spaces part the columns, so a space in an id is written `%20`."""
+    return "".join(
+        f"{_escaped(query)} Q0 {_escaped(id_)} {rank} {score:.9g} rulewright-{_escaped(tag)}\n"
+        for query, scores in run.items()
+        for rank, (id_, score) in enumerate(scores.items(), 1)
+    )
+
+
+def _escaped(id_: str) -> str:
+    return re.sub(r"[\s%]", lambda found: quote(found.group()), id_)
+
+
+def check_replaceable(path: StrPath) -> None:
+    """A run takes the place only of an earlier one that Rulewright wrote."""
+    if Path(path).is_file():
+        with reading(path) as stream:
+            if not _RUN_LINE.fullmatch(stream.readline(1 << 16)):
+                message = "this is not a run that Rulewright wrote, so it was left alone"
+                raise DocumentError(Problem(message, Place(str(path)), "name another file, or remove it"))
+
+
+def write_run(path: StrPath, run: Mapping[str, Mapping[str, float]], tag: str) -> None:
+    check_replaceable(path)
+    write_atomically(path, run_text(run, tag).encode())
+
+
+def read_run(path: StrPath) -> Run:
+    run: Run = {}
+    for place, cells in _rows(path):
+        if len(cells) != 6:
+            raise _mistake(
+                place, f"a line of a run has 6 columns, not {len(cells)}", "QUERY Q0 DOCUMENT RANK SCORE TAG"
+            )
+        scores, id_ = run.setdefault(cells[0], {}), cells[2]
+        if id_ in scores:
+            raise _mistake(place, f"query {cells[0]} retrieves {id_} twice")
+        scores[id_] = _number(place, cells[4], "score")
+    return run
+
+
+def read_judgements(path: StrPath) -> Judgements:
+    """TREC's `query 0 document grade`, `query document grade` under any header, or SMART's pairs."""
+    rows = list(_rows(path))
+    if rows and re.search("query|qid|topic", rows[0][1][0], re.IGNORECASE) and not re.search(r"\d", rows[0][1][-1]):
+        rows = rows[1:]
+    if not rows:
+        raise _mistake(Place(str(path)), "there are no judgements here")
+    width, judgements = len(rows[0][1]), Judgements()
+    is_smart = width == 4 and all(
+        cells[2] == "0" and re.fullmatch(r"0(\.0+)?", cells[-1]) for _, cells in rows if cells[2:]
+    )
+    for place, cells in rows:
+        if len(cells) != width or not 2 <= width <= 4:
+            hint = "write QUERY 0 DOCUMENT GRADE, or QUERY DOCUMENT GRADE, on every line"
+            raise _mistake(place, f"this line of judgements has {len(cells)} columns", hint)
+        if is_smart:
+            cells = [cell.lstrip("0") or "0" for cell in cells[:2]]
+        id_, grade = (cells[1], 1.0) if len(cells) == 2 else (cells[-2], _number(place, cells[-1], "grade"))
+        if grade % 1 or abs(grade) > 1000:
+            raise _mistake(place, f"the grade {cells[-1]} is not a small whole number")
+        if judgements.setdefault(cells[0], {}).setdefault(id_, int(grade)) != grade:
+            raise _mistake(place, f"query {cells[0]} has two different grades for {id_}")
+    return judgements
+
+
+def _rows(path: StrPath) -> Iterator[tuple[Place, list[str]]]:
+    """Cells are parted by white space. In a `.tsv` or `.csv` file an id may hold spaces."""
+    name = str(path)
+    text = decode(read_bytes(path), name)
+    first = text.lstrip().partition("\n")[0]
+    marks = [mark for mark in "\t;," if mark in first and Path(name).suffix.lower() in (".tsv", ".csv")]
+    lines = text.split("\n")
+    try:
+        rows = list(csv.reader(lines, delimiter=marks[0]) if marks else map(str.split, lines))
+    except csv.Error as error:
+        raise _mistake(Place(name), f"cannot be read: {error}") from None
+    for at, cells in enumerate(rows, 1):
+        if any(cell.strip() for cell in cells) and not cells[0].startswith("#"):
+            yield Place(name, at), [unquote(cell.strip()) for cell in cells]
+
+
+def _number(place: Place, cell: str, role: str) -> float:
+    try:
+        if math.isfinite(number := float(cell)):
+            return number
+    except ValueError:
+        pass
+    raise _mistake(place, f"the {role} {cell} is not a number")
+
+
+def _mistake(place: Place, message: str, hint: str = "") -> DocumentError:
+    return DocumentError(Problem(message, place, hint))

@@ -3,7 +3,8 @@
 import click
 
 from rulewright.cli import options as o
-from rulewright.cli.console import note, print_json, say
+from rulewright.cli.console import note, print_json
+from rulewright.cli.learning import print_columns
 
 Values = dict[str, dict[str, float]]
 
@@ -45,11 +46,5 @@ def command(runs: tuple[str, ...], qrels: str | None, names: tuple[str, ...], ea
         for query in next(iter(values.values())) if each else ():
             rows[f"{name} {query}"] = {measure: own[query] for measure, own in values.items()}
         rows[name] = measures.means(values)
-    _print_rows(rows)
-
-
-def _print_rows(rows: Values) -> None:
-    width, headings = max(map(len, rows)), list(next(iter(rows.values())))
-    say(" " * width + "".join(f"  {heading:>6}" for heading in headings))
-    for name, row in rows.items():
-        say(name.ljust(width) + "".join(f"  {row[heading]:>{max(6, len(heading))}.4f}" for heading in headings))
+    headings = ["", *next(iter(rows.values()))]
+    print_columns([headings, *([name, *(f"{value:.4f}" for value in row.values())] for name, row in rows.items())])

@@ -84,7 +84,18 @@ def _select(place: Array, *options: Term) -> Array:
 def _pick(condition: Array, then: Term, otherwise: Term) -> Term:
     if isinstance(then, np.ndarray) or isinstance(otherwise, np.ndarray):
         return np.where(condition, _plain(then), _plain(otherwise))
+    if type(then) is type(otherwise) is float and then > 0 == otherwise:
+        return condition * then  # A rule's strength where it fires. This is several times quicker than `take`.
     return _array([otherwise, then]).take(condition.view(np.uint8))
+
+
+def _extreme(choose: np.ufunc, terms: Sequence[Term]) -> Term:
+    """As `reduce`, but into one new column."""
+    found = reduce(choose, terms[:2])
+    for term in terms[2:]:
+        fits = isinstance(found, np.ndarray) and found.dtype == np.result_type(found, term)
+        found = choose(found, term, out=found if fits else None)
+    return found
 
 
 def _tidy(number: Term, noise: Term) -> Term:
@@ -106,8 +117,8 @@ _SPELLINGS: dict[str, Callable[..., Any]] = {
     "not": np.logical_not,
     "all": lambda *terms: reduce(np.logical_and, terms),
     "any": lambda *terms: reduce(np.logical_or, terms),
-    "least": lambda *terms: reduce(np.minimum, terms),
-    "greatest": lambda *terms: reduce(np.maximum, terms),
+    "least": lambda *terms: _extreme(np.minimum, terms),
+    "greatest": lambda *terms: _extreme(np.maximum, terms),
     "pick": _pick,
     "first": _first,
     "select": _select,

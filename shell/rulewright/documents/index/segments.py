@@ -42,6 +42,7 @@ class Segment:
 
 def write_segment(path: Path, documents: Sequence[Document], sources: Sequence[str], language: str) -> None:
     from rulewright.documents.index.inversion import invert
+    from rulewright.knowledge.loader import uncollected
 
     columns = {
         "ids": [document.id for document in documents],
@@ -51,7 +52,8 @@ def write_segment(path: Path, documents: Sequence[Document], sources: Sequence[s
         "stamps": [document.stamp for document in documents],
         "sources": list(sources),
     }
-    arrays = invert(columns["titles"], columns["texts"], language)
+    with uncollected():
+        arrays = invert(columns["titles"], columns["texts"], language)
     for name, strings in columns.items():
         arrays |= pack_strings(name, strings)
     write_arrays(path, arrays)

@@ -42,12 +42,13 @@ class Update:
         for at, (source, origin) in enumerate(zip(sources, origins, strict=True)):
             if not origin or origin not in origins[:at]:
                 self._read(source, origin, may_yield)
-        # What cannot be read just now has not gone.
+        read = set(self._before.values()) if only else set(origins) - {""}
+        gone = [id_ for id_, origin in self._before.items() if origin in read and id_ not in self._now]
         unread = {id_ for id_, _ in self.reader.unread}
-        for id_, origin in self._before.items() if only or not set(origins).isdisjoint(self._before.values()) else ():
-            if id_ not in self._now and (only or (origin and origin in origins)):
-                if unread.isdisjoint([id_, *map(file_id, Path(id_).parents)] if unread else ()):
-                    self.writer.remove(id_)
+        for id_ in gone:
+            # What cannot be read just now has not gone.
+            if not unread or unread.isdisjoint([id_, *map(file_id, Path(id_).parents)]):
+                self.writer.remove(id_)
         self.writer.manifest.text_names = sorted({*self.writer.manifest.text_names, *self.reader.text_names})
 
     def _read(self, source: Any, origin: str, may_yield: set[str]) -> None:

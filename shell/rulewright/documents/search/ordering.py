@@ -6,15 +6,23 @@ import numpy as np
 
 from rulewright.documents.index.arrays import Array
 
-_GROUPS_FOR_EACH_WANTED = 32
+_GROUPS = 2048
 
 
 def best(scores: Array, top: int) -> Array:
     """The places of the highest scores above 0, highest first. Of equals, the earlier comes first."""
-    floor, groups = 0, _GROUPS_FOR_EACH_WANTED * top
-    if 0 < groups <= len(scores):
-        # The best of `top` different groups are `top` scores, so nothing below the least of them can be wanted.
-        leaders = scores[: len(scores) - len(scores) % groups].reshape(-1, groups).max(axis=0)
-        floor = np.partition(leaders, -top)[-top]
-    found = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
+    found = _contenders(scores, top) if 0 < top <= _GROUPS // 16 and len(scores) >= 4 * _GROUPS else None
+    found = np.flatnonzero(scores > 0) if found is None else found[scores[found] > 0]
+    if 0 < 4 * top < len(found):
+        found = found[scores[found] >= np.partition(scores[found], -top)[-top]]
     return found[np.argsort(-scores[found], kind="stable")[:top]]
+
+
+def _contenders(scores: Array, top: int) -> Array:
+    """Deals the scores into groups. The best `top` lie in the groups whose own best are highest, or are left over."""
+    dealt = len(scores) - len(scores) % _GROUPS
+    leaders = scores[:dealt].reshape(-1, _GROUPS).max(axis=0)
+    floor = np.partition(leaders, -top)[-top]
+    groups = np.flatnonzero(leaders >= floor if floor > 0 else leaders > 0)
+    places = np.append(np.arange(0, dealt, _GROUPS)[:, None] + groups, np.arange(dealt, len(scores)))
+    return places.compress(scores.take(places) >= floor)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache, partial
+from weakref import proxy
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from rulewright.documents.search.queries import Terms
 K1, B = 1.5, 0.75
 """BM25's usual constants: how soon repeats of a word stop counting, and how far length is allowed for."""
 _MOST_WORDS_BETWEEN = 2
+_STEMS_KEPT, _COMMON = 1 << 12, 0.1
 
 
 def rarity(index: Index, frequency: Array | int) -> Array:
@@ -34,22 +37,40 @@ def saturated(index: Index, documents: Array, counts: Array) -> Array:
 
 def bm25(index: Index, terms: Terms) -> Array:
     """A score for every document."""
-    return _bm25(index, ((weight, *index.postings(stem)) for stem, weight in terms.items()))
+    if "gains" not in index.memo:
+        index.memo["gains"] = lru_cache(_STEMS_KEPT)(partial(_gains_of_stem, proxy(index)))
+    return _summed(index, ((weight, *index.memo["gains"](stem)) for stem, weight in terms.items()))
 
 
 def bm25_of_pairs(index: Index, pairs: Iterable[tuple[str, str]]) -> Array:
     """As `bm25`, where a term is one stem followed by another, with at most two stop words between."""
     found = (index.renumbered([_pair(own.postings, *pair) for own in index.segments]) for pair in pairs)
-    return _bm25(index, ((1.0, *postings) for postings in found))
+    return _summed(index, ((1.0, *_gains(index, *postings)) for postings in found))
 
 
-def _bm25(index: Index, postings: Iterable[tuple[float, Array, Array]]) -> Array:
+def _gains_of_stem(index: Index, stem: str) -> tuple[Array | None, Array]:
+    return _gains(index, *index.postings(stem))
+
+
+def _gains(index: Index, documents: Array, counts: Array) -> tuple[Array | None, Array]:
+    """The documents, and what a term adds to each. For a common term it is quicker to list all, without numbers."""
+    documents = documents.astype(np.intp)
+    gains = saturated(index, documents, counts) * np.float32(rarity(index, len(documents)))
+    if len(documents) < _COMMON * len(index):
+        return documents, gains
+    every = np.zeros(len(index), np.float32)
+    every[documents] = gains
+    return None, every
+
+
+def _summed(index: Index, terms: Iterable[tuple[float, Array | None, Array]]) -> Array:
     scores = np.zeros(len(index), np.float32)
-    for weight, documents, counts in postings:
-        documents = documents.astype(np.intp)
-        gains = saturated(index, documents, counts)
-        gains *= np.float32(weight * rarity(index, len(documents)))
-        np.add.at(scores, documents, gains)
+    for weight, documents, gains in terms:
+        weighed = gains if weight == 1 else gains * np.float32(weight)
+        if documents is None:
+            scores += weighed
+        else:
+            np.add.at(scores, documents, weighed)
     return scores
 
 

@@ -26,11 +26,12 @@ _INTRUDERS = 1
 
 
 class Found(NamedTuple):
-    """For each occurrence of a concept: its number, and the places of its first and last word in the stream."""
+    """For each occurrence of a concept: its number, the places of its first and last word, and how many it has."""
 
     concepts: Array
     firsts: Array
     lasts: Array
+    words: Array
 
 
 class _Trial(NamedTuple):
@@ -87,7 +88,7 @@ class Indexer:
     def find(self, stream: Stream) -> Found:
         trial = self._try(stream)
         if not len(trial.entries):
-            return Found(trial.entries, trial.entries, trial.entries)
+            return Found(*[trial.entries] * 4)
         has = trial.places >= 0
         found = trial.each(np.add, has.astype(np.int32))
         firsts = trial.each(np.minimum, np.where(has, trial.places, len(stream.codes) - 1))
@@ -100,7 +101,7 @@ class Indexer:
         fits |= is_verbatim
         fits &= ~_is_inside_longer(trial, found, fits & (found == trial.sizes), len(stream.codes))
         keys, kept = np.unique(firsts[fits] << 32 | self._concepts[trial.entries[fits]], return_index=True)
-        return Found(keys & 0xFFFFFFFF, keys >> 32, lasts[fits][kept])
+        return Found(keys & 0xFFFFFFFF, keys >> 32, lasts[fits][kept], found[fits][kept])
 
     def _try(self, stream: Stream) -> _Trial:
         frequencies = np.bincount(stream.codes, minlength=len(self.scanner.codes))

@@ -64,7 +64,7 @@ class Scanner:
     def __init__(
         self, language: str = ENGLISH, by_stem: bool = False, parts: Callable[[str], Sequence[str]] | None = None
     ) -> None:
-        self._language, self._by_stem, self._parts = language, by_stem or language != ENGLISH, parts
+        self.language, self._by_stem, self._parts = language, by_stem or language != ENGLISH, parts
         self._stop_words = STOP_WORDS.get(language, frozenset())
         self._junk = _JUNK if language == ENGLISH else {}
         self.codes: dict[str, int] = {}
@@ -78,7 +78,7 @@ class Scanner:
         """A term is one sentence, whatever stops it has."""
         chunks: list[str] = []
         for text in texts:
-            for sentence in [text] if are_terms else chain.from_iterable(paragraphs(text, self._language)):
+            for sentence in [text] if are_terms else chain.from_iterable(paragraphs(text, self.language)):
                 own = sentence.split()
                 chunks += sentence.lower().split() if len(own) > 1 and sentence.isupper() else own
                 chunks.append("\n")
@@ -113,7 +113,7 @@ class Scanner:
             if is_stop or (is_acronym and not self._by_stem):
                 key = word.upper() if is_stop and is_acronym else word
             else:
-                key = stemmed([word], self._language)[0] if self._by_stem else singular(word)
+                key = stemmed([word], self.language)[0] if self._by_stem else singular(word)
             self._numbers[word, is_acronym] = len(self.forms)
             self.forms.append(word.upper() if is_acronym else word)
             code = self.codes.setdefault(key, len(self.codes))

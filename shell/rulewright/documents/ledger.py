@@ -70,11 +70,11 @@ class Entry:
 
 
 class Ledger:
-    """A file that does not exist is read as an empty one."""
+    """Unless it must exist, a file that does not is read as an empty one."""
 
-    def __init__(self, path: Path, kind: Kind) -> None:
+    def __init__(self, path: Path, kind: Kind, must_exist: bool = False) -> None:
         self.path, self._kind = path, kind
-        self._saved = read_bytes(path, _LARGEST) if path.exists() else b""
+        self._saved = read_bytes(path, _LARGEST) if must_exist or path.exists() else b""
         text = decode(self._saved, str(path))
         if not text.strip():
             text = "\n".join([kind.heading, *(f"# {line}".rstrip() for line in kind.preface.splitlines()), "", ""])

@@ -68,7 +68,7 @@ class Revision:
     def signed(self, origin: s.Origin) -> str:
         """The whole text, with a record of where its learned statements came from."""
         file, program = self._file, self.program()
-        own = _reread(self._wrote)
+        own = reread(self._wrote)
         lets = {node.name.text: node.definition for node in own if isinstance(node, s.Let)}
         wrote = [seal(program, program.attribute(origin.goal.text)), *(mark(node, lets) for node in own)]
         origin = replace(origin, wrote=(*wrote, *(f"-{entry}" for entry in sorted(file.rejected))))
@@ -108,7 +108,7 @@ class Revision:
         names = set(taken)
         names.update(fold(each.name) for each in examples.features)
         names.update(fold(let.name.text) for let in theory.lets)
-        renamed = {name: _fresh(name, names) for name in clashing}
+        renamed = {name: fresh_name(name, names) for name in clashing}
 
         def rename(node: s.Node) -> s.Node:
             if (
@@ -122,9 +122,9 @@ class Revision:
 
         return replace(
             theory,
-            rules=_reread([rewritten(rule, rename) for rule in theory.rules]),
-            lets=_reread([rewritten(let, rename) for let in theory.lets]),
-            tables=_reread([rewritten(table, rename) for table in theory.tables]),
+            rules=reread([rewritten(rule, rename) for rule in theory.rules]),
+            lets=reread([rewritten(let, rename) for let in theory.lets]),
+            tables=reread([rewritten(table, rename) for table in theory.tables]),
         )
 
     def _write_inputs(self, examples: Examples, used: set[str]) -> None:
@@ -242,7 +242,7 @@ class Revision:
     def _named(self, node: Ruling) -> Ruling:
         if node.name is None:
             return node
-        return replace(node, name=replace(node.name, text=_fresh(node.name.text, self._names)))
+        return replace(node, name=replace(node.name, text=fresh_name(node.name.text, self._names)))
 
     def _write_otherwise(self, rule: s.Rule | None) -> None:
         file = self._file
@@ -263,7 +263,7 @@ def _most_useful(rules: list[Ruling], most: int) -> list[Ruling]:
     return [rule for rule in rules if id(rule) not in dropped]
 
 
-def _reread(nodes: Sequence[_S]) -> tuple[_S, ...]:
+def reread(nodes: Sequence[_S]) -> tuple[_S, ...]:
     """The statements as the next learning will find them. A printed label may come back as a number, say."""
     return cast("tuple[_S, ...]", parse(Source("", render_file(nodes))))
 
@@ -272,7 +272,7 @@ def _names_in(*nodes: s.Node) -> set[str]:
     return {fold(part.text) for node in nodes for part in s.walk(node) if isinstance(part, s.Name)}
 
 
-def _fresh(name: str, taken: set[str]) -> str:
+def fresh_name(name: str, taken: set[str]) -> str:
     """The name, or the first like it that is free. It is then taken."""
     if fold(name) in taken:
         stem = re.sub(r"_\d+$", "", name)

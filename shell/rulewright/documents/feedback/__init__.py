@@ -1,13 +1,15 @@
 """Learning from a reader's yes and no: better queries, better descriptions of documents, and topic rules.
 
-What a search takes from here:
+A search takes all that has been learned through one call, in place of `ranking.scores(index, query)`:
 
-    query = LearnedQuery.asked(index, words)     # or LearnedQuery(index, path), for a file that the user names
-    scores = score(index, query.terms, model)    # the plain terms of the words, if `query.is_learned` is false
-    scores = Descriptions(index).raised(scores, query.terms)    # unchanged, if no description has been adapted
+    query, scores, notes = informed(index, query, ranking)      # the index's own file for these words, if any
+    query, scores, notes = informed(index, read_query(index, own.words), ranking, own)   # own = LearnedQuery(index, path)
+
+Where nothing has been learned, the query and the scores are the plain ones, and there are no notes.
 """
 
 from rulewright.documents.feedback.descriptions import Descriptions
+from rulewright.documents.feedback.informing import informed
 from rulewright.documents.feedback.queries import Judged, LearnedQuery, learned_queries
 
-__all__ = ["Descriptions", "Judged", "LearnedQuery", "learned_queries"]
+__all__ = ["Descriptions", "Judged", "LearnedQuery", "informed", "learned_queries"]

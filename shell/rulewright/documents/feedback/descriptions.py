@@ -14,7 +14,7 @@ from rulewright.documents.feedback.rocchio import profile
 from rulewright.documents.index import Index
 from rulewright.documents.index.arrays import Array
 from rulewright.documents.ledger import Kind, Ledger
-from rulewright.documents.search import Terms, best, terms_of
+from rulewright.documents.search import Terms, best, read_query
 from rulewright.documents.search.weighting import rarity
 from rulewright.documents.significance import spelling
 from rulewright.text.words import words as words_in
@@ -67,7 +67,7 @@ class Descriptions:
         """Describe afresh each document that some query found relevant, and say how many those are."""
         found: defaultdict[int, tuple[list[Terms], list[Terms]]] = defaultdict(lambda: ([], []))
         for words, *verdicts in judgements:
-            terms = terms_of(self.index, words)
+            terms = read_query(self.index, words).terms
             for side, documents in enumerate(verdicts if terms else ()):
                 for document in documents:
                     found[document][side].append(terms)
@@ -103,6 +103,7 @@ class Descriptions:
 
     def save(self) -> None:
         self._ledger.save()
+        self.index.memo.pop("descriptions", None)
 
 
 def _spelt(index: Index, text: str) -> Iterable[tuple[str, str]]:

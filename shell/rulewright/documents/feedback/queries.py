@@ -11,7 +11,7 @@ from rulewright.documents.errors import DocumentError
 from rulewright.documents.feedback.rocchio import moved
 from rulewright.documents.index import Index
 from rulewright.documents.ledger import Kind, Ledger
-from rulewright.documents.search import terms_of
+from rulewright.documents.search import read_query
 from rulewright.documents.significance import spelling
 from rulewright.errors import Problem
 from rulewright.text.words import words
@@ -89,7 +89,7 @@ class LearnedQuery:
     @property
     def terms(self) -> dict[str, float]:
         """What to search with. A person's weights come before learned ones, and those before the plain words."""
-        found = terms_of(self.index, self.words)
+        found = dict(read_query(self.index, self.words).terms)
         if learned := self._weights(learned=True):
             # A word that no document had at the time of learning still counts for as much as the lightest other.
             found = dict.fromkeys(found, min(filter(None, learned.values()), default=1.0)) | learned
@@ -108,7 +108,7 @@ class LearnedQuery:
     def improve(self) -> None:
         """Learn the weights afresh from all the judgements, so that their order makes no difference."""
         _, relevant, irrelevant = self.judged
-        asked = terms_of(self.index, self.words)
+        asked = dict(read_query(self.index, self.words).terms)
         self._learn(moved(self.index, asked, relevant, irrelevant) if relevant or irrelevant else {})
 
     def forget(self) -> None:

@@ -31,7 +31,14 @@ def statements(examples: Examples, theory: Theory) -> list[s.Statement]:
 def origin(
     examples: Examples, learner: str, data: str, settings: Mapping[str, object], scores: Mapping[str, object]
 ) -> s.Origin:
-    return s.Origin(Writer(examples).name(examples.target), _name(learner), _named(settings), data, _named(scores))
+    found = signature(examples.target.name, learner, data, settings, scores)
+    return replace(found, goal=Writer(examples).name(examples.target))
+
+
+def signature(
+    goal: str, learner: str, data: str, settings: Mapping[str, object], scores: Mapping[str, object]
+) -> s.Origin:
+    return s.Origin(name_of(goal), name_of(learner), _named(settings), data, _named(scores))
 
 
 def rescored(old: s.Origin, scores: Mapping[str, object]) -> s.Origin:
@@ -42,7 +49,7 @@ def title(origin: s.Origin) -> s.Title:
     return s.Title(f"{origin.goal.text}, learned from {origin.data}")
 
 
-def _name(word: str) -> s.Name:
+def name_of(word: str) -> s.Name:
     return s.Name(word, not is_bare(word))
 
 
@@ -54,4 +61,4 @@ def _named(settings: Mapping[str, object]) -> tuple[s.Named, ...]:
             return number(value)
         return s.Name(str(value)) if is_bare(str(value)) else s.Text(str(value))
 
-    return tuple(s.Named(_name(key), literal(value)) for key, value in settings.items() if value is not None)
+    return tuple(s.Named(name_of(key), literal(value)) for key, value in settings.items() if value is not None)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rulewright.authoring.editing import Edits
+from rulewright.authoring.learned import name_of
 from rulewright.authoring.origins import GIST, mark, seal
 from rulewright.authoring.ownership import Ownership
 from rulewright.authoring.revision import fresh_name, reread
@@ -22,10 +23,6 @@ from rulewright.language.spelling import fold, is_bare
 from rulewright.learners.writing import number
 
 _TEXT_NAMES = ("text", "body")
-
-
-def _name(word: str) -> s.Name:
-    return s.Name(word, not is_bare(word))
 
 
 def _input() -> s.Input:
@@ -53,13 +50,14 @@ def topic_name(words: str) -> str:
     return _stem(" ".join(words.split()[:3]))
 
 
-def with_topic(program: Program, load: Loader, name: str, clues: Sequence[Clue], origin: s.Origin) -> str:
-    """The file's text, with this topic's learned rules renewed. A rule that was edited or deleted does not return."""
+def with_topic(program: Program, load: Loader, clues: Sequence[Clue], origin: s.Origin) -> Program:
+    """The file, with one topic's learned rules renewed. A rule that was edited or deleted does not return."""
+    name = origin.goal.text
     file = Ownership(program, name)
     if file.goal is not None and not (isinstance(file.goal.type, t.Boolean) and file.goal not in program.inputs):
         place = file.goal.source.place(file.goal.syntax.span)
         raise LearnerError(Problem(f"{file.goal.name} is not a topic", place, "choose another name for the topic"))
-    edits, topic = Edits(program.source.text, file.statements), _name(file.goal.name if file.goal else name)
+    edits, topic = Edits(program.source.text, file.statements), name_of(file.goal.name if file.goal else name)
     text = _text_input(program)
     declarations: list[s.Statement] = [_input()] * (text is None)
     declarations += [_goal(topic)] * (file.goal is None)
@@ -79,13 +77,13 @@ def with_topic(program: Program, load: Loader, name: str, clues: Sequence[Clue],
         edits.replace(file.origin, origin)
     else:
         edits.add(None, origin)
-    return edits.applied()
+    return load(replace(program.source, text=edits.applied()))
 
 
 def _text_input(program: Program) -> s.Name | None:
-    names = [own.name for own in program.inputs if type(own.type) is t.Text and fold(own.name) != "title"]
-    names = [own for own in names if fold(own) in _TEXT_NAMES] or names
-    return _name(names[0]) if names and (len(names) == 1 or fold(names[0]) in _TEXT_NAMES) else None
+    """Any other input of text may stand for a field."""
+    names = [own.name for own in program.inputs if type(own.type) is t.Text and fold(own.name) in _TEXT_NAMES]
+    return name_of(names[0]) if names else None
 
 
 def _admitted(file: Ownership, rules: list[s.Rule], stem: str) -> Iterator[s.Rule]:
@@ -96,13 +94,13 @@ def _admitted(file: Ownership, rules: list[s.Rule], stem: str) -> Iterator[s.Rul
     for rule in rules:
         found = mark(rule, {})
         if not file.is_rejected(found) and found[:GIST] not in theirs:
-            yield replace(rule, name=names.get(found[:GIST]) or _name(fresh_name(f"{stem}_1", taken)))
+            yield replace(rule, name=names.get(found[:GIST]) or name_of(fresh_name(f"{stem}_1", taken)))
 
 
 def cluster_topics(root: Cluster, title: str) -> str:
     """A knowledge base with a topic for each cluster. Its keywords speak for it, and so do the clusters under it."""
     taken, text = set(_TEXT_NAMES), _input()
-    names = {own.number: _name(fresh_name(topic_name(own.description), taken)) for own in root.below()}
+    names = {own.number: name_of(fresh_name(topic_name(own.description), taken)) for own in root.below()}
     statements: list[s.Statement] = [s.Title(title), text]
     for own in root.below():
         topic = names[own.number]

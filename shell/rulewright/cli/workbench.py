@@ -12,6 +12,7 @@ import click
 from rulewright.extras import require
 
 if TYPE_CHECKING:
+    from rulewright.api.browsing import Browser
     from rulewright.api.consultation import Consultation
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -35,7 +36,9 @@ def has_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def run(kb: str | None, consultation: Consultation | None, web: bool, port: int | None) -> Consultation | None:
+def run(
+    kb: str | None, consultation: Consultation | None, web: bool, port: int | None, browser: Browser | None = None
+) -> Consultation | None:
     """Gives the consultation as the user left it."""
     if web and not os.environ.pop(_SERVED, None):
         require("web", "--web")
@@ -52,7 +55,7 @@ def run(kb: str | None, consultation: Consultation | None, web: bool, port: int 
     from rulewright.tui.app import Workbench
     from rulewright.tui.workspace import Workspace
 
-    app = Workbench(None if kb is None else Workspace(kb), consultation=consultation)
+    app = Workbench(None if kb is None else Workspace(kb), consultation=consultation, browser=browser)
     app.run()
     if app.return_code:
         sys.exit(app.return_code)

@@ -121,7 +121,9 @@ class Ledger:
 
     def _line(self, verb: str, fields: tuple[str, ...], marked: bool, comment: str = "") -> Entry:
         mark = _mark(verb, fields) if marked else ""
-        words = " ".join([verb, *(own if own.isprintable() and re.fullmatch(_BARE, own) else quote(own) for own in fields)])
+        words = " ".join(
+            [verb, *(own if own.isprintable() and re.fullmatch(_BARE, own) else quote(own) for own in fields)]
+        )
         text = "  ".join(filter(None, (words, f"~{mark}" * marked, comment)))
         return Entry(verb, fields, Place(str(self.path), excerpt=text), mark, comment)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import work
 from textual.app import App, SystemCommand
@@ -24,7 +24,10 @@ from rulewright.tui.safekeeping import WATCH_EVERY, offer_drafts, watch
 from rulewright.tui.themes import DARK, LIGHT, named_colours
 from rulewright.tui.workspace import Workspace
 
-_BEHIND_A_DIALOG = {"help", "go", "start", "save", "save_as", "command_palette"}
+if TYPE_CHECKING:
+    from rulewright.api.browsing import Browser
+
+_BEHIND_A_DIALOG = {"help", "go", "browse", "start", "save", "save_as", "command_palette"}
 _DIALOGUES = (
     ("Teach", "Say a rule in your own words", "TeachScreen"),
     ("Refine", "Find small edits that make the rules fit a table of cases", "RefineScreen"),
@@ -44,6 +47,7 @@ class Workbench(App[None]):
         _key("f2", "go('consult')", "Consult", "Answer questions, and see the conclusions", "F2"),
         _key("f3", "go('author')", "Author", "Read and edit the rules", "F3"),
         _key("f4", "go('learn')", "Learn", "Learn rules from a table", "F4"),
+        _key("f10", "browse(False)", "Browse", "Search and read an index of documents", "F10"),
         _key("ctrl+o", "start", "Open", "Open another knowledge base, or begin a new one"),
         _key("ctrl+s", "save", "Save", "Save the knowledge base"),
         _key("ctrl+p", "command_palette", "Commands", "Search everything that can be done here"),
@@ -56,13 +60,15 @@ class Workbench(App[None]):
         start: str = "consult",
         consultation: Consultation | None = None,
         table: Path | None = None,
+        browser: Browser | None = None,
     ) -> None:
         """`start` is "consult", "author" or "learn". Without a workspace, "consult" is the start screen."""
         super().__init__()
         self.workspace: Workspace | None = None
         self.section = "start"
         """Which of the main screens is showing, or lies under what is showing."""
-        self._opening = workspace, start, consultation, table
+        self.browser = browser
+        self._opening = workspace, "browse" if browser else start, consultation, table
         self._interview: Interview | None = None
         self._sections: dict[str, Screen[Any]] = {}
         self._is_asking_to_leave = False
@@ -110,6 +116,8 @@ class Workbench(App[None]):
         if section not in self._sections:
             if section in ("consult", "facts"):
                 screen = self._make(section, self._interviewing())
+            elif section == "browse":
+                screen = self._make(section, self.workspace, self.browser)
             else:
                 screen = self._make(section, *[self.workspace, argument] * (section != "start"))
             self._sections[section] = screen
@@ -134,6 +142,17 @@ class Workbench(App[None]):
 
     async def action_start(self) -> None:
         await self._show("start")
+
+    @work(group="file")
+    async def action_browse(self, another: bool) -> None:
+        """An index is asked for if none is open, or if its screen is showing already."""
+        from rulewright.tui.browse.parts import open_index
+
+        if self.browser and not another and self.section != "browse":
+            await self._show("browse")
+        elif browser := await open_index(self):
+            self.browser = browser
+            await self._show("browse", browser)
 
     async def on_go_consult(self) -> None:
         await self._show("consult")

@@ -13,7 +13,7 @@ from rulewright.display.text import literal
 from rulewright.errors import counted
 from rulewright.tui.workspace import Workspace
 
-SECTIONS = {"consult": "F2", "author": "F3", "learn": "F4"}
+SECTIONS = {"consult": "F2", "author": "F3", "learn": "F4", "browse": "F10"}
 _ROOMY = 100
 
 
@@ -54,6 +54,7 @@ class TopBar(Horizontal):
         current = getattr(self.app, "section", "").replace("facts", "consult")
         for section in SECTIONS:
             self.query(f"#to-{section}").set_class(section == current, "current")
+        self.query("#to-browse").set(display=getattr(self.app, "browser", None) is not None)
 
     def on_resize(self) -> None:
         self.show()

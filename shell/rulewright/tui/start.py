@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -78,6 +79,11 @@ decisions (**Learn from a table**). Saving an example saves a copy, under a name
                 ("Open a file…", "A .kb file in any folder", self.action_pick),
                 ("New knowledge base", "Write the rules yourself", self.action_new),
                 ("Learn from a table…", "Find the rules in past decisions", self.action_learn),
+                (
+                    "Browse documents…",
+                    "Search and read an index",
+                    partial(self.app.call_later, self.app.run_action, "browse(True)"),
+                ),
             ],
         )
 

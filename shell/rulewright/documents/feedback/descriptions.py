@@ -17,6 +17,7 @@ from rulewright.documents.ledger import Kind, Ledger
 from rulewright.documents.search import Terms, best, read_query
 from rulewright.documents.search.weighting import rarity
 from rulewright.documents.significance import spelling
+from rulewright.files import read_bytes
 from rulewright.text.words import words as words_in
 
 DESCRIPTIONS = "descriptions.txt"
@@ -39,6 +40,16 @@ class Descriptions:
         self._ledger = Ledger(self.path, _KIND)
         self._read()
 
+    @classmethod
+    def of(cls, index: Index) -> Descriptions:
+        """Read once, and again whenever the file has changed."""
+        path = index.learned(DESCRIPTIONS)
+        saved = read_bytes(path) if path.exists() else b""
+        if index.memo.get(DESCRIPTIONS, (None,))[0] != saved:
+            index.memo[DESCRIPTIONS] = saved, cls(index)
+        found: Descriptions = index.memo[DESCRIPTIONS][1]
+        return found
+
     def _read(self) -> None:
         self.stems: dict[str, set[str]] = defaultdict(set)
         """Each description, by its document's id."""
@@ -48,7 +59,9 @@ class Descriptions:
 
     def raised(self, scores: Array, terms: Terms) -> Array:
         """The scores of any model, with each described document lifted by the square of its cosine to the query."""
-        asked = {stem: weight * self._rarity(stem) for stem, weight in terms.items() if weight > 0} if self.stems else {}
+        asked = (
+            {stem: weight * self._rarity(stem) for stem, weight in terms.items() if weight > 0} if self.stems else {}
+        )
         lifted, unit = scores.copy(), LIFT * (float(scores.max(initial=0)) or 1.0)
         length = sum(weight**2 for weight in asked.values())
         for id_, stems in self.stems.items():
@@ -63,8 +76,8 @@ class Descriptions:
             self._rarities[stem] = float(rarity(self.index, len(self.index.postings(stem)[0])))
         return self._rarities[stem]
 
-    def adapt(self, judgements: Sequence[Judged], seed: int = 0) -> int:
-        """Describe afresh each document that some query found relevant, and say how many those are."""
+    def adapt(self, judgements: Sequence[Judged], seed: int = 0) -> None:
+        """Describe afresh each document that some query found relevant."""
         found: defaultdict[int, tuple[list[Terms], list[Terms]]] = defaultdict(lambda: ([], []))
         for words, *verdicts in judgements:
             terms = read_query(self.index, words).terms
@@ -81,7 +94,6 @@ class Descriptions:
                 lines += [(id_, *(forms.get(stem) or spelling(self.index, stem) for stem in stems))] * bool(stems)
         self._ledger.renew("describe", lines)
         self._read()
-        return len(lines)
 
     def _bred(
         self, document: int, relevant: Sequence[Terms], irrelevant: Sequence[Terms], random: np.random.Generator
@@ -103,7 +115,6 @@ class Descriptions:
 
     def save(self) -> None:
         self._ledger.save()
-        self.index.memo.pop("descriptions", None)
 
 
 def _spelt(index: Index, text: str) -> Iterable[tuple[str, str]]:

@@ -29,12 +29,10 @@ def informed(index: Index, query: Query, ranking: Ranking, learned: LearnedQuery
     if learned and learned.is_learned:
         query = replace(query, terms=learned.terms, pairs=())
         notes.append(f"Used the weights in {learned.path}.")
-    if "descriptions" not in index.memo:
-        index.memo["descriptions"] = Descriptions(index)
-    plain = ranking.scores(index, query)
-    scores = index.memo["descriptions"].raised(plain, asked)
+    descriptions, plain = Descriptions.of(index), ranking.scores(index, query)
+    scores = descriptions.raised(plain, asked)
     if query.search is not None:
         scores = scores * (plain > 0)
     if lifted := int((scores > plain).sum()):
-        notes.append(f"{index.memo['descriptions'].path} lifted {counted(lifted, 'document')}.")
+        notes.append(f"{descriptions.path} lifted {counted(lifted, 'document')}.")
     return Informed(query, scores, notes)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -94,23 +94,35 @@ class ConceptualIndex:
 
     def documents(self, concept: Concept) -> tuple[Array, Array]:
         """The documents that have a concept, and how often each has it."""
-        if len(concept) == 1:
-            return self.index.postings(concept[0])
-        if not all(map(self.is_meaningful, concept)):
-            return np.zeros(0, np.int64), np.zeros(0, np.int64)
-        first, last = (self.index.terms[stem] for stem in concept)
-        pairs = self._pairs(concept[int(self.index.frequencies[last] < self.index.frequencies[first])])
-        is_it = (pairs.stream.tokens[pairs.firsts] == first) & (pairs.stream.tokens[pairs.lasts] == last)
-        documents, counts = np.unique(pairs.stream.documents_at(pairs.firsts[is_it]), return_counts=True)
+        candidates = reduce(np.intersect1d, (self.index.postings(stem)[0] for stem in concept))
+        stream = self._clauses.stream(candidates)
+        documents, counts = np.unique(stream.documents_at(self._occurrences(concept, stream)[0]), return_counts=True)
         return documents, counts
 
-    def known(self, concept: Concept) -> Composite | None:
+    def places(self, concept: Concept, document: int) -> list[tuple[int, int]]:
+        """The first and last word of each occurrence in a document, counted from 0."""
+        stream = self._clauses.stream(np.array([document]))
+        firsts, lasts = (stream.words_before(own).tolist() for own in self._occurrences(concept, stream))
+        return list(zip(firsts, lasts, strict=True))
+
+    def _occurrences(self, concept: Concept, stream: Stream) -> tuple[Array, Array]:
+        halts = np.flatnonzero(self._halts[stream.tokens])
+        firsts, lasts = halts[: len(halts) - len(concept) + 1], halts[len(concept) - 1 :]
+        first, last = (self.index.terms.get(stem, PAUSE - 1) for stem in (concept[0], concept[-1]))
+        is_it = (stream.tokens[firsts] == first) & (stream.tokens[lasts] == last)
+        return firsts[is_it], lasts[is_it]
+
+    def count(self, concept: Concept) -> int:
+        """How many documents have it."""
+        return found.documents if (found := self._known(concept)) else len(self.documents(concept)[0])
+
+    def _known(self, concept: Concept) -> Composite | None:
         """A composite concept of any word that has been looked at so far."""
         return next(filter(None, (self._composites.get(stem, {}).get(concept) for stem in concept)), None)
 
     def phrase(self, concept: Concept) -> str:
         """A concept in words, which are read back as that concept."""
-        if found := self.known(concept):
+        if found := self._known(concept):
             phrase = " ".join(self._words(found.document)[found.start : found.start + found.size])
             if concept_in(self.index, phrase) == concept:
                 return phrase

@@ -61,7 +61,7 @@ def quality(data: Path, scratch: Path) -> Iterator[str]:
         strict, graded = (
             measure(collection.run(queries, model), judgements, "MAP")["MAP"] for model in ("bm25", "pnorm")
         )
-        yield f"CISI's Boolean queries: strict, in order of BM25, {strict:.3f}; p-norm {graded:.3f}{_verdict(graded, 0.21)}"
+        yield f"CISI's Boolean queries: strict, by BM25, {strict:.3f}; p-norm {graded:.3f}{_verdict(graded, 0.21)}"
 
 
 def main() -> None:

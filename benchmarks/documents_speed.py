@@ -62,10 +62,15 @@ class Language:
     def topic(self) -> list[list[Leaf]]:
         """Five subtopics, each with six words, two phrases and two pairs of words in one sentence."""
         kinds = ["word"] * 6 + ["adj"] * 2 + ["with"] * 2
-        pairs = partial(self.chance.choice, self.roots[_COMMONEST // 3 : 600], 2, False)
+
+        def words(kind: str) -> tuple[str, ...]:
+            """Two words must be fairly common if they are ever to meet."""
+            pair = self.chance.choice(self.roots[_COMMONEST // 3 : 600], 2, replace=False).tolist()
+            return tuple(self.draw(1, _COMMONEST) if kind == "word" else pair)
+
         return [
             [
-                (kind, tuple(self.draw(1, _COMMONEST) if kind == "word" else map(str, pairs())), round(float(cf), 2))
+                (kind, words(kind), round(float(cf), 2))
                 for kind, cf in zip(kinds, self.chance.uniform(0.2, 1, len(kinds)), strict=True)
             ]
             for _ in range(5)
@@ -192,15 +197,19 @@ def speed(size: int, seed: int) -> Iterator[object]:
 
 def _ranked(language: Language, ours: Collection, peer: Tantivy, sparse: Bm25s) -> Iterator[object]:
     queries = [" ".join(language.draw(size, _COMMONEST)) for size in language.chance.integers(2, 9, QUERIES).tolist()]
-    seconds, hits = _each(partial(ours.search, model="bm25"), queries)
-    yield Row("Top 10 by BM25, 2 to 8 words", seconds, "tantivy", _each(peer.top, queries)[0], 2)
+    search = ours.searcher("bm25").search
+    first, _ = _each(search, queries, 1)
+    seconds, hits = _each(search, queries)
+    theirs, _ = _each(peer.top, queries)
+    yield Row("Top 10 by BM25, 2 to 8 words", seconds, "tantivy", theirs, 2)
+    yield Row("  the first time, with no word's weights at hand", first, "tantivy", theirs)
     theirs, (_, scores) = best(lambda: sparse.top(queries, 10), 3)
     pairs = zip(hits, scores, strict=True)
     agree(all(np.allclose([hit.score for hit in own], other[: len(own)], 1e-3) for own, other in pairs), True, "BM25")
-    yield Row("  the same", seconds, "bm25s", theirs / len(queries))
+    yield Row("  beside bm25s", seconds, "bm25s", theirs / len(queries))
     long = [" ".join(language.draw(12)) for _ in range(QUERIES // 4)]
-    seconds, _ = _each(partial(ours.search, model="bm25"), long)
-    yield Row("  12 words, the commonest among them", seconds, "tantivy", _each(peer.top, long)[0])
+    seconds, _ = _each(search, long)
+    yield Row("Top 10 by BM25, 12 words with the commonest", seconds, "tantivy", _each(peer.top, long)[0], 2)
     yield f"Top 10 by the default model: {duration(_each(ours.search, queries[:20], 2)[0])}"
 
 

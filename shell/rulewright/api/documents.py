@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from rulewright.api.hits import Hits, QueryReasons, TopicReasons
+from rulewright.api.hits import Hits
+from rulewright.api.reasons import TopicReasons
+from rulewright.api.searching import Method, Searcher
 from rulewright.documents.errors import DocumentError
 from rulewright.documents.index import Index, open_index
 from rulewright.documents.reading import Document
 from rulewright.documents.runs import Judgements, Run, read_judgements, read_run
-from rulewright.documents.search import DEFAULT_MODEL, Query, Ranking, best, read_query
+from rulewright.documents.search import DEFAULT_MODEL
 from rulewright.documents.search.contexts import Entry, rotations
-from rulewright.documents.search.queries import Syntax
 from rulewright.errors import Place, Problem, listing, suggest
 from rulewright.files import StrPath
 
@@ -52,17 +53,16 @@ class Collection:
     def __getitem__(self, id_: str) -> Document:
         return self.index.document(self.index.number(str(id_)))
 
-    def search(
-        self, query: str | Query, model: str = DEFAULT_MODEL, top: int = 10, syntax: Syntax = "auto", **settings: Any
-    ) -> Hits:
-        """The best documents for plain words or a STAIRS query. `settings` are the model's, such as `p`."""
-        asked = read_query(self.index, query, syntax) if isinstance(query, str) else query
-        return Hits(
-            self.index, Ranking(model, **settings).scores(self.index, asked), top, QueryReasons(self.index, asked)
-        )
+    def search(self, query: str, model: str = DEFAULT_MODEL, top: int = 10, **method: Any) -> Hits:
+        """The best documents for plain words or a STAIRS query. The keywords are the flags of `rulewright search`."""
+        return self.searcher(model, **method).search(query, top)
+
+    def searcher(self, model: str = DEFAULT_MODEL, **method: Any) -> Searcher:
+        """What answers one query after another with the same keywords, and reads any thesaurus only once."""
+        return Searcher(self.index, Method.of({"model": model, **method}))
 
     def topic(self, kb: KnowledgeBase | StrPath, name: str | None = None, top: int = 10, **reading: Any) -> Hits:
-        """The documents in which a topic holds, by its certainty. `reading` says how fields are read, as for a table."""
+        """The documents in which a topic holds, by its certainty. `reading` is for fields, as for a table."""
         from rulewright.api.knowledge_base import KnowledgeBase, load
         from rulewright.documents.search.topics import Topic
         from rulewright.tables.reading import Reading
@@ -76,25 +76,27 @@ class Collection:
         queries: Mapping[str, str] | StrPath,
         model: str = DEFAULT_MODEL,
         top: int = RUN_DEPTH,
-        syntax: Syntax = "auto",
         progress: Callable[[float], None] = lambda share: None,
-        **settings: Any,
+        **method: Any,
     ) -> Ranked:
         """Answer many queries, given by their ids or in a file."""
         from rulewright.documents.reading.queries import read_queries
 
+        searcher, run = self.searcher(model, **method), Ranked()
         texts = queries if isinstance(queries, Mapping) else read_queries(queries)
-        asked = {str(id_): read_query(self.index, text, syntax, f"query {id_}") for id_, text in texts.items()}
-        ranking, run = Ranking(model, **settings), Ranked()
+        asked = {str(id_): searcher.read(text, f"query {id_}") for id_, text in texts.items()}
         strict = [id_ for id_, query in asked.items() if query.search is not None]
-        doubt = (
-            f"Read as STAIRS, and the other queries as plain words: {listing(strict)}. --syntax says which is meant."
-        )
-        run.notes = [doubt] * (0 < len(strict) < len(asked))
+        informed = []
         for id_, query in asked.items():
-            scores = ranking.scores(self.index, query)
-            run[id_] = {self.index.ids[number]: float(scores[number]) for number in best(scores, top).tolist()}
+            hits = searcher.search(query, top)
+            run[id_] = {self.index.ids[hit.number]: hit.score for hit in hits}
+            informed += [id_] * bool(hits.influences)
             progress(len(run) / len(asked))
+        run.notes = []
+        if 0 < len(strict) < len(asked):
+            run.notes.append(f"Read as STAIRS, and the rest as plain words: {listing(strict)}. See --syntax.")
+        if informed:
+            run.notes.append(f"What the index has learned had a say in: {listing(informed)}. See --no-learned.")
         return run
 
     def discrimination(self) -> dict[str, float]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol, overload
+from typing import Any, Protocol, overload
 
 import numpy as np
 
@@ -14,19 +14,15 @@ from rulewright.documents.index.arrays import Array
 from rulewright.documents.reading import Document
 from rulewright.documents.search import Query, best
 from rulewright.documents.search.contexts import Context, Piece, excerpt, in_context
-from rulewright.documents.search.matching import Zone
 from rulewright.documents.search.queries import query_notes
 from rulewright.errors import Span, counted
 from rulewright.explain.steps import Status, Step
 from rulewright.text.marks import marked_searches, marked_stems
-from rulewright.text.search import stemming
-
-if TYPE_CHECKING:
-    from rulewright.documents.search.topics import Topic
 
 
 class Reasons(Protocol):
     name: str
+    influences: list[str]
 
     @property
     def notes(self) -> list[str]: ...
@@ -134,7 +130,12 @@ class Hits(Sequence[Hit]):
     @property
     def notes(self) -> list[str]:
         """What was assumed."""
-        return self._reasons.notes
+        return self._reasons.notes + self.influences
+
+    @property
+    def influences(self) -> list[str]:
+        """The learned files that had a say."""
+        return self._reasons.influences
 
     @property
     def name(self) -> str:
@@ -147,8 +148,8 @@ class Hits(Sequence[Hit]):
 
 
 class QueryReasons:
-    def __init__(self, index: Index, query: Query) -> None:
-        self._index, self._query, self.name = index, query, "1"
+    def __init__(self, index: Index, query: Query, influences: Sequence[str] = ()) -> None:
+        self._index, self._query, self.name, self.influences = index, query, "1", list(influences)
 
     @property
     def notes(self) -> list[str]:
@@ -162,32 +163,13 @@ class QueryReasons:
 
     def how(self, hit: Hit) -> Step:
         index, steps = self._index, []
+        asked = set(index.stems(self._query.text))
         for stem in self._query.terms:
             documents, counts = index.postings(stem)
             count, note = int(counts[documents == hit.number].sum()), f"in {counted(len(documents), 'document')}"
             claim = f"has {index.form(stem)} {counted(count, 'time')}" if count else f"lacks {index.form(stem)}"
-            steps.append(Step(claim, note, Status.HOLDS if count else Status.FAILS))
+            if count or stem in asked:
+                steps.append(Step(claim, note, Status.HOLDS if count else Status.FAILS))
         if hit.score > 0 and self._query.search is None and all(step.status is Status.FAILS for step in steps):
             steps.append(Step("shares other words with the documents that match best", status=Status.REMARK))
         return Step(f"scores {hit.score:.4g}", status=Status.HOLDS if hit.score > 0 else Status.FAILS, children=steps)
-
-
-class TopicReasons:
-    def __init__(self, topic: Topic) -> None:
-        self._topic, self.notes, self.name = topic, topic.inputs.notes, topic.attribute.name
-
-    def marks(self, document: Document) -> list[Span]:
-        topic, skipped = self._topic, len(document.whole) - len(document.text)
-        in_text = marked_searches(document.text, topic.searches(Zone.TEXT), topic.index.language)
-        in_title = marked_searches(document.title, topic.searches(Zone.TITLE), topic.index.language)
-        return in_title + [(start + skipped, end + skipped) for start, end in in_text]
-
-    def how(self, hit: Hit) -> Step:
-        from rulewright.explain.explainers import how, why_not
-
-        topic = self._topic
-        with stemming(topic.index.language):
-            trace = topic.trace(hit.number)
-            if hit.score > 0 or topic.value is None:
-                return how(trace, topic.attribute)
-            return why_not(trace, topic.attribute, topic.value)

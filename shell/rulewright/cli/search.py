@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _TOP = 10
 _FOR_RULES = ("topic", "decimal", "dates", "missing", "unknown", "unseen")
-_FOR_QUERIES = ("model", "syntax", "p")
+_FOR_QUERIES = ("model", "syntax", "p", "thesaurus", "explode", "broaden", "concepts_field", "slope", "learned")
 
 
 @click.command("search")
@@ -26,9 +26,16 @@ _FOR_QUERIES = ("model", "syntax", "p")
 @click.option("--topic", metavar="NAME", help="Its topic, or NAME = VALUE. By default the one that no other uses.")
 @click.option("--queries", metavar="FILE", help="Many queries, which give a TREC run.")
 @click.option("-o", "--output", metavar="FILE", help="Write the ranking as a TREC run, for rulewright measure.")
-@click.option("--model", metavar="NAME", help="spread (the default), bm25, cosine, pnorm or distance.")
+@click.option("--model", metavar="NAME", help="spread (the default), bm25, cosine, pnorm, distance or relevance.")
 @click.option("--p", type=float, metavar="P", help="For pnorm: from 1, where and is or, up to inf. Default: 2.")
 @click.option("--syntax", type=click.Choice(["auto", "words", "stairs"]), help="How a query is read. Default: auto.")
+@click.option("--thesaurus", metavar="FILE", help="For distance, relevance, --explode and --broaden.")
+@click.option("--explode", is_flag=True, help="Add all that lies under the query's concepts, and their synonyms.")
+@click.option("--broaden", is_flag=True, help="The same, but only one level down.")
+@click.option("--concepts-field", metavar="FIELD", help="For distance: where concepts are given. Default: the text.")
+@click.option("--slope", type=float, metavar="A", help="For distance: links up weigh 1 - A, and links down 1 + A.")
+@click.option("--learned", metavar="FILE", help="A query's file from rulewright feedback. It may stand for the QUERY.")
+@click.option("--no-learned", is_flag=True, help="Leave out the weights and descriptions that the index has learned.")
 @click.option("--top", type=click.IntRange(1), metavar="N", help="How many documents. Default: 10, or 1,000 in a run.")
 @click.option("--explain", is_flag=True, help="Show how each document came by its score.")
 @click.option("--why", metavar="ID", help="Explain one document, whether or not it was found.")
@@ -45,12 +52,14 @@ def command(index: str, words: tuple[str, ...], **flags: Any) -> None:
 
     Example: rulewright search reports.index 'bearing with (noise or vibration)'
 
-    Example: rulewright search reports.index --kb faults --topic bearing_failure --explain
+    Example: rulewright search reports.index --kb examples/faults.kb --topic worn_bearing --explain
     """
     from rulewright.api.documents import open_collection
 
     query, given = " ".join(words), {name: own for name, own in o.stated(flags).items() if own is not False}
     _check(query, given)
+    if "no_learned" in given:
+        given["learned"] = False
     collection = open_collection(index)
     if "discrimination" in given:
         _print_discrimination(collection, query, given)
@@ -68,15 +77,14 @@ def _check(query: str, given: dict[str, Any]) -> None:
     """No flag is passed over in silence."""
     asked = ["a QUERY"] * bool(query.strip()) + [f"--{name}" for name in ("kb", "queries") if name in given]
     listings = [name for name in ("precis", "discrimination") if name in given]
-    if len(asked) > 1 or not (asked or listings):
+    if len(asked) > 1 or not (asked or listings or "learned" in given):
         raise click.UsageError("give a QUERY, or --kb with --topic, or --queries" + ", but only one" * bool(asked))
     if "kb" not in given and (stray := [name for name in _FOR_RULES if name in given]):
         raise click.UsageError(f"--{stray[0]} goes with --kb")
-    if "p" in given and given.get("model") != "pnorm":
-        raise click.UsageError("--p goes with --model pnorm")
     forms = ("output", "precis", "kwic", "explain", "why")
     conflicts = {
         "kb": _FOR_QUERIES,
+        "learned": ("queries", "no_learned"),
         "discrimination": ("kb", "queries", *forms, *_FOR_QUERIES),
         "queries": forms[1:],
         "output": forms[1:],
@@ -85,7 +93,7 @@ def _check(query: str, given: dict[str, Any]) -> None:
     }
     for name, others in conflicts.items():
         if name in given and (clash := [other for other in others if other in given]):
-            raise click.UsageError(f"--{name} does not go with --{clash[0]}")
+            raise click.UsageError(f"--{name} does not go with --{clash[0].replace('_', '-')}")
 
 
 def _among(given: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -49,6 +50,10 @@ class Index:
     def learned(self, name: str) -> Path:
         """The place for a file that must outlive indexing, which never touches it. Its folder may not exist yet."""
         return self.folder / LEARNED / name
+
+    @property
+    def has_learned(self) -> bool:
+        return os.path.isdir(os.path.join(self.folder, LEARNED))  # noqa: PTH112, PTH118  Every search asks.
 
     # ---- Documents
 

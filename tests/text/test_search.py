@@ -31,3 +31,9 @@ def test_operators(search, expected):
     kb = rulewright.loads(f"input body: text topic found rule if body has ({search}) then found")
     assert kb.run({"body": TEXT})["found"].value is expected
     assert kb.run_table({"body": [TEXT, None]})["found"].tolist() == [expected, None]
+
+
+@pytest.mark.parametrize(("text", "word"), [("هل هذا كتاب؟", "كتاب"), ("Սա գիրք է։", "է"), ("यह किताब है।", "किताब")])
+def test_punctuation_of_any_script_is_not_part_of_a_word(text, word):
+    kb = rulewright.loads(f'input body: text topic found rule if body has "{word}" then found')
+    assert kb.run({"body": text})["found"].value is True

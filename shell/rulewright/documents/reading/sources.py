@@ -18,6 +18,9 @@ from rulewright.files import decode, is_device, read_bytes, reading
 from rulewright.tables.frames import as_table
 from rulewright.tables.reading import Reading
 
+_OTHER_DOCUMENTS = (".doc", ".docx", ".epub", ".odt", ".ppt", ".pptx", ".rtf", ".xml", ".zip")
+"""These would otherwise be taken for tables."""
+
 
 @dataclass
 class Reader:
@@ -45,6 +48,9 @@ class Reader:
             if starts_as_smart(path):
                 text = decode(read_bytes(path), str(path), self.reading.encoding)
                 return distinct(read_smart(Source(str(path), text)), str(path))
+            if path.suffix.lower() in _OTHER_DOCUMENTS:
+                hint = "save it as text, HTML or PDF"
+                raise DocumentError(Problem("is not a kind of file that can be indexed", Place(str(path)), hint))
             if path.suffix.lower() in KINDS and self.roles == Roles():
                 return iter([read_document(file_id(Path(path.name)), path, self.reading.encoding, self.earlier)])
         table = as_table(source, self.reading)

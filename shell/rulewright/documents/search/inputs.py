@@ -27,6 +27,7 @@ from rulewright.tables.inputs import is_lenient, read_input
 from rulewright.tables.reading import Reading
 from rulewright.tables.survey import Marked
 from rulewright.tables.table import Table
+from rulewright.text.languages import ENGLISH
 from rulewright.text.search import holds
 
 
@@ -50,7 +51,9 @@ class Inputs:
         self.zones = self._zones(wanted)
         """The inputs that stand for the title or the text."""
         self.fields = {own.index: self._field(own) for own in wanted if own.index not in self.zones}
-        self.notes: list[str] = self._table.notes if "_table" in vars(self) else []
+        self.notes = list(self._table.notes) if "_table" in vars(self) else []
+        if index.language != ENGLISH:
+            self.notes.append(f"Words match as in the index ({index.language}), where run would take them as English.")
 
     def _zones(self, wanted: list[Attribute]) -> dict[int, Zone]:
         """The text goes by `text`, `body` or its column's name, or else is the one text input that is not a field."""

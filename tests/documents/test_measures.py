@@ -51,6 +51,7 @@ def test_agreement_of_runs():
         ("qrels", "1 0 my%20file 1\r\n1 0 28 1\r\n"),
         ("qrels.tsv", "query-id\tcorpus-id\tscore\n1\tmy file\t1\n1\t28\t1\n\n"),
         ("qrels.csv", '\ufeffQuery;Document\n1;"my file"\n1;28\n;\n'),
+        ("qrels.csv", "score,note,doc_id,qid\n1,x,my file,1\n1,y,28,1\n"),
         ("x.rel", "  01  my%20file\t0\t0.000000\n  01  0028\t0\t0.000000\n"),
     ],
 )

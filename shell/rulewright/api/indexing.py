@@ -14,7 +14,7 @@ from rulewright.documents.index.updating import Update
 from rulewright.documents.reading.rows import Roles
 from rulewright.documents.reading.sources import Reader
 from rulewright.errors import Problem
-from rulewright.files import StrPath
+from rulewright.files import StrPath, read_bytes
 from rulewright.tables.reading import Reading, several
 
 
@@ -52,6 +52,9 @@ def index_documents(
         raise DocumentError("name the documents that the index should hold")
     if not sources:
         open_index(path)
+    for source in sources:
+        if isinstance(source, str | Path) and source != "-" and not Path(source).exists():
+            read_bytes(source)  # Says what is wrong, before a folder is made for nothing.
     how = Reading.of(reading, "language", "remove", "only", "replace", "rebuild", "text_column", "id_column")
     reader = Reader(how, Roles(text_column, id_column, title_column), progress)
     with writing(path, language, rebuild, waiting) as writer:

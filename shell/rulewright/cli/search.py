@@ -8,7 +8,7 @@ import click
 
 from rulewright.cli import options as o
 from rulewright.cli.console import console, note, print_json, print_steps, say
-from rulewright.errors import counted
+from rulewright.errors import counted, listing
 
 if TYPE_CHECKING:
     from rulewright.api.documents import Collection
@@ -160,6 +160,8 @@ def _print_hits(hits: list[Hit], total: int, given: dict[str, Any]) -> None:
     if "why" not in given:
         shown = f"; these are the best {len(hits):,}" * (len(hits) < total)
         note(f"{counted(total, 'document')} found{shown}.")
+        if "kb" not in given and "model" not in given and (indirect := [hit.id for hit in hits if not hit.marks]):
+            note(f"Found without the query's own words: {listing(indirect)}.")
 
 
 def _print_precis(collection: Collection, hits: Hits | None, given: dict[str, Any]) -> None:

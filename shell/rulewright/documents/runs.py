@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import math
 import re
 from collections.abc import Iterator, Mapping
@@ -18,6 +17,7 @@ Run = dict[str, dict[str, float]]
 Judgements = dict[str, dict[str, int]]
 """For each query, the grade of each document that was judged. Above 0 is relevant."""
 
+_ROLES = [re.compile(words, re.IGNORECASE) for words in ("query|qid|topic", "doc|corpus", "grade|score|rel|label")]
 _RUN_LINE = re.compile(rb"(\S+\s+){5}rulewright\S*\s*|")
 
 
@@ -63,10 +63,8 @@ def read_run(path: StrPath) -> Run:
 
 
 def read_judgements(path: StrPath) -> Judgements:
-    """TREC's `query 0 document grade`, `query document grade` under any header, or SMART's pairs."""
-    rows = list(_rows(path))
-    if rows and re.search("query|qid|topic", rows[0][1][0], re.IGNORECASE) and not re.search(r"\d", rows[0][1][-1]):
-        rows = rows[1:]
+    """TREC's `query 0 document grade`, `query document grade`, SMART's pairs, or a table with headings."""
+    rows = _rows_of_table(path) or list(_rows(path))
     if not rows:
         raise _mistake(Place(str(path)), "there are no judgements here")
     width, judgements = len(rows[0][1]), Judgements()
@@ -77,6 +75,8 @@ def read_judgements(path: StrPath) -> Judgements:
         if len(cells) != width or not 2 <= width <= 4:
             hint = "write QUERY 0 DOCUMENT GRADE, or QUERY DOCUMENT GRADE, on every line"
             raise _mistake(place, f"this line of judgements has {len(cells)} columns", hint)
+        if "" in cells:
+            raise _mistake(place, "this line of judgements has a blank cell")
         if is_smart:
             cells = [cell.lstrip("0") or "0" for cell in cells[:2]]
         id_, grade = (cells[1], 1.0) if len(cells) == 2 else (cells[-2], _number(place, cells[-1], "grade"))
@@ -88,19 +88,36 @@ def read_judgements(path: StrPath) -> Judgements:
 
 
 def _rows(path: StrPath) -> Iterator[tuple[Place, list[str]]]:
-    """Cells are parted by white space. In a `.tsv` or `.csv` file an id may hold spaces."""
+    """Cells are parted by white space, but only by tabs in a `.tsv` file, so that an id there may hold spaces."""
     name = str(path)
     text = decode(read_bytes(path), name)
-    first = text.lstrip().partition("\n")[0]
-    marks = [mark for mark in "\t;," if mark in first and Path(name).suffix.lower() in (".tsv", ".csv")]
-    lines = text.split("\n")
-    try:
-        rows = list(csv.reader(lines, delimiter=marks[0]) if marks else map(str.split, lines))
-    except csv.Error as error:
-        raise _mistake(Place(name), f"cannot be read: {error}") from None
-    for at, cells in enumerate(rows, 1):
-        if any(cell.strip() for cell in cells) and not cells[0].startswith("#"):
-            yield Place(name, at), [unquote(cell.strip()) for cell in cells]
+    mark = {".tsv": "\t", ".csv": ","}.get(Path(name).suffix.lower())
+    for at, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if line and not line.startswith("#"):
+            yield (
+                Place(name, at),
+                [unquote(cell.strip()) for cell in line.split(mark if mark and mark in line else None)],
+            )
+
+
+def _rows_of_table(path: StrPath) -> list[tuple[Place, list[str]]]:
+    """The query, the document and any grade, if there are headings that say which is which."""
+    from rulewright.tables.formats import is_text, read_file
+    from rulewright.tables.reading import Reading
+
+    with reading(path) as stream:
+        start = stream.read(1024)
+    opening = start.decode("ascii", "ignore").replace("\0", "").splitlines()
+    has_headings = any(all(role.search(line) for role in _ROLES[:2]) and not re.search(r"\d", line) for line in opening)
+    if is_text(start) and not has_headings and not start.startswith((b"{", b"[")):
+        return []
+    table = read_file(path, Reading())
+    found = [next((own for own in table.frame.columns if role.search(own)), None) for role in _ROLES]
+    headings = list(filter(None, found))
+    if None in found[:2] or (len(headings) == 2 and table.frame.width > 2):
+        raise _mistake(Place(table.name), "it is not clear which column is which", "head them query, document, grade")
+    columns = [table.texts(heading, ()).fill_null("").to_list() for heading in headings]
+    return [(Place(table.name, table.line(at) or 0), list(row)) for at, row in enumerate(zip(*columns, strict=True))]
 
 
 def _number(place: Place, cell: str, role: str) -> float:

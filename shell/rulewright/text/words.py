@@ -38,6 +38,8 @@ def words_of_each(lines: Sequence[str]) -> list[list[str]]:
 
 def located_words(text: str) -> list[tuple[int, int, str]]:
     """What `words` gives, each with where it starts and ends in the text as written."""
+    if text.isascii():
+        return [(*place.span(), place.group()) for place in _WORD.finditer(text.lower())]
     found = []
     for chunk in re.finditer(r"\S+", text):
         own, written = words(chunk.group()), list(_WORD.finditer(text, *chunk.span()))

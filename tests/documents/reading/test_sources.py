@@ -151,6 +151,7 @@ def test_mistakes_are_placed(tmp_path, name, content, message):
         ("q.txt", "hot pump\r\n\r\nwet, cold seal\r\n"),
         ("q.tsv", "1\thot pump\n2\twet, cold seal\n"),
         ("q.tsv", "id\tquery\n1\thot pump\n2\twet, cold seal\n"),
+        ("q.tsv", '# Exported\n"1"\t"hot pump"\n"2"\t"wet, cold seal"\n'),
         ("q.csv", 'query\nhot pump\n"wet, cold seal"\n'),
         ("q.jsonl", '{"_id": 1, "text": "hot pump"}\n{"_id": 2, "text": "wet, cold seal"}'),
         ("q.qry", ".I 1\n.W\nhot pump\n.I 2\n.W\nwet, cold seal\n"),
@@ -158,6 +159,12 @@ def test_mistakes_are_placed(tmp_path, name, content, message):
 )
 def test_queries(tmp_path, name, content):
     assert read_queries(write(tmp_path, {name: content}) / name) == {"1": "hot pump", "2": "wet, cold seal"}
+
+
+@pytest.mark.parametrize("content", ["My queries\n1\tpump\n", "hot pump\t1\n", "1\tpump\tchecked\n", "1;pump\n"])
+def test_queries_that_could_be_misread_are_refused(tmp_path, content):
+    with pytest.raises(DocumentError, match=r"q\.tsv:1: this line is not an id, a tab and a query"):
+        read_queries(write(tmp_path, {"q.tsv": content}) / "q.tsv")
 
 
 def test_boolean_queries_of_smart(tmp_path):

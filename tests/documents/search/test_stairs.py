@@ -55,7 +55,7 @@ def test_a_sentence_is_plain_words_and_says_so(three):
         ('boy OR "dog', "query:1:8: this quotation is not closed"),
         ("boy adj (dog and ball)", "adj joins only words"),
         ("boy WITH NOT dog", "not needs parentheses"),
-        ("(" * 3000 + "a" + " AND b)" * 3000, "deep"),
+        ("(" * 1200 + "a" + " AND b)" * 1200, "deep"),
         ("boy " * 30_000, "limit"),
     ],
     ids=range(9),

@@ -114,6 +114,12 @@ def test_mistakes(collection, rules, name, message):
         collection.topic(rulewright.loads(rules), name)
 
 
+def test_a_field_is_one_field_however_sources_spell_it(tmp_path):
+    documents = [Document(1, "a", None, {"Year": 1986}), Document(2, "b", None, {"year": "1990", "x": None})]
+    kb = rulewright.loads("input year: integer topic t rule if year > 1980 then t")
+    assert ids(index_documents(documents, tmp_path).topic(kb)) == ["1", "2"]
+
+
 def test_a_field_can_be_done_without(collection):
     kb = rulewright.loads('input body: text input x: integer topic t rule if body has "boy" or x > 1 then t')
     with pytest.raises(DocumentError, match="--unknown"):

@@ -36,10 +36,20 @@ def _records(name: str, encoding: str | None) -> list[tuple[int, Document]]:
             return list(read_smart(source))
         if is_boolean(source.text):
             return [(line, Document(id_, text)) for line, id_, text in read_boolean(source)]
-        lines = [(at, line.strip()) for at, line in enumerate(source.text.split("\n"), 1) if line.strip()]
-        first = lines[0][1] if lines else ""
-        if not first.startswith("{") and _HEADINGS.isdisjoint(cell.strip('" ') for cell in first.lower().split("\t")):
-            if all("\t" in line for _, line in lines):
-                return [(at, Document(*map(str.strip, line.split("\t", 1)))) for at, line in lines]
+        lines = [(at, line.strip()) for at, line in enumerate(source.text.split("\n"), 1)]
+        lines = [(at, line) for at, line in lines if line and not line.startswith("# ")]
+        cells = {cell.strip('" ').lower() for _, line in lines[:1] for cell in line.split("\t")}
+        if _HEADINGS.isdisjoint(cells) and not source.text.lstrip().startswith("{"):
+            if Path(name).suffix.lower() == ".tsv" or any("\t" in line for _, line in lines):
+                return [(at, _pair(line, Place(name, at))) for at, line in lines]
             return [(at, Document(str(number), line)) for number, (at, line) in enumerate(lines, 1)]
     return list(read_rows(read_file(name, Reading(encoding=encoding)), Roles()))
+
+
+def _pair(line: str, place: Place) -> Document:
+    cells = [cell.strip() for cell in line.split("\t")]
+    if len(cells) != 2 or " " in cells[0]:
+        hint = "write every line so, or give the file the headings id and query"
+        raise DocumentError(Problem("this line is not an id, a tab and a query", place, hint))
+    # Quotes mark a phrase, unless a spreadsheet has put them round the id too.
+    return Document(*(cell[1:-1].replace('""', '"') if line.startswith('"') else cell for cell in cells))

@@ -74,7 +74,15 @@ class Inputs:
         stored = [own or "{}" for segment in index.segments for own in segment.column(segment.fields)]
         rows = json.loads(f"[{','.join(stored)}]")
         columns = {"id": index.ids, "title": self._texts(Zone.TITLE)}
-        columns |= {name: [row.get(name) for row in rows] for name in {name: 0 for row in rows for name in row}}
+        # One source's Year is another's year.
+        spellings: dict[str, list[str]] = {}
+        for name in {name: 0 for row in rows for name in row}:
+            spellings.setdefault(fold(name), []).append(name)
+        for first, *others in spellings.values():
+            cells = [row.get(first) for row in rows]
+            for other in others:
+                cells = [cell or row.get(other) for cell, row in zip(cells, rows, strict=True)]
+            columns[first] = cells
         frame = pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
         return _Fields(str(index.folder), frame, self._reading, ids=index.ids)
 

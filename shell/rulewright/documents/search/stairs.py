@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from rulewright.documents.errors import DocumentError
-from rulewright.errors import KnowledgeError, SlipError, Source
+from rulewright.errors import KnowledgeError, SlipError, Source, Span
 from rulewright.knowledge.searches import check_search
 from rulewright.language import syntax as s
 from rulewright.language.parser import parse_expression
@@ -48,7 +48,7 @@ def parse_stairs(text: str, name: str = "query") -> s.Node:
 
 def _as_in_a_rule(text: str) -> Iterator[str]:
     """Operands and operators must take turns, and checking that here places a mistake in what was typed."""
-    opened, last, wants_operand = [], "", True
+    opened, last, wants_operand = list[Span](), "", True
     for found in _TOKEN.finditer(text):
         token, span = found.group().lower(), found.span()
         if token in _QUOTES:
@@ -64,7 +64,10 @@ def _as_in_a_rule(text: str) -> Iterator[str]:
         elif token == ")" and not opened:
             raise SlipError("this parenthesis closes nothing", "", span)
         else:
-            opened = [*opened, span] if token == "(" else opened[:-1] if token == ")" else opened
+            if token == "(":
+                opened.append(span)
+            elif token == ")":
+                opened.pop()
             yield token if token in (*OPERATORS, "(", ")") else quote(" ".join(found.group().strip(_QUOTES).split()))
         last, wants_operand = token, token in (*OPERATORS, "(")
     if wants_operand:

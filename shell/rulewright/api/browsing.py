@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from rulewright.api.hits import Hit, Hits, QueryReasons
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.documents.clusters import Cluster
 from rulewright.documents.errors import DocumentError
+from rulewright.documents.feedback.queries import SUFFIX
 from rulewright.documents.links import Concept, Network
 from rulewright.documents.links.concepts import concept_in
 from rulewright.documents.reading import Document
@@ -135,9 +137,11 @@ class Browser:
         """Judgements are made for the query that the topic was learned from, or else for the words of its name."""
         hits = self.collection.topic(kb, name, LISTED)
         origin = kb.program.origins.get(kb.program.attribute(hits.name).index)
-        if feedback is None and origin and (file := self._index.learned(origin.data)).suffix == ".query":
+        if feedback is None and origin and (file := self._index.learned(Path(origin.data).name)).suffix == SUFFIX:
             feedback = Feedback(self.collection, file=file) if file.is_file() else None
         feedback = feedback or Feedback(self.collection, name.replace("_", " "))
+        if self.view.topic == name:  # The rules have changed, and their old ranking is nothing to go back to.
+            self.back()
         return self._go(View(f"Topic {name}", hits, feedback, name, notes=tuple(hits.notes)))
 
     def cluster(self, own: Cluster) -> View:

@@ -13,6 +13,7 @@ from rulewright.api.knowledge_base import KnowledgeBase, load, loads
 from rulewright.api.revised import Revised
 from rulewright.documents.errors import DocumentError
 from rulewright.documents.feedback import Descriptions, Judged, LearnedQuery, informed, learned_queries
+from rulewright.documents.feedback.naming import topic_name
 from rulewright.documents.runs import Judgements, read_judgements
 from rulewright.documents.search import Ranking, read_query
 from rulewright.errors import Problem, listing
@@ -93,7 +94,7 @@ class Feedback:
         """Induce rules for a topic. With `into`, the result is that knowledge base with them. Nothing is written."""
         from rulewright.api.learning import check_folds, make_learner
         from rulewright.authoring.learned import signature
-        from rulewright.authoring.topics import topic_name, with_topic
+        from rulewright.authoring.topics import with_topic
         from rulewright.documents.feedback.induction import induce
 
         check_folds(0, seed)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -14,12 +13,13 @@ from rulewright.authoring.revision import fresh_name, reread
 from rulewright.critic.formulas import Loader
 from rulewright.documents.clusters import Cluster
 from rulewright.documents.feedback.induction import Clue
+from rulewright.documents.feedback.naming import bare_name, topic_name
 from rulewright.errors import LearnerError, Problem
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Program
 from rulewright.language import syntax as s
 from rulewright.language.printer import render_file
-from rulewright.language.spelling import fold, is_bare
+from rulewright.language.spelling import fold
 from rulewright.learners.writing import number
 
 _TEXT_NAMES = ("text", "body")
@@ -40,16 +40,6 @@ def _rule(text: s.Name, topic: s.Name, clue: Clue) -> s.Rule:
     return s.Rule(None, s.Has(text, clue.search), (conclusion,), evidence=evidence)
 
 
-def _stem(words: str) -> str:
-    stem = re.sub(r"[\W_]+", "_", words.casefold()).strip("_")[:40]
-    return stem if is_bare(stem) else f"about_{stem}".rstrip("_")
-
-
-def topic_name(words: str) -> str:
-    """A name for the topic that a query is about."""
-    return _stem(" ".join(words.split()[:3]))
-
-
 def with_topic(program: Program, load: Loader, clues: Sequence[Clue], origin: s.Origin) -> Program:
     """The file, with one topic's learned rules renewed. A rule that was edited or deleted does not return."""
     name = origin.goal.text
@@ -62,7 +52,7 @@ def with_topic(program: Program, load: Loader, clues: Sequence[Clue], origin: s.
     declarations: list[s.Statement] = [_input()] * (text is None)
     declarations += [_goal(topic)] * (file.goal is None)
     old = [node for node in file.rules if file.owns(node)]
-    rules = list(_admitted(file, [_rule(text or _input().name, topic, clue) for clue in clues], _stem(name)))
+    rules = list(_admitted(file, [_rule(text or _input().name, topic, clue) for clue in clues], bare_name(name)))
     for node in old[1:]:
         edits.replace(node)
     if old:

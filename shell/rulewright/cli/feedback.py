@@ -99,7 +99,7 @@ def topic(
     """
     from rulewright.api.feedback import TOPIC_LEARNER
     from rulewright.api.knowledge_base import load
-    from rulewright.authoring.topics import topic_name
+    from rulewright.documents.feedback.naming import topic_name
 
     original = load(output) if output and output.is_file() else None
     feedback = _judged(**judging)

@@ -44,9 +44,11 @@ class TopBar(Horizontal):
         workspace: Workspace | None = getattr(self.app, "workspace", None)
         line = literal(Path(workspace.name).name if workspace else "")
         is_roomy = self.app.size.width >= _ROOMY
-        line.truncate(max(12, self.app.size.width - (80 if is_roomy else 62)), overflow="ellipsis")
+        can_browse = getattr(self.app, "browser", None) is not None
+        room = self.app.size.width - (80 if is_roomy else 62) - 12 * can_browse
+        line.truncate(max(8 if can_browse else 12, room), overflow="ellipsis")
         if workspace and workspace.is_dirty:
-            line.append(" ● unsaved" if is_roomy or (len(line) < 15 and not workspace.problems) else " ●", "yellow")
+            line.append(" ● unsaved" if is_roomy or (len(line) < 15 and not can_browse and not workspace.problems) else " ●", "yellow")
         if workspace and workspace.problems:
             line.append(f" ✗ {counted(len(workspace.problems), 'mistake')}" if is_roomy else " ✗", "red")
         for label in self.query("#open-file").results(Static):
@@ -54,7 +56,7 @@ class TopBar(Horizontal):
         current = getattr(self.app, "section", "").replace("facts", "consult")
         for section in SECTIONS:
             self.query(f"#to-{section}").set_class(section == current, "current")
-        self.query("#to-browse").set(display=getattr(self.app, "browser", None) is not None)
+        self.query("#to-browse").set(display=can_browse)
 
     def on_resize(self) -> None:
         self.show()

@@ -2,8 +2,9 @@
 
 A search takes all that has been learned through one call, in place of `ranking.scores(index, query)`:
 
-    query, scores, notes = informed(index, query, ranking)      # the index's own file for these words, if any
-    query, scores, notes = informed(index, read_query(index, own.words), ranking, own)   # own = LearnedQuery(index, path)
+    query, scores, notes = informed(index, query, ranking)    # with the index's own file for these words, if any
+    own = LearnedQuery(index, path)                           # or with a file that the user names
+    query, scores, notes = informed(index, read_query(index, own.words), ranking, own)
 
 Where nothing has been learned, the query and the scores are the plain ones, and there are no notes.
 """

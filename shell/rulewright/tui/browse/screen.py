@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import ClassVar, TypeVar
@@ -20,6 +21,7 @@ from rulewright.api.browsing import Browser, View
 from rulewright.api.feedback import adapt_descriptions
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.display.text import bar, literal
+from rulewright.documents.feedback.naming import topic_name
 from rulewright.errors import RulewrightError, counted, harmless, listing
 from rulewright.explain.steps import Status, Step
 from rulewright.knowledge import types as t
@@ -33,6 +35,7 @@ from rulewright.tui.rows import Rows
 from rulewright.tui.workspace import Workspace
 
 _T = TypeVar("_T")
+_ROOMY = 50
 _SIGNS = {True: ("✓ ", "bold green"), False: ("✗ ", "red"), None: ("  ", "")}
 
 
@@ -57,8 +60,8 @@ same way are led where you went. Backspace goes back, and so does a click on the
 """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "ask", "Search", tooltip="Type words to search for"),
-        Binding("y,plus", "judge(True)", "Yes", tooltip="Mark this document relevant, or take the mark back"),
-        Binding("n,minus", "judge(False)", "No", tooltip="Mark this document not relevant, or take the mark back"),
+        Binding("y", "judge(True)", "Yes", tooltip="Mark this document relevant, or take the mark back"),
+        Binding("n", "judge(False)", "No", tooltip="Mark this document not relevant, or take the mark back"),
         Binding("i", "improve", "Improve", tooltip="Search again, with what the marks teach"),
         Binding("l", "learn", "Learn", tooltip="Learn rules for a topic from the marks"),
         Binding("t", "topic", "Topic", tooltip="Search by a topic of the knowledge base"),
@@ -164,7 +167,7 @@ same way are led where you went. Backspace goes back, and so does a click on the
 
         def line(place: int) -> Text:
             hit = view.hits[place]
-            score = f"{hit.score:.2f} " * (view is not self.browser.history[0] and view.feedback is not None)
+            score = f"{hit.score:.2f} " * (view.feedback is not None)
             return Text.assemble(
                 literal(*_SIGNS[marks.get(hit.id)]), literal(score, "dim"), literal(headline(hit.document))
             )
@@ -189,6 +192,9 @@ same way are led where you went. Backspace goes back, and so does a click on the
         self._reader.border_title = literal(document.id)
         fields = (f"{name}: {' '.join(value.split())}" for name, value in document.fields.items())
         self._reader.border_subtitle = literal(listing(fields, 4))
+        if not view.topic:  # A learned query has dozens of words, and those that the document has matter most.
+            steps = sorted(how.children, key=lambda step: step.status is Status.FAILS)
+            how.children = [replace(step, note=step.note * (self._why.size.width >= _ROOMY)) for step in steps]
         self._why.explain("Why", how)
 
     def _say(self, words: str) -> None:
@@ -231,17 +237,23 @@ same way are led where you went. Backspace goes back, and so does a click on the
 
     # ---- Judging
 
-    @work
-    async def action_judge(self, is_relevant: bool) -> None:
-        async with self._turn:
-            view, place = self._view, self._found.cursor
-            if place is None:
-                return
-            id_ = view.hits[place].id
+    def action_judge(self, is_relevant: bool) -> None:
+        """The cursor moves on at once, so that quick typing marks the documents that were meant."""
+        feedback, place = self._view.feedback, self._found.cursor
+        if feedback is None:
+            self._say("Search for something first. A document is relevant to a query.")
+        elif place is not None:
+            id_ = self._view.hits[place].id
             verdict = "unmark" if self._marks.get(id_) is is_relevant else "relevant" if is_relevant else "irrelevant"
-            if await self._work(lambda: self.browser.judging().judge(**{verdict: [id_]}) or True):
-                self._show_found(place + (verdict != "unmark" and self._found.has_focus))
-                self._turn_to(self._found.cursor or 0)
+            self._record(partial(feedback.judge, **{verdict: [id_]}))
+            if verdict != "unmark" and self._found.has_focus:
+                self._found.action_move(1)
+
+    @work
+    async def _record(self, judge: Callable[[], None]) -> None:
+        async with self._turn:
+            await self._work(judge)
+            self._show_found(self._found.cursor)
 
     def action_improve(self) -> None:
         self._go(self.browser.improve, self._found)
@@ -257,9 +269,8 @@ same way are led where you went. Backspace goes back, and so does a click on the
 
     @work
     async def action_learn(self) -> None:
-        from rulewright.authoring.topics import topic_name
-
-        view, workspace = self._view, self._workspace
+        async with self._turn:  # The last mark may still be on its way to the file.
+            view, workspace = self._view, self._workspace
         feedback, before = view.feedback, workspace.knowledge
         if feedback is None or not feedback.query.judged.relevant:
             self._say("Mark some documents relevant first, with y.")

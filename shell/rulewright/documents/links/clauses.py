@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,16 +15,16 @@ from rulewright.text.words import words
 PAUSE = -1
 """Stands for punctuation, and for the end of a sentence."""
 
-_PUNCTUATION = re.compile(r"--|^-$|[,.:;!?()\[\]{}|\u2013\u2014\u2026\u3001\u3002\uff0c\uff1a\uff1b\u060c]")
+_PUNCTUATION = re.compile(r"--| - |[,.:;!?()\[\]{}|\u2013\u2014\u2026\u3001\u3002\uff0c\uff1a\uff1b\u060c]")
+_ASCII = bytes(ord("w" if c.isalnum() else "," if _PUNCTUATION.match(c) else " ") for c in map(chr, range(256)))
 _AT_ONCE = 2000
 
 
-class _Shapes(dict[str, bytes]):
-    """What stands between two spaces, as a w for each word and a comma for each mark. Most of them recur."""
-
-    def __missing__(self, chunk: str) -> bytes:
-        self[chunk] = b",".join(b"w" * len(words(part)) for part in _PUNCTUATION.split(chunk))
-        return self[chunk]
+def _shapes(text: str) -> Iterator[bytes]:
+    """The text with a run of w for each word and a comma for each mark: first the quick way, if there is one."""
+    if text.isascii():
+        yield b" " + text.replace("'", "").replace("--", ",").replace(" - ", ",").encode().translate(_ASCII)
+    yield b",".join(b" w" * len(words(clause)) for clause in _PUNCTUATION.split(text))
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Clauses:
     """A document is read when it is first needed, so nothing has to be built, or kept in step with the index."""
 
     def __init__(self, index: Index) -> None:
-        self._index, self._shapes = index, _Shapes()
+        self._index = index
         self._read: dict[int, Array] = {}
 
     def stream(self, documents: Array) -> Stream:
@@ -66,7 +67,9 @@ class Clauses:
         indexed = [self._index.tokens(number) for number in numbers]
         shapes = [self._shape(number, own) for number, own in zip(numbers, indexed, strict=True)]
         tokens = np.concatenate(indexed, dtype=np.int32)
-        is_word = np.frombuffer(b"".join(shapes) + b",", np.uint8) == ord("w")
+        letters = np.frombuffer(b"".join([b" ", *shapes, b","]), np.uint8)
+        signs = letters[1:][(letters[1:] != letters[:-1]) & (letters[1:] != ord(" "))]
+        is_word = signs == ord("w")
         before_marks = np.flatnonzero(tokens != PAUSE)[~is_word[1:][is_word[:-1]]] + 1
         before_marks = before_marks[tokens[before_marks] != PAUSE]
         ends = starts_of(list(map(len, indexed)))[1:-1]
@@ -74,7 +77,7 @@ class Clauses:
         self._read.update(zip(numbers, parts, strict=True))
 
     def _shape(self, number: int, tokens: Array) -> bytes:
-        shape = b"".join(map(self._shapes.__getitem__, self._index.document(number).whole.split()))
         count = int(np.count_nonzero(tokens != PAUSE))
+        shapes = _shapes(self._index.document(number).whole)
         # Should a sentence have been ended inside a word, the ends of sentences are the only pauses.
-        return shape if shape.count(b"w") == count else b"w" * count
+        return next((own for own in shapes if own.count(b" w") + own.count(b",w") == count), b" w" * count)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -85,8 +85,9 @@ class ConceptualIndex:
         order = np.lexsort((pairs.firsts, sizes))
         keys, closest, kinds = np.unique(keys[order], return_index=True, return_inverse=True)
         documents = stream.documents_at(pairs.firsts[order])
-        formed = np.unique(kinds[pairs.is_nearest[order]])
-        counts = np.bincount(np.unique(kinds * len(self.index) + documents) // len(self.index))[formed]
+        formed = np.flatnonzero(np.bincount(kinds[pairs.is_nearest[order]]))
+        meetings = np.sort(kinds * len(self.index) + documents)
+        counts = np.bincount(meetings[np.diff(meetings, prepend=-1) > 0] // len(self.index))[formed]
         shown = order[closest[formed]]
         columns = counts, documents[closest[formed]], stream.words_before(pairs.firsts[shown]), sizes[shown]
         rows = np.column_stack([*np.divmod(keys[formed], len(stems)), *columns]).tolist()
@@ -94,7 +95,7 @@ class ConceptualIndex:
 
     def documents(self, concept: Concept) -> tuple[Array, Array]:
         """The documents that have a concept, and how often each has it."""
-        candidates = reduce(np.intersect1d, (self.index.postings(stem)[0] for stem in concept))
+        candidates = reduce(partial(np.intersect1d, assume_unique=True), (self.index.postings(stem)[0] for stem in concept))
         stream = self._clauses.stream(candidates)
         documents, counts = np.unique(stream.documents_at(self._occurrences(concept, stream)[0]), return_counts=True)
         return documents, counts

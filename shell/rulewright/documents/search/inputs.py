@@ -27,6 +27,7 @@ from rulewright.tables.inputs import is_lenient, read_input
 from rulewright.tables.reading import Reading
 from rulewright.tables.survey import Marked
 from rulewright.tables.table import Table
+from rulewright.text.languages import ENGLISH
 from rulewright.text.search import holds
 
 
@@ -50,7 +51,9 @@ class Inputs:
         self.zones = self._zones(wanted)
         """The inputs that stand for the title or the text."""
         self.fields = {own.index: self._field(own) for own in wanted if own.index not in self.zones}
-        self.notes: list[str] = self._table.notes if "_table" in vars(self) else []
+        self.notes = list(self._table.notes) if "_table" in vars(self) else []
+        if index.language != ENGLISH:
+            self.notes.append(f"Words match as in the index ({index.language}), where run would take them as English.")
 
     def _zones(self, wanted: list[Attribute]) -> dict[int, Zone]:
         """The text goes by `text`, `body` or its column's name, or else is the one text input that is not a field."""
@@ -71,7 +74,15 @@ class Inputs:
         stored = [own or "{}" for segment in index.segments for own in segment.column(segment.fields)]
         rows = json.loads(f"[{','.join(stored)}]")
         columns = {"id": index.ids, "title": self._texts(Zone.TITLE)}
-        columns |= {name: [row.get(name) for row in rows] for name in {name: 0 for row in rows for name in row}}
+        # One source's Year is another's year.
+        spellings: dict[str, list[str]] = {}
+        for name in {name: 0 for row in rows for name in row}:
+            spellings.setdefault(fold(name), []).append(name)
+        for first, *others in spellings.values():
+            cells = [row.get(first) for row in rows]
+            for other in others:
+                cells = [cell or row.get(other) for cell, row in zip(cells, rows, strict=True)]
+            columns[first] = cells
         frame = pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
         return _Fields(str(index.folder), frame, self._reading, ids=index.ids)
 

@@ -22,6 +22,8 @@ _LEVEL = 1.25
 """A parent is on a higher level: it is in this many times as many documents as its child, or more."""
 _CHANCE = 0.01
 """How likely it may be that chance alone would bring a term so close to any other."""
+_DOUBT = 10
+"""A term in this many documents gets half the credit for its repeats."""
 _RELATED = 0.5
 """The cohesion at which two terms of one level are related."""
 
@@ -32,7 +34,7 @@ class Building:
     min_documents: int = 3
     cohesion: float = 0.2
     """What makes a phrase of two words that stand side by side."""
-    coverage: float = 0.6
+    coverage: float = 0.4
     """The share of a term's documents that its parent must be in."""
 
     def __post_init__(self) -> None:
@@ -64,7 +66,7 @@ def build(texts: Iterable[str], settings: Building, language: str = ENGLISH) -> 
             for parent in others[is_broader & (closeness == closeness[is_broader].max(initial=0))]:
                 draft.place(names[child], names[parent])
         for other in others[~is_higher & (others < child) & (closeness >= _RELATED)]:
-            if other != keyword:
+            if set(names[other].split()).isdisjoint(names[child].split()):
                 draft.links.append(Link(names[other], RELATED, names[child]))
     return draft.finish()
 
@@ -78,7 +80,7 @@ def _index_terms(usage: Usage, settings: Building) -> Array:
     documents, frequencies = usage.occurs.shape[0], usage.frequencies
     terms = np.flatnonzero((frequencies >= settings.min_documents) & (frequencies < documents) & usage.is_term)
     by_chance = documents * -np.expm1(-usage.totals[terms] / documents)
-    merit = np.log(by_chance / frequencies[terms]).clip(0) * np.log1p(frequencies[terms])
+    merit = np.log(by_chance / frequencies[terms]).clip(0) * frequencies[terms] / (frequencies[terms] + _DOUBT)
     kept = terms[np.lexsort((-frequencies[terms], -merit))[: settings.terms]]
     return np.array(sorted(kept, key=lambda term: (-frequencies[term], usage.names[term])), np.int64)
 

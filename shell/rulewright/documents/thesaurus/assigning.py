@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -16,11 +16,12 @@ from scipy import sparse
 
 from rulewright.documents.index import Index
 from rulewright.documents.index.arrays import Array, map_arrays, spans, starts_of, write_arrays
-from rulewright.documents.index.folder import SEGMENTS, refusal
+from rulewright.documents.index.folder import SEGMENTS
+from rulewright.documents.reading import Document
 from rulewright.documents.thesaurus.indexer import Indexer
-from rulewright.documents.thesaurus.model import Thesaurus
+from rulewright.documents.thesaurus.model import Thesaurus, ThesaurusError
 from rulewright.documents.thesaurus.queries import split_qualifiers
-from rulewright.errors import FileError, suggest
+from rulewright.errors import FileError, Problem, suggest
 from rulewright.files import cache_file
 from rulewright.language.spelling import fold
 
@@ -41,15 +42,13 @@ def batches(texts: Iterable[str]) -> Iterator[list[str]]:
     yield batch
 
 
-def count_concepts(indexer: Indexer, texts: Iterable[str], progress: Callable[[int], None] | None = None) -> Any:
+def count_concepts(indexer: Indexer, texts: Iterable[str]) -> Any:
     """How often each text (a row) has each concept (a column), as a sparse matrix."""
     blocks = []
     for batch in batches(texts):
         stream = indexer.scanner.scan(batch)
         found = indexer.find(stream)
         blocks.append(matrix(stream.texts[found.firsts], found.concepts, len(batch), len(indexer.names)))
-        if progress:
-            progress(len(batch))
     return sparse.vstack(blocks, "csr")
 
 
@@ -59,14 +58,14 @@ def matrix(rows: Array | Sequence[int], columns: Array | Sequence[int], height: 
     return sparse.csr_array((np.ones(len(rows), np.int32), places), (height, width))
 
 
-def indexed_concepts(index: Index, indexer: Indexer, progress: Callable[[int], None] | None = None) -> Any:
+def indexed_concepts(index: Index, indexer: Indexer) -> Any:
     """`count_concepts` for an index. The last result for each index is kept in the user's cache."""
     file, stamp = cache_file("concepts", str(index.folder.resolve())), _stamp(index, indexer)
     with suppress(OSError, ValueError, LookupError, TypeError):
         if file and bytes((kept := map_arrays(file))["stamp"]) == stamp:
             parts = tuple(kept[name].copy() for name in ("data", "indices", "indptr"))
             return sparse.csr_array(parts, (len(index), len(indexer.names)))
-    counts = count_concepts(indexer, (document.whole for document in index), progress)
+    counts = count_concepts(indexer, (document.whole for document in index))
     with suppress(FileError):
         if file:
             arrays = {name: getattr(counts, name) for name in ("data", "indices", "indptr")}
@@ -132,12 +131,12 @@ class GivenTerms:
         return matrix([heading.document for heading in self.headings], columns, self.documents, len(thesaurus.concepts))
 
 
-def field_terms(index: Index, name: str) -> list[list[str]]:
+def field_terms(documents: Iterable[Document], name: str) -> list[list[str]]:
     """The terms in one field of each document: a JSON list, or parted by semicolons, bars or line breaks."""
-    fields = [document.fields for document in index]
+    fields = [document.fields for document in documents]
     known = list(dict.fromkeys(key for own in fields for key in own))
     if not (keys := [key for key in known if fold(key) == fold(name)]):
-        raise refusal(index.folder, f"no document has the field {name}", suggest(name, known))
+        raise ThesaurusError(Problem(f"no document has the field {name}", hint=suggest(name, known)))
     return [[term for key in keys for term in _terms(own.get(key, ""))] for own in fields]
 
 

@@ -92,7 +92,9 @@ def _companions(occurs: Any) -> Iterator[tuple[int, Array, Array]]:
     for start in range(0, terms, 1000):
         block = (by_term[start : start + 1000] @ occurs).tocoo()
         own, others, joint = block.row + start, block.col, block.data
-        is_sure = (own != others) & (_surprise(joint, frequencies[own], frequencies[others], documents) > np.log(terms / _CHANCE))
+        is_sure = (own != others) & (
+            _surprise(joint, frequencies[own], frequencies[others], documents) > np.log(terms / _CHANCE)
+        )
         order = np.flatnonzero(is_sure)[np.lexsort((others[is_sure], own[is_sure]))]
         bounds = np.searchsorted(own[order], np.arange(start, min(terms, start + 1000) + 1))
         for term, (first, last) in enumerate(pairwise(bounds), start):

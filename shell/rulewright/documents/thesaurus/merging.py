@@ -23,7 +23,7 @@ class Placing(NamedTuple):
 
 
 class Conflict(NamedTuple):
-    """The second thesaurus gives a concept a parent that it did not lie under in the first."""
+    """Each thesaurus gives a concept a parent that it does not lie under in the other."""
 
     concept: str
     first: tuple[str, ...]
@@ -71,10 +71,17 @@ def merge(
         own = incoming[name]
         concepts[name] = own._replace(name=name, synonyms=other_words(name, (own.name, *own.synonyms)))
         report.new_is_a += [Placing(name, parent) for parent in own.parents]
-    for name, _, _ in report.coincident:
+    for name, other, _ in report.coincident:
         concepts[name] = _combined(concepts[name], incoming[name], report)
-        if incoming[name].parents != concepts[name].parents:
-            _add_parents(name, incoming[name].parents, first, concepts, graft, report)
+        had, proposed = first.concepts[name].parents, incoming[name].parents
+        if further := [parent for parent in proposed if parent not in had]:
+            ancestors = set(first.broader(name))
+            if not ancestors.issuperset(further) and set(had).difference(map(names.get, second.broader(other))):
+                report.conflicts.append(Conflict(name, had, proposed))
+            report.implied_is_a += [Placing(name, parent) for parent in further if parent in ancestors]
+            for parent in further if not graft else ():
+                if parent not in ancestors:
+                    _place(name, parent, concepts, report)
     links = [Link(names[a], label, names[b]) for a, label, b in second.links if a in names and b in names]
     merged = Thesaurus(concepts, _merged_links(first.links, links, report), first.title)
     for word in dict.fromkeys(word for concept in incoming.values() for word in concept.synonyms):
@@ -157,30 +164,17 @@ def _combined(ours: Concept, theirs: Concept, report: MergeReport) -> Concept:
     return ours._replace(synonyms=synonyms, identifier=identifier, definition=definition)
 
 
-def _add_parents(
-    name: str,
-    parents: tuple[str, ...],
-    first: Thesaurus,
-    concepts: dict[str, Concept],
-    graft: bool,
-    report: MergeReport,
-) -> None:
-    had = first.concepts[name].parents
-    further = [parent for parent in parents if parent not in had]
-    ancestors = set(first.broader(name)) if further else set()
-    if had and not ancestors.issuperset(further):
-        report.conflicts.append(Conflict(name, had, parents))
-    for parent in further:
-        if parent in ancestors:
-            report.implied_is_a.append(Placing(name, parent))
-        elif name in (below := trails(parent, lambda other: concepts[other].parents)):
-            way = [name]
-            while way[-1] != parent:
-                way.append(below[way[-1]])
-            report.cycles.append([name, *reversed(way)])
-        elif not graft:
-            concepts[name] = concepts[name]._replace(parents=(*concepts[name].parents, parent))
-            report.new_is_a.append(Placing(name, parent))
+def _place(name: str, parent: str, concepts: dict[str, Concept], report: MergeReport) -> None:
+    """Give a concept a further parent, unless that lies under it."""
+    below = trails(parent, lambda other: concepts[other].parents)
+    if name in below:
+        way = [name]
+        while way[-1] != parent:
+            way.append(below[way[-1]])
+        report.cycles.append([name, *reversed(way)])
+    else:
+        concepts[name] = concepts[name]._replace(parents=(*concepts[name].parents, parent))
+        report.new_is_a.append(Placing(name, parent))
 
 
 def _merged_links(ours: Iterable[Link], theirs: Iterable[Link], report: MergeReport) -> tuple[Link, ...]:

@@ -120,6 +120,16 @@ class Thesaurus:
     def broader(self, name: str, levels: int | None = None) -> list[str]:
         return reach(name, lambda other: self.concepts[other].parents, levels)
 
+    def under(self, name: str) -> Thesaurus:
+        """A microthesaurus: one concept and all that lies under it."""
+        kept = {name, *self.narrower(name)}
+        concepts = {
+            other: concept._replace(parents=tuple(p for p in concept.parents if p in kept), also_top=False)
+            for other, concept in self.concepts.items()
+            if other in kept
+        }
+        return Thesaurus(concepts, tuple(link for link in self.links if {link.source, link.target} <= kept), name)
+
 
 def reach(start: str, following: Callable[[str], Sequence[str]], steps: int | None = None) -> list[str]:
     """All that is so many steps from the start, or fewer, nearest first."""

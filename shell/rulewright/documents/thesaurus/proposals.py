@@ -72,7 +72,9 @@ def unmatched_phrases(texts: Iterable[str], indexer: Indexer, min_documents: int
         is_modified = (before >= 0) & (stream.groups[before] == stream.groups[found.lasts]) & ~stream.is_stop[before]
         is_modified &= found.words == found.lasts - before
         seen = set()
-        for concept, first, last in zip(*(own[is_modified].tolist() for own in (found.concepts, before, found.lasts)), strict=True):
+        for concept, first, last in zip(
+            *(own[is_modified].tolist() for own in (found.concepts, before, found.lasts)), strict=True
+        ):
             key = (int(stream.codes[first]), concept)
             uses[key] += 1
             seen.add((int(stream.texts[first]), key))

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import NamedTuple
 
 from rulewright.documents.thesaurus.assigning import GivenTerms, marks, matrix
-from rulewright.documents.thesaurus.model import Link, Thesaurus
+from rulewright.documents.thesaurus.model import Link
 from rulewright.documents.thesaurus.usage import cohesion
 from rulewright.language.spelling import fold
 
@@ -36,7 +35,9 @@ def implied_links(
     kept = (joint.data >= min_documents) & (closeness >= least_cohesion)
     allowed = {(fold(one), fold(other)) for one, other in pairs}
     found = []
-    for row, column, documents, strength in zip(joint.row[kept], joint.col[kept], joint.data[kept], closeness[kept], strict=True):
+    for row, column, documents, strength in zip(
+        joint.row[kept], joint.col[kept], joint.data[kept], closeness[kept], strict=True
+    ):
         (source, label), (target, partner) = headings[row], headings[column]
         if source != target and ((fold(label), fold(partner)) in allowed if allowed else label != partner):
             found.append(Evidence(Link(source, label, target), partner, int(documents), round(float(strength), 4)))
@@ -44,7 +45,3 @@ def implied_links(
     for evidence in sorted(found, key=lambda own: (-own.cohesion, -own.documents, own)):
         best.setdefault(evidence.link, evidence)
     return list(best.values())
-
-
-def with_links(thesaurus: Thesaurus, found: list[Evidence]) -> Thesaurus:
-    return replace(thesaurus, links=tuple(sorted({*thesaurus.links, *(evidence.link for evidence in found)})), notes=())

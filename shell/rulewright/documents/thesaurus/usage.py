@@ -62,7 +62,9 @@ def count_usage(texts: Iterable[str], language: str, least_cohesion: float, leas
     starts = np.flatnonzero(is_joined & is_word[codes] & is_word[np.roll(codes, -1)])
     pairs, of_pair, uses = np.unique(_paired(codes, starts), return_inverse=True, return_counts=True)
     firsts, lasts = pairs >> 32, pairs & 0xFFFFFFFF
-    is_phrase = (uses >= least_uses) & (firsts != lasts) & (cohesion(uses, totals[firsts], totals[lasts]) >= least_cohesion)
+    is_phrase = (
+        (uses >= least_uses) & (firsts != lasts) & (cohesion(uses, totals[firsts], totals[lasts]) >= least_cohesion)
+    )
     starts, phrases = starts[is_phrase[of_pair]], (np.cumsum(is_phrase) - 1)[of_pair[is_phrase[of_pair]]]
     for own in _spellings(phrases, _paired(forms, starts), int(is_phrase.sum())):
         words.append([f"{scanner.forms[pair >> 32]} {scanner.forms[pair & 0xFFFFFFFF]}" for pair in own])

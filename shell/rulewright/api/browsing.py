@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -66,8 +66,10 @@ class View:
 
 
 class Browser:
-    def __init__(self, collection: Collection) -> None:
+    def __init__(self, collection: Collection, **method: Any) -> None:
+        """The keywords say how to search, as for `Collection.search`."""
         self.collection, self._index = collection, collection.index
+        self._searcher = collection.searcher(**method)
         everything = Hits(self._index, np.ones(len(collection)), LISTED, _Unasked(self._index, Query({})))
         self.history = [View("All documents", everything)]
 
@@ -112,8 +114,9 @@ class Browser:
         return self._searched(Feedback(self.collection, words))
 
     def _searched(self, feedback: Feedback) -> View:
-        hits, query = feedback.search(LISTED), feedback.query
-        return self._go(View(query.words + ", improved" * query.is_learned, hits, feedback, notes=tuple(hits.notes)))
+        hits, heading = self._searcher.search(feedback.query.words, LISTED), feedback.query.words
+        notes = tuple(own for own in hits.notes if own not in hits.influences)
+        return self._go(View(heading + ", improved" * feedback.query.is_learned, hits, feedback, notes=notes))
 
     def improve(self) -> View:
         """Search again with what the judgements teach, from the first document that has not been judged."""

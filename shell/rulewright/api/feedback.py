@@ -8,14 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from rulewright.api.documents import Collection
-from rulewright.api.hits import Hits, QueryReasons
+from rulewright.api.hits import Hit, Hits
 from rulewright.api.knowledge_base import KnowledgeBase, load, loads
 from rulewright.api.revised import Revised
 from rulewright.documents.errors import DocumentError
-from rulewright.documents.feedback import Descriptions, Judged, LearnedQuery, informed, learned_queries
+from rulewright.documents.feedback import Descriptions, Judged, LearnedQuery, learned_queries
 from rulewright.documents.feedback.naming import topic_name
 from rulewright.documents.runs import Judgements, read_judgements
-from rulewright.documents.search import Ranking, read_query
 from rulewright.errors import Problem, listing
 from rulewright.files import StrPath
 from rulewright.knowledge.loader import load_program
@@ -29,7 +28,7 @@ class Feedback:
 
     def __init__(self, collection: Collection, words: str | None = None, file: StrPath | None = None) -> None:
         """By default the file is the index's own for these words, which every later search for them uses."""
-        self._index = collection.index
+        self._collection, self._index = collection, collection.index
         if file is None:
             self._open = partial(LearnedQuery.asked, self._index, words or "")
         else:
@@ -72,16 +71,18 @@ class Feedback:
     @property
     def weights(self) -> dict[str, float]:
         """By word, the heaviest first."""
-        terms = sorted(self.query.terms.items(), key=lambda item: -item[1])
+        terms = sorted(self.query.weighted(self.query.asked_for).items(), key=lambda item: -item[1])
         return {self._index.form(stem): weight for stem, weight in terms}
 
-    def search(self, top: int = 10, unjudged: bool = False, **ranking: Any) -> Hits:
-        """With `unjudged`, the documents that have been judged are left out. Further keywords choose the model."""
-        index = self._index
-        query, scores, _ = informed(index, read_query(index, self.query.words), Ranking(**ranking), self.query)
-        if unjudged:
-            scores[[*self.query.judged.relevant, *self.query.judged.irrelevant]] = 0
-        return Hits(index, scores, top, QueryReasons(index, query))
+    def search(self, top: int = 10, **method: Any) -> Hits:
+        """The keywords are those of `Collection.search`."""
+        learned = self.query.path if self.query.path.exists() else True
+        return self._collection.search(self.query.words, top=top, learned=learned, **method)
+
+    def unjudged(self, top: int = 10, **method: Any) -> list[Hit]:
+        """The best documents that have not been judged."""
+        marks = self.query.marks
+        return [hit for hit in self.search(top + len(marks), **method) if hit.id not in marks][:top]
 
     def topic(
         self,

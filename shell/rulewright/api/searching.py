@@ -75,7 +75,6 @@ class Searcher:
     def __init__(self, index: Index, method: Method) -> None:
         self.index, self.method = index, method
         self._catalogue = _catalogue(index, method.thesaurus, method) if method.thesaurus else None
-        self._has_learned = method.learned is not False and (method.learned is not True or index.has_learned)
 
     def read(self, text: str, name: str = "query") -> Query:
         is_for_matcher = self.method.model in CONCEPT_MODELS
@@ -90,7 +89,7 @@ class Searcher:
         ranking = Ranking(method.model, DEFAULT_P if method.p is None else method.p)
         if catalogue:
             query = catalogue.explode(query, 1 if method.broaden else None)
-        if not self._has_learned:
+        if method.learned is False or (method.learned is True and not index.has_learned):
             return Hits(index, ranking.scores(index, query), top, QueryReasons(index, query))
         from rulewright.documents.feedback import LearnedQuery, informed
 

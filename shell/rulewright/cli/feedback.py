@@ -69,7 +69,7 @@ def query(forget: bool, top: int, as_json: bool, **judging: Any) -> None:
 
     feedback = _judged(**judging)
     (feedback.forget if forget else feedback.improve)()
-    hits, (words, relevant, irrelevant) = feedback.search(top, unjudged=True), feedback.query.judged
+    hits, (words, relevant, irrelevant) = feedback.unjudged(top), feedback.query.judged
     if as_json:
         counts = {"relevant": len(relevant), "irrelevant": len(irrelevant)}
         found = {"weights": feedback.weights, "hits": [hit.to_dict() for hit in hits]}

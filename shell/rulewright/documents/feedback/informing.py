@@ -27,7 +27,10 @@ def informed(index: Index, query: Query, ranking: Ranking, learned: LearnedQuery
     notes, asked = [], query.terms
     learned = learned or (LearnedQuery.asked(index, query.text) if words(query.text) else None)
     if learned and learned.is_learned:
-        query = replace(query, terms=learned.terms, pairs=())
+        _, relevant, irrelevant = learned.judged
+        query = replace(
+            query, terms=learned.weighted(asked), pairs=(), relevant=(*relevant,), irrelevant=(*irrelevant,)
+        )
         notes.append(f"Used the weights in {learned.path}.")
     descriptions, plain = Descriptions.of(index), ranking.scores(index, query)
     scores = descriptions.raised(plain, asked)

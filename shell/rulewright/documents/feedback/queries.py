@@ -11,7 +11,7 @@ from rulewright.documents.errors import DocumentError
 from rulewright.documents.feedback.rocchio import moved
 from rulewright.documents.index import Index
 from rulewright.documents.ledger import Kind, Ledger
-from rulewright.documents.search import read_query
+from rulewright.documents.search import Terms, read_query
 from rulewright.documents.significance import spelling
 from rulewright.errors import Problem
 from rulewright.text.words import words
@@ -87,11 +87,14 @@ class LearnedQuery:
         return bool(self._weights())
 
     @property
-    def terms(self) -> dict[str, float]:
-        """What to search with. A person's weights come before learned ones, and those before the plain words."""
-        found = dict(read_query(self.index, self.words).terms)
+    def asked_for(self) -> Terms:
+        return read_query(self.index, self.words).terms
+
+    def weighted(self, terms: Terms) -> dict[str, float]:
+        """What to search with. A person's weights come before learned ones, and those before the plain terms."""
+        found = dict(terms)
         if learned := self._weights(learned=True):
-            # A word that no document had at the time of learning still counts for as much as the lightest other.
+            # A term that a thesaurus has added, or that no document had, counts for as much as the lightest other.
             found = dict.fromkeys(found, min(filter(None, learned.values()), default=1.0)) | learned
         return {stem: weight for stem, weight in (found | self._weights(learned=False)).items() if weight}
 
@@ -108,8 +111,7 @@ class LearnedQuery:
     def improve(self) -> None:
         """Learn the weights afresh from all the judgements, so that their order makes no difference."""
         _, relevant, irrelevant = self.judged
-        asked = dict(read_query(self.index, self.words).terms)
-        self._learn(moved(self.index, asked, relevant, irrelevant) if relevant or irrelevant else {})
+        self._learn(moved(self.index, self.asked_for, relevant, irrelevant) if relevant or irrelevant else {})
 
     def forget(self) -> None:
         """Drop the learned weights. The judgements stay."""

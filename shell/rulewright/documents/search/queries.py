@@ -32,6 +32,9 @@ class Query:
     search: s.Node | None = None
     """For a STAIRS query, what must hold."""
     text: str = ""
+    relevant: tuple[int, ...] = ()
+    irrelevant: tuple[int, ...] = ()
+    """The documents that a reader has judged, by their numbers."""
 
 
 def read_query(index: Index, text: str, syntax: Syntax = "auto", name: str = "query") -> Query:

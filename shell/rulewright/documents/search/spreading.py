@@ -25,6 +25,8 @@ POOL, NEIGHBOURS, NEIGHBOUR_SHARE = 1000, 10, 0.5
 """Among so many documents, each takes this share of its activation from so many that are most like it."""
 LEAD, LEAD_SHARPNESS = 0.5, 16
 """A document that fits the query's own words best, or nearly, keeps this much more. It may be the only answer."""
+JUDGED, LIKENESS_SHARE = 1.3, 0.4
+"""A relevant document holds this activation, where the best other has 1. Likeness to such documents has this share."""
 _LONGEST_READ = 10_000
 """A long document is likened to others by so many of its opening words."""
 
@@ -33,9 +35,27 @@ def spread(index: Index, query: Query) -> Array:
     direct = _scaled(bm25(index, query.terms) + PAIR_WEIGHT * bm25_of_pairs(index, query.pairs))
     if not direct.any():
         return direct
+    if query.relevant:
+        return _from_the_judged(index, direct, query)
     through_words = _scaled(bm25(index, _words_of_the_best(index, direct, query.terms)))
     activation = _shared_with_neighbours(index, (1 - WORD_SHARE) * direct + WORD_SHARE * through_words)
     return _scaled(_scaled(activation) + LEAD * direct**LEAD_SHARPNESS)
+
+
+def _from_the_judged(index: Index, direct: Array, query: Query) -> Array:
+    """A reader has said which documents are the sources, so there is no need to guess."""
+
+    def held(activation: Array) -> Array:
+        activation = activation.copy()
+        activation[[*query.relevant, *query.irrelevant]] = 0
+        activation = _scaled(activation)
+        activation[list(query.relevant)], activation[list(query.irrelevant)] = JUDGED, np.finfo(np.float32).tiny
+        return activation
+
+    pool, likeness = best(direct, POOL), np.zeros(len(index))
+    likeness[pool] = _vectors(index, pool) @ _vectors(index, np.array(query.relevant)).sum(axis=0)
+    activation = held((1 - LIKENESS_SHARE) * held(direct) + LIKENESS_SHARE * held(likeness))
+    return _scaled(held(_shared_with_neighbours(index, activation)))
 
 
 def _scaled(scores: Array) -> Array:

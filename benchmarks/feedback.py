@@ -114,13 +114,15 @@ def scale(size: int, scratch: Path) -> Iterator[str]:
     yield timed("open the network", lambda: browser.network)
     for rank in (10_000, 1000, 100, 0):
         word, browser = language.roots[rank], Browser(collection)
-        yield timed(f"pick a word of {len(collection.index.postings(word)[0]):,} documents", partial(browser.pick, word))
+        yield timed(
+            f"pick a word of {len(collection.index.postings(word)[0]):,} documents", partial(browser.pick, word)
+        )
         if rank == 1000:
             yield timed("follow its first link", partial(browser.follow, browser.view.links[0].concept))
     yield timed("cluster", partial(getattr, browser, "clusters"))
 
 
-def _judged(folder: Path, scratch: Path) -> Judged:
+def read_judged(folder: Path, scratch: Path) -> Judged:
     judgements = read_judgements(folder / "qrels.tsv")
     texts = read_queries(folder / "queries.jsonl")
     queries = {id_: text for id_, text in texts.items() if id_ in judgements}
@@ -131,7 +133,9 @@ PARTS = {"weights": weights, "topics": topics, "descriptions": descriptions}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Scores what is learned from judgements, and times links and clusters.")
+    parser = argparse.ArgumentParser(
+        description="Scores what is learned from judgements, and times links and clusters."
+    )
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}, scale; all by default")
     parser.add_argument("--data", type=Path, default=os.environ.get("RULEWRIGHT_DATA", "."), help="judged collections")
     parser.add_argument("--documents", type=int, nargs="+", default=[10_000, 100_000], help="sizes for scale")
@@ -145,7 +149,7 @@ def main() -> None:
         parser.error("--data must name a folder of collections, each with corpus.jsonl, queries.jsonl and qrels.tsv")
     with TemporaryDirectory() as scratch:
         for folder in folders:
-            own = _judged(folder, Path(scratch))
+            own = read_judged(folder, Path(scratch))
             for line in (line for part in scored for line in part(own)):
                 print(f"{folder.name:<12}{line}", flush=True)
         for size in arguments.documents if "scale" in parts else ():

@@ -22,6 +22,7 @@ from rulewright.documents.significance import significant, spelling
 MOST_LEAVES = 500
 _USUAL_MOST, _SAMPLE, _WORDS = 64, 20_000, 30_000
 _MOST_BRANCHES, _KEYWORDS = 16, 6
+_NOTABLE_STEP = 0.02
 _TRIES, _PASSES = 3, 15
 
 Vectors = Any
@@ -155,8 +156,10 @@ def _branched(centres: Array, groups: list[Array]) -> Cluster:
         return Cluster(groups[0])
     joins = linkage(centres, "average", "cosine")
     reaches = joins[::-1, 2][:_MOST_BRANCHES]
-    branches = 2 if len(groups) == 2 else int(np.argmax(reaches[:-1] - reaches[1:])) + 2
-    sides = cut_tree(joins, branches).ravel()
+    steps = reaches[:-1] - reaches[1:]
+    is_even = len(groups) <= _MOST_BRANCHES and steps.max(initial=0) < _NOTABLE_STEP
+    branches = len(groups) if is_even else int(steps.argmax()) + 2
+    sides = np.arange(branches) if is_even else cut_tree(joins, branches).ravel()
     parts = (np.flatnonzero(sides == side) for side in range(branches))
     children = [_branched(centres[part], [groups[at] for at in part]) for part in parts]
     return Cluster(np.concatenate(groups), children=sorted(children, key=lambda child: -len(child.documents)))

@@ -64,8 +64,8 @@ class Reader(ScrollView, can_focus=True):
         Binding("down", "climb(1)", show=False),
         Binding("pageup", "page(-1)", show=False),
         Binding("pagedown", "page(1)", show=False),
-        Binding("home", "climb(-1_000_000_000)", show=False),
-        Binding("end", "climb(1_000_000_000)", show=False),
+        Binding("home", "end(False)", show=False),
+        Binding("end", "end(True)", show=False),
         Binding("enter", "pick", "Pick", tooltip="See where the word under the cursor leads"),
         Binding("space", "next_mark", "Next match", show=False, tooltip="Go to the next marked word"),
     ]
@@ -160,6 +160,9 @@ class Reader(ScrollView, can_focus=True):
             edge = self._span(row)[step < 0]
             found = next(self._concepts(edge, step), None) or next(self._concepts(edge, -step), self.cursor)
             self._put(min(self._words(self._row(found[0])), key=lambda word: abs(self._column(word[0]) - column)))
+
+    def action_end(self, is_last: bool) -> None:
+        self._put(next(self._concepts(len(self.text), -1) if is_last else self._concepts(0, 1), None))
 
     def action_page(self, step: int) -> None:
         self.action_climb(step * max(1, self.size.height - 1))

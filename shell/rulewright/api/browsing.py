@@ -96,13 +96,13 @@ class Browser:
 
     def back(self, steps: int = 1) -> View:
         del self.history[max(1, len(self.history) - steps) :]
-        return self.view
+        if (view := self.view).trail:  # The links have been used since.
+            view.links = self._links(view.trail, view.walk)
+        return view
 
     def back_to(self, length: int) -> View:
         """To where the trail had so many concepts."""
-        while len(self.view.trail) > length:
-            self.back()
-        return self.view
+        return self.back(next(at for at, view in enumerate(reversed(self.history)) if len(view.trail) <= length))
 
     def _go(self, view: View) -> View:
         self.history.append(view)

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from rulewright.api.hits import Hit, Hits, QueryReasons
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.documents.clusters import Cluster
 from rulewright.documents.errors import DocumentError
+from rulewright.documents.feedback.queries import SUFFIX
 from rulewright.documents.links import Concept, Network
 from rulewright.documents.links.concepts import concept_in
 from rulewright.documents.reading import Document
@@ -64,8 +66,10 @@ class View:
 
 
 class Browser:
-    def __init__(self, collection: Collection) -> None:
+    def __init__(self, collection: Collection, **method: Any) -> None:
+        """The keywords say how to search, as for `Collection.search`."""
         self.collection, self._index = collection, collection.index
+        self._searcher = collection.searcher(**method)
         everything = Hits(self._index, np.ones(len(collection)), LISTED, _Unasked(self._index, Query({})))
         self.history = [View("All documents", everything)]
 
@@ -92,13 +96,13 @@ class Browser:
 
     def back(self, steps: int = 1) -> View:
         del self.history[max(1, len(self.history) - steps) :]
-        return self.view
+        if (view := self.view).trail:  # The links have been used since.
+            view.links = self._links(view.trail, view.walk)
+        return view
 
     def back_to(self, length: int) -> View:
         """To where the trail had so many concepts."""
-        while len(self.view.trail) > length:
-            self.back()
-        return self.view
+        return self.back(next(at for at, view in enumerate(reversed(self.history)) if len(view.trail) <= length))
 
     def _go(self, view: View) -> View:
         self.history.append(view)
@@ -110,8 +114,9 @@ class Browser:
         return self._searched(Feedback(self.collection, words))
 
     def _searched(self, feedback: Feedback) -> View:
-        hits, query = feedback.search(LISTED), feedback.query
-        return self._go(View(query.words + ", improved" * query.is_learned, hits, feedback, notes=tuple(hits.notes)))
+        hits, heading = self._searcher.search(feedback.query.words, LISTED), feedback.query.words
+        notes = tuple(own for own in hits.notes if own not in hits.influences)
+        return self._go(View(heading + ", improved" * feedback.query.is_learned, hits, feedback, notes=notes))
 
     def improve(self) -> View:
         """Search again with what the judgements teach, from the first document that has not been judged."""
@@ -135,9 +140,11 @@ class Browser:
         """Judgements are made for the query that the topic was learned from, or else for the words of its name."""
         hits = self.collection.topic(kb, name, LISTED)
         origin = kb.program.origins.get(kb.program.attribute(hits.name).index)
-        if feedback is None and origin and (file := self._index.learned(origin.data)).suffix == ".query":
+        if feedback is None and origin and (file := self._index.learned(Path(origin.data).name)).suffix == SUFFIX:
             feedback = Feedback(self.collection, file=file) if file.is_file() else None
         feedback = feedback or Feedback(self.collection, name.replace("_", " "))
+        if self.view.topic == name:  # The rules have changed, and their old ranking is nothing to go back to.
+            self.back()
         return self._go(View(f"Topic {name}", hits, feedback, name, notes=tuple(hits.notes)))
 
     def cluster(self, own: Cluster) -> View:

@@ -233,13 +233,20 @@ class Choice(Type):
             yield parent
             parent = self.parents[parent]
 
+    @cached_property
+    def lasts(self) -> tuple[int, ...]:
+        """For each node of a tree, the last that lies under it, or else itself."""
+        lasts = list(range(len(self.parents)))
+        for code in reversed(range(len(lasts))):
+            if (parent := self.parents[code]) is not None:
+                lasts[parent] = max(lasts[parent], lasts[code])
+        return tuple(lasts)
+
     def under(self, codes: Iterable[int]) -> frozenset[int]:
         """These values, and all that lies under them."""
-        covered = set(codes)
-        for code, parent in enumerate(self.parents):
-            if parent in covered:
-                covered.add(code)
-        return frozenset(covered)
+        if not self.parents:
+            return frozenset(codes)
+        return frozenset().union(*(range(code, self.lasts[code] + 1) for code in codes))
 
     def over(self, codes: frozenset[int]) -> frozenset[int]:
         """The nodes that are too general to say whether one of these values holds."""

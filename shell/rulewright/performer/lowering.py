@@ -137,9 +137,8 @@ class Lowering:
         known = ops.all(first.known, second.known)
         if isinstance(type_, t.Choice) and type_.parents:
             # What lies under a node follows it, so a node and its last descendant bound them all.
-            last = tuple(max(type_.under([code])) for code in range(len(type_.values)))
             for upper, lower in ((first.held, second.held), (second.held, first.held)):
-                known = ops.all(known, ops.any(lower <= upper, lower > ops.apply("lookup", upper, last)))
+                known = ops.all(known, ops.any(lower <= upper, lower > ops.apply("lookup", upper, type_.lasts)))
         holds = self.compare(type_, first, node.operator, second)
         return truth_where(ops, known, holds, weakest(ops, [first.certainty, second.certainty]))
 

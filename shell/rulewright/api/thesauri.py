@@ -23,9 +23,14 @@ def read_thesaurus(path: Thesaurus | StrPath, language: str | None = None) -> Th
     return path if isinstance(path, Thesaurus) else formats.read(path, language)
 
 
-def save_thesaurus(thesaurus: Thesaurus, path: StrPath, replace: bool = False, language: str | None = None) -> None:
-    """As rules if the name ends in `.kb`, or as SKOS if in `.ttl`, with its labels tagged as in `language`."""
-    write_new(path, formats.written(thesaurus, formats.format_of(path), language).encode(), replace)
+def save_thesaurus(
+    thesaurus: Thesaurus, path: StrPath, replace: bool = False, language: str | None = None, layout: str | None = None
+) -> None:
+    """As rules if the name ends in `.kb`, or as SKOS if in `.ttl`, with its labels tagged as in `language`.
+
+    The `layout` of rules is "tree", or "facts" for a thesaurus in which very many concepts have several parents.
+    """
+    write_new(path, formats.written(thesaurus, formats.format_of(path), language, layout).encode(), replace)
 
 
 class ExistsError(FileError):

@@ -62,11 +62,11 @@ def _write(path: str, yes: bool, save: Callable[[bool], None]) -> None:
         save(True)
 
 
-def _save(thesaurus: Thesaurus, path: str, yes: bool, language: str | None = None) -> None:
+def _save(thesaurus: Thesaurus, path: str, yes: bool, language: str | None = None, layout: str | None = None) -> None:
     from rulewright.api.thesauri import save_thesaurus
     from rulewright.display.thesauri import summary
 
-    _write(path, yes, lambda replace: save_thesaurus(thesaurus, path, replace, language))
+    _write(path, yes, lambda replace: save_thesaurus(thesaurus, path, replace, language, layout))
     note(f"Wrote {path}: {summary(thesaurus)}.")
 
 
@@ -101,16 +101,19 @@ def show(
 @_thesaurus
 @_output(required=True)
 @click.option("--under", metavar="CONCEPT", help="Only this concept and what lies under it.")
+@click.option("--layout", type=click.Choice(["tree", "facts"]), help="For rules. By default a tree, unless it is huge.")
 @_language
 @_yes
-def convert(thesaurus: str, output: str, under: str | None, language: str | None, yes: bool) -> None:
+def convert(
+    thesaurus: str, output: str, under: str | None, layout: str | None, language: str | None, yes: bool
+) -> None:
     """Write a thesaurus as rules, which can be edited and included, or as SKOS.
 
     Example: rulewright thesaurus convert mtrees.bin --under "Joint Diseases" -o joints.kb
     """
     _check_name(output)
     known = _read(thesaurus, language)
-    _save(known.under(known.find(under)) if under else known, output, yes, language)
+    _save(known.under(known.find(under)) if under else known, output, yes, language, layout)
 
 
 @command.command()

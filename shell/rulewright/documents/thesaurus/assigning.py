@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
-from importlib.metadata import version
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ from rulewright.documents.index import Index
 from rulewright.documents.index.arrays import Array, map_arrays, spans, starts_of, write_arrays
 from rulewright.documents.index.folder import SEGMENTS
 from rulewright.documents.reading import Document
+from rulewright.documents.thesaurus.formats.cache import code_stamp
 from rulewright.documents.thesaurus.indexer import Indexer
 from rulewright.documents.thesaurus.model import Thesaurus, ThesaurusError
 from rulewright.documents.thesaurus.queries import split_qualifiers
@@ -27,7 +27,6 @@ from rulewright.language.spelling import fold
 
 _BATCH = 1 << 20
 """Characters, which bounds the memory that the candidates take."""
-_FORMAT = 1
 _SEPARATOR = re.compile(r"[;|\n]")
 
 
@@ -76,7 +75,7 @@ def indexed_concepts(index: Index, indexer: Indexer) -> Any:
 def _stamp(index: Index, indexer: Indexer) -> bytes:
     """An index that is deleted and made again reuses the names of its segments, so their sizes and times count too."""
     terms = [(concept.name, concept.synonyms) for concept in indexer.thesaurus.concepts.values()]
-    digest = sha256(repr((version("rulewright"), _FORMAT, indexer.settings, terms, index.manifest)).encode())
+    digest = sha256(repr((code_stamp(), indexer.settings, terms, index.manifest)).encode())
     for segment in index.segments:
         with suppress(OSError):
             status = (index.folder / SEGMENTS / segment.name).stat()

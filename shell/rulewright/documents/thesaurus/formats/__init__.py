@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rulewright.documents.thesaurus.drafts import Draft
 from rulewright.documents.thesaurus.formats import mesh, obo
+from rulewright.documents.thesaurus.formats.cache import cached
 from rulewright.documents.thesaurus.formats.rules import read_rules, write_rules
 from rulewright.documents.thesaurus.model import Thesaurus, ThesaurusError
 from rulewright.errors import Place, Problem
@@ -39,29 +40,33 @@ def read(path: StrPath, language: str | None = None) -> Thesaurus:
     data = read_bytes(path, loader.LARGEST_FILE if format_ == "rules" else LARGEST_FILE)
     if data.startswith(b"\x1f\x8b"):
         raise draft.error("is compressed", "unpack it first")
-    text = "" if format_ in ("skos", "edges") else decode(data, draft.file)
     with loader.uncollected():
-        match format_ or next((name for name, looks in _LOOKS.items() if looks.search(text[:20_000])), None):
-            case "rules":
-                read_rules(text, draft)
-            case "mesh":
-                mesh.read_mesh(text, draft)
-            case "obo":
-                obo.read_obo(text, draft)
-            case "skos":
-                require("documents", "reading SKOS")
-                from rulewright.documents.thesaurus.formats.skos import read_skos
+        return cached(path, data, language, lambda: _parse(data, format_, language, draft))
 
-                read_skos(data, draft, language)
-            case "edges":
-                from rulewright.documents.thesaurus.formats.edges import read_edges
-                from rulewright.tables.formats import read_file
-                from rulewright.tables.reading import Reading
 
-                read_edges(read_file(path, Reading()), draft)
-            case _:
-                raise draft.error("is not a thesaurus", "give rules, MeSH trees, SKOS, OBO, or a table of edges")
-        return draft.finish()
+def _parse(data: bytes, format_: str | None, language: str | None, draft: Draft) -> Thesaurus:
+    text = "" if format_ in ("skos", "edges") else decode(data, draft.file)
+    match format_ or next((name for name, looks in _LOOKS.items() if looks.search(text[:20_000])), None):
+        case "rules":
+            read_rules(text, draft)
+        case "mesh":
+            mesh.read_mesh(text, draft)
+        case "obo":
+            obo.read_obo(text, draft)
+        case "skos":
+            require("documents", "reading SKOS")
+            from rulewright.documents.thesaurus.formats.skos import read_skos
+
+            read_skos(data, draft, language)
+        case "edges":
+            from rulewright.documents.thesaurus.formats.edges import read_edges
+            from rulewright.tables.formats import read_file
+            from rulewright.tables.reading import Reading
+
+            read_edges(read_file(draft.file, Reading()), draft)
+        case _:
+            raise draft.error("is not a thesaurus", "give rules, MeSH trees, SKOS, OBO, or a table of edges")
+    return draft.finish()
 
 
 def format_of(path: StrPath) -> str:
@@ -73,10 +78,14 @@ def format_of(path: StrPath) -> str:
     return _SUFFIXES[suffix]
 
 
-def written(thesaurus: Thesaurus, format_: str = "rules", language: str | None = None) -> str:
+def written(
+    thesaurus: Thesaurus, format_: str = "rules", language: str | None = None, layout: str | None = None
+) -> str:
     """`language` tags the labels of SKOS."""
     if format_ == "rules":
-        return write_rules(thesaurus)
+        return write_rules(thesaurus, layout)
+    if layout:
+        raise ThesaurusError("a layout is for rules, not for SKOS")
     if language and not _LANGUAGE.fullmatch(language):
         raise ThesaurusError(Problem(f"{language} is not a language tag", hint="write it like en or pt-BR"))
     require("documents", "writing SKOS")

@@ -11,6 +11,7 @@ from rulewright.api.documents import Collection, open_collection
 from rulewright.documents.index import Index
 from rulewright.documents.index.folder import MANIFEST
 from rulewright.documents.reading import Document
+from rulewright.errors import RulewrightError
 from rulewright.files import StrPath
 from rulewright.text.languages import ENGLISH
 
@@ -37,7 +38,13 @@ class Texts:
         from rulewright.api.indexing import index_documents
 
         with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            collection = index_documents([path], folder)
+            try:
+                collection = index_documents([path], folder)
+            except RulewrightError as error:
+                if "--" not in str(error):
+                    raise
+                advice = f"That is a flag of rulewright index. Index {path} with it, and name the index here."
+                raise type(error)(*error.problems, advice) from None
             assert collection.report is not None
             self.notes += [*collection.report.notes, *map(str, collection.report.unread)]
             return list(collection)

@@ -109,9 +109,12 @@ def concept_distance(thesaurus: Thesaurus | StrPath, query: str, terms: Iterable
     from rulewright.tables.reading import several
 
     known = read_thesaurus(thesaurus)
-    matcher, asked = Matcher(known, slope), concept_query(query, Indexer(known))
+    matcher, indexer = Matcher(known, slope), Indexer(known)
+    asked = concept_query(query, indexer)
     ends = list(dict.fromkeys(known.find(split_qualifiers(term, known)[0]) for term in several(terms)))
     if not asked.minterms:
+        if indexer.concepts(query):
+            raise ThesaurusError("the query is always true or always false")
         raise known.absence(query)
     if not ends:
         raise ThesaurusError("the document needs at least one term")

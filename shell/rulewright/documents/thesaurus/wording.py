@@ -26,18 +26,23 @@ _LETTERS = ("a", "i")
 _PUNCTUATION = re.compile(r"([,;:!?()\[\]{}\"\u2014\u201c\u201d]+|--+|\.+$)")
 _INVERSION = re.compile(r",\s+")
 _UNSPECIFIED = re.compile(r",?\s+\(?NOS\)?$")
-_SIBILANT = re.compile(r"(?<=..[sxz])e$|(?<=[cs]h)e$")
+_NEEDLESS_E = re.compile(r"(?<=..[sxza])e$|(?<=[cs]h)e$")
+_IRREGULAR = {"children": "child", "feet": "foot", "men": "man", "mice": "mouse", "teeth": "tooth", "women": "woman"}
 _ACRONYM = 5
 
 
 def singular(word: str) -> str:
-    """A form that a noun shares with its regular plural. It need not be a word: both "boxes" and "box" give "box"."""
-    word = word.removesuffix("'s")
+    """A form that a noun shares with its plural, Latin ones too. It need not be a word."""
+    word = _IRREGULAR.get(word) or word.removesuffix("'s")
     if len(word) > 4 and word.endswith("ies"):
         return word[:-3] + "y"
     if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
         word = word[:-1]
-    return _SIBILANT.sub("", word) if word.endswith("e") else word
+    if word.endswith("e"):
+        word = _NEEDLESS_E.sub("", word)
+    if len(word) > 6 and word.endswith("sis"):
+        return word[:-2]
+    return word[:-2] + "i" if len(word) > 4 and word.endswith("us") and not word.endswith("ous") else word
 
 
 def uninverted(term: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any, Protocol, overload
 
@@ -99,15 +99,22 @@ class Hit:
 class Hits(Sequence[Hit]):
     """The best documents, best first."""
 
-    def __init__(self, index: Index, scores: Array, top: int, reasons: Reasons) -> None:
+    def __init__(self, index: Index, scores: Array | Callable[[], Array], top: int, reasons: Reasons) -> None:
+        """Scores that can be worked out again are not kept, so that many results take little memory."""
         if top < 0:
             raise DocumentError(f"top cannot be {top}")
-        self._index, self.scores, self._reasons = index, scores, reasons
-        """`scores` has one for every document, in the order of the collection."""
-        self._hits = [self._hit(number) for number in best(scores, top).tolist()]
+        self._index, self._scores, self._reasons = index, scores, reasons
+        every = scores() if callable(scores) else scores
+        self.total = int(np.count_nonzero(every > 0))
+        """How many documents match at all."""
+        numbers = best(every, top)
+        found = zip(numbers.tolist(), every[numbers].astype(float).tolist(), strict=True)
+        self._hits = [Hit(index, number, score, reasons) for number, score in found]
 
-    def _hit(self, number: int) -> Hit:
-        return Hit(self._index, number, float(self.scores[number]), self._reasons)
+    @cached_property
+    def scores(self) -> Array:
+        """One for every document, in the order of the collection."""
+        return self._scores() if callable(self._scores) else self._scores
 
     @overload
     def __getitem__(self, at: int) -> Hit: ...
@@ -121,11 +128,6 @@ class Hits(Sequence[Hit]):
 
     def __repr__(self) -> str:
         return repr(self._hits)
-
-    @property
-    def total(self) -> int:
-        """How many documents match at all."""
-        return int(np.count_nonzero(self.scores > 0))
 
     @property
     def notes(self) -> list[str]:
@@ -144,7 +146,8 @@ class Hits(Sequence[Hit]):
 
     def about(self, id_: str) -> Hit:
         """Any document of the collection, found or not, so that it can be asked `how`."""
-        return self._hit(self._index.number(id_))
+        number = self._index.number(id_)
+        return Hit(self._index, number, float(self.scores[number]), self._reasons)
 
 
 class QueryReasons:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -42,7 +43,7 @@ class Method:
     @classmethod
     def of(cls, keywords: dict[str, Any]) -> Method:
         known = [own.name for own in fields(cls)]
-        for keyword in keywords.keys() - known:
+        for keyword in sorted(keywords.keys() - known):
             raise DocumentError(Problem(f"there is no option {keyword}", hint=suggest(keyword, known)))
         return cls(**keywords)
 
@@ -90,7 +91,7 @@ class Searcher:
         if catalogue:
             query = catalogue.explode(query, 1 if method.broaden else None)
         if method.learned is False or (method.learned is True and not index.has_learned):
-            return Hits(index, ranking.scores(index, query), top, QueryReasons(index, query))
+            return Hits(index, partial(ranking.scores, index, query), top, QueryReasons(index, query))
         from rulewright.documents.feedback import LearnedQuery, informed
 
         own = None if isinstance(method.learned, bool) else LearnedQuery(index, Path(method.learned))

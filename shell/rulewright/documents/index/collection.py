@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -37,6 +36,7 @@ class Index:
             for name, removed in manifest.segments.items()
         ]
         self._firsts = list(accumulate((len(segment.live) for segment in self.segments), initial=0))
+        self._learned = folder / LEARNED
         self.stop_stems = stop_stems(self.language)
         self.memo: dict[Any, Any] = {}
         """For whatever a model works out once for the whole collection."""
@@ -49,11 +49,11 @@ class Index:
 
     def learned(self, name: str) -> Path:
         """The place for a file that must outlive indexing, which never touches it. Its folder may not exist yet."""
-        return self.folder / LEARNED / name
+        return self._learned / name
 
     @property
     def has_learned(self) -> bool:
-        return os.path.isdir(os.path.join(self.folder, LEARNED))  # noqa: PTH112, PTH118  Every search asks.
+        return self._learned.is_dir()
 
     # ---- Documents
 

@@ -18,20 +18,20 @@ _TABLES = (".csv", ".json", ".jsonl", ".ndjson")
 _HEADINGS = {"text", "query"}
 
 
-def read_queries(path: StrPath, encoding: str | None = None) -> dict[str, str]:
+def read_queries(path: StrPath) -> dict[str, str]:
     """Each query's text, by its id. Queries that have no ids are numbered from 1."""
     name = str(path)
-    records = _records(name, encoding)
+    records = _records(name)
     if not records:
         raise DocumentError(Problem("there are no queries here", Place(name)))
     unnamed = f"{Path(name).name}:"
     return {query.id.removeprefix(unnamed): query.whole for query in distinct(records, name)}
 
 
-def _records(name: str, encoding: str | None) -> list[tuple[int, Document]]:
+def _records(name: str) -> list[tuple[int, Document]]:
     data = read_bytes(name)
     if is_text(data) and not is_parquet(data, name) and Path(name).suffix.lower() not in _TABLES:
-        source = Source(name, decode(data, name, encoding))
+        source = Source(name, decode(data, name))
         if is_smart(source.text):
             return list(read_smart(source))
         if is_boolean(source.text):
@@ -43,7 +43,7 @@ def _records(name: str, encoding: str | None) -> list[tuple[int, Document]]:
             if Path(name).suffix.lower() == ".tsv" or any("\t" in line for _, line in lines):
                 return [(at, _pair(line, Place(name, at))) for at, line in lines]
             return [(at, Document(str(number), line)) for number, (at, line) in enumerate(lines, 1)]
-    return list(read_rows(read_file(name, Reading(encoding=encoding)), Roles()))
+    return list(read_rows(read_file(name, Reading()), Roles()))
 
 
 def _pair(line: str, place: Place) -> Document:

@@ -135,7 +135,7 @@ def _write_run(collection: Collection, query: str, given: dict[str, Any]) -> Non
 
 
 def _print_hits(hits: list[Hit], total: int, given: dict[str, Any]) -> None:
-    from rulewright.display.hits import context_lines, hit_lines
+    from rulewright.display.hits import INDENT, context_lines, hit_lines, wrapped
 
     explained = "explain" in given or "why" in given
     if "as_json" in given:
@@ -153,10 +153,12 @@ def _print_hits(hits: list[Hit], total: int, given: dict[str, Any]) -> None:
             console().print(line)
     else:
         for hit in hits:
-            for line in hit_lines(hit, is_plain):
-                console().print(line)
+            head, *excerpt = hit_lines(hit, is_plain)
+            console().print(head)
+            for line in excerpt:
+                console().print(wrapped(line) if console().is_terminal else line, soft_wrap=not console().is_terminal)
             if explained:
-                print_steps(hit.how(), " " * 8)
+                print_steps(hit.how(), " " * INDENT)
     if "why" not in given:
         shown = f"; these are the best {len(hits):,}" * (len(hits) < total)
         note(f"{counted(total, 'document')} found{shown}.")

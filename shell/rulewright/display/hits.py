@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from rich.padding import Padding
 from rich.text import Text
 
 from rulewright.api.hits import Hit
 from rulewright.display.text import literal
 from rulewright.documents.search.contexts import CONTEXT_WIDTH, Piece
+
+INDENT = 8
 
 
 def highlighted(pieces: Iterable[Piece], is_plain: bool = False) -> Text:
@@ -21,7 +24,12 @@ def hit_lines(hit: Hit, is_plain: bool) -> Iterator[Text]:
     head = Text.assemble(literal(f"{hit.score:6.3f}  ", "green"), literal(hit.id, "bold"))
     yield Text.assemble(head, "  ", highlighted(hit.heading, is_plain)) if hit.document.title else head
     if excerpt := hit.excerpt:
-        yield Text.assemble(" " * 8, highlighted(excerpt, is_plain))
+        yield Text.assemble(" " * INDENT, highlighted(excerpt, is_plain))
+
+
+def wrapped(excerpt: Text) -> Padding:
+    """An excerpt's line, to be broken between words with its indent kept."""
+    return Padding(excerpt[INDENT:], (0, 0, 0, INDENT), expand=False)
 
 
 def context_lines(hits: Sequence[Hit], is_plain: bool) -> Iterator[Text]:

@@ -161,7 +161,9 @@ class Tantivy:
 
 class Bm25s:
     def __init__(self, texts: list[str]) -> None:
-        self._tokens = partial(bm25s.tokenize, stopwords="en_plus", stemmer=Stemmer.Stemmer("english"), show_progress=False)
+        self._tokens = partial(
+            bm25s.tokenize, stopwords="en_plus", stemmer=Stemmer.Stemmer("english"), show_progress=False
+        )
         self._model = bm25s.BM25()
         self._model.index(self._tokens(texts), show_progress=False)
 

@@ -84,7 +84,18 @@ def _select(place: Array, *options: Term) -> Array:
 def _pick(condition: Array, then: Term, otherwise: Term) -> Term:
     if isinstance(then, np.ndarray) or isinstance(otherwise, np.ndarray):
         return np.where(condition, _plain(then), _plain(otherwise))
+    if type(then) is type(otherwise) is float and then > 0 == otherwise:
+        return condition * then  # A rule's strength where it fires. This is several times quicker than `take`.
     return _array([otherwise, then]).take(condition.view(np.uint8))
+
+
+def _extreme(choose: np.ufunc, terms: Sequence[Term]) -> Term:
+    """As `reduce`, but into one new column."""
+    found = reduce(choose, terms[:2])
+    for term in terms[2:]:
+        fits = isinstance(found, np.ndarray) and found.dtype == np.result_type(found, term)
+        found = choose(found, term, out=found if fits else None)
+    return found
 
 
 def _tidy(number: Term, noise: Term) -> Term:
@@ -106,8 +117,8 @@ _SPELLINGS: dict[str, Callable[..., Any]] = {
     "not": np.logical_not,
     "all": lambda *terms: reduce(np.logical_and, terms),
     "any": lambda *terms: reduce(np.logical_or, terms),
-    "least": lambda *terms: reduce(np.minimum, terms),
-    "greatest": lambda *terms: reduce(np.maximum, terms),
+    "least": lambda *terms: _extreme(np.minimum, terms),
+    "greatest": lambda *terms: _extreme(np.maximum, terms),
     "pick": _pick,
     "first": _first,
     "select": _select,
@@ -158,15 +169,16 @@ class ColumnPrimitives(Primitives):
 
 def run_columns(program: Program, inputs: Mapping[int, Column], rows: int) -> list[Verdicts]:
     """Every goal for every row. An input without a column is unknown."""
-    step = max(1024, min(1 << 17, _CELLS_AT_ONCE // (len(program.rules) + len(program.attributes))))
+    step = rows_at_once(program)
     parts = [_run_part(program, inputs, start, min(rows, start + step)) for start in range(0, rows or 1, step)]
     return parts[0] if len(parts) == 1 else [_joined(pieces) for pieces in zip(*parts, strict=True)]
 
 
-def _run_part(program: Program, inputs: Mapping[int, Column], start: int, end: int) -> list[Verdicts]:
-    ops, rows = ColumnPrimitives(program.searches), end - start
-    part = {index: column.take(slice(start, end)) for index, column in inputs.items() if rows}
+def rows_at_once(program: Program) -> int:
+    return max(1024, min(1 << 17, _CELLS_AT_ONCE // (len(program.rules) + len(program.attributes))))
 
+
+def read_part(ops: ColumnPrimitives, part: Mapping[int, Column]) -> Callable[[Attribute], Value]:
     def read(attribute: Attribute) -> Value:
         column = part.get(attribute.index)
         if column is None:
@@ -174,9 +186,15 @@ def _run_part(program: Program, inputs: Mapping[int, Column], start: int, end: i
         known = True if column.known.all() else column.known
         return given(ops, attribute.type, column.held, known, 1.0 if column.certainty is None else column.certainty)
 
+    return read
+
+
+def _run_part(program: Program, inputs: Mapping[int, Column], start: int, end: int) -> list[Verdicts]:
+    ops, rows = ColumnPrimitives(program.searches), end - start
+    part = {index: column.take(slice(start, end)) for index, column in inputs.items() if rows}
     forward = Forward(program, ops)
     with np.errstate(all="ignore"):
-        forward.chain(read)
+        forward.chain(read_part(ops, part))
         if rows and ops.first_refused is not None:
             row = ops.first_refused
             try:

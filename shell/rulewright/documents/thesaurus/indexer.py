@@ -80,6 +80,10 @@ class Indexer:
         different = np.unique(self._owners << 32 | self._words) >> 32
         self._repeats_a_word = np.bincount(different, minlength=len(self._sizes)) < self._sizes
         self._needed = self._sizes // 2 + 1 if match == "most" else self._sizes
+        # An entry that may lack k of its words must have one of any k + 1. Those that are rarest in the dictionary are
+        # chosen, and not those rarest in the texts, so that what a text gets does not depend on the others.
+        rarest = np.lexsort((np.bincount(self._words)[self._words], self._owners))
+        self._anchors = rarest[spans(self._starts, self._sizes - self._needed + 1)]
 
     def concepts(self, text: str) -> list[str]:
         """Those of one text, in the order met."""
@@ -106,9 +110,8 @@ class Indexer:
     def _try(self, stream: Stream) -> _Trial:
         frequencies = np.bincount(stream.codes, minlength=len(self.scanner.codes))
         order = np.argsort(stream.codes, kind="stable")
-        # An entry that may lack k of its words must have one of its k + 1 rarest.
-        rarest = np.lexsort((frequencies[self._words], self._owners))
-        anchors = rarest[spans(self._starts, self._sizes - self._needed + 1)]
+        present = np.bincount(self._owners[frequencies[self._words] > 0], minlength=len(self._sizes))
+        anchors = self._anchors[(present >= self._needed)[self._owners[self._anchors]]]
         uses = frequencies[self._words[anchors]]
         at = order[spans(starts_of(frequencies)[self._words[anchors]], uses)]
         anchors = np.repeat(anchors, uses)

@@ -66,7 +66,7 @@ def concept_query(text: str, indexer: Indexer) -> ConceptQuery:
         said = f"_{'_'.join(words(text))}_"
         qualifiers = {label for label in thesaurus.labels if f"_{label}_" in said}
         found = s.And(tuple(map(s.Text, indexer.concepts(text))))
-    return ConceptQuery(tuple(filter(None, minterms(found))), frozenset(qualifiers))
+    return ConceptQuery(tuple(filter(None, minterms(found) if found else ())), frozenset(qualifiers))
 
 
 def _quoted(text: str) -> str:
@@ -79,12 +79,17 @@ def _is_operator(piece: str) -> bool:
     return piece.lower() in ("and", "or", "not", "(", ")")
 
 
-def _resolved(query: s.Node, indexer: Indexer, qualifiers: set[str]) -> s.Node:
-    """With the names of concepts for its words. The qualifiers that it carries are gathered on the way."""
+def _resolved(query: s.Node, indexer: Indexer, qualifiers: set[str]) -> s.Node | None:
+    """With the names of concepts for its words. The qualifiers that it carries are gathered on the way.
+
+    None if it has nothing but labels of links.
+    """
     if isinstance(query, s.Not):
-        return s.Not(_resolved(query.operand, indexer, set()))
+        operand = _resolved(query.operand, indexer, set())
+        return operand and s.Not(operand)
     if isinstance(query, s.And | s.Or | s.Proximity):
-        return replace(query, parts=tuple(_resolved(part, indexer, qualifiers) for part in query.parts))
+        parts = tuple(filter(None, [_resolved(part, indexer, qualifiers) for part in query.parts]))
+        return replace(query, parts=parts) if parts else None
     assert isinstance(query, s.Text)
     thesaurus = indexer.thesaurus
     term, own = split_qualifiers(query.text, thesaurus)
@@ -96,7 +101,7 @@ def _resolved(query: s.Node, indexer: Indexer, qualifiers: set[str]) -> s.Node:
     qualifiers.update(thesaurus.labels.intersection(map(fold, (term, *own))))
     names = thesaurus.meanings(term) or indexer.code(term, whole=True)
     if not names and fold(term) in thesaurus.labels:
-        return s.And(())
+        return None
     if not names:
         raise _NoConceptError(term)
     return s.Or(tuple(map(s.Text, names)))

@@ -69,7 +69,7 @@ def query(forget: bool, top: int, as_json: bool, **judging: Any) -> None:
 
     feedback = _judged(**judging)
     (feedback.forget if forget else feedback.improve)()
-    hits, (words, relevant, irrelevant) = feedback.search(top, unjudged=True), feedback.query.judged
+    hits, (words, relevant, irrelevant) = feedback.unjudged(top), feedback.query.judged
     if as_json:
         counts = {"relevant": len(relevant), "irrelevant": len(irrelevant)}
         found = {"weights": feedback.weights, "hits": [hit.to_dict() for hit in hits]}
@@ -99,7 +99,7 @@ def topic(
     """
     from rulewright.api.feedback import TOPIC_LEARNER
     from rulewright.api.knowledge_base import load
-    from rulewright.authoring.topics import topic_name
+    from rulewright.documents.feedback.naming import topic_name
 
     original = load(output) if output and output.is_file() else None
     feedback = _judged(**judging)

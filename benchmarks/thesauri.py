@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import networkx
+import networkx  # type: ignore[import-untyped]
 import numpy as np
 
 from benchmarks.timing import Row, agree, best, duration
@@ -16,6 +16,7 @@ from rulewright.api.documents import measure
 from rulewright.api.indexing import index_documents
 from rulewright.api.terms import assign_terms
 from rulewright.api.thesauri import build_thesaurus, merge_thesauri, read_thesaurus, save_thesaurus
+from rulewright.documents.index.arrays import Array
 from rulewright.documents.runs import read_judgements
 from rulewright.documents.thesaurus.assigning import marks, matrix
 from rulewright.documents.thesaurus.matcher import ROOT, Matcher
@@ -47,7 +48,7 @@ def matching(mesh: Thesaurus, size: int) -> Iterator[Row]:
     graph = networkx.Graph([(name, up) for name, own in mesh.concepts.items() for up in own.parents])
     graph.add_edges_from((name, ROOT) for name in mesh.tops)
 
-    def peer() -> list[float]:
+    def peer() -> list[Array]:
         lengths = [networkx.single_source_shortest_path_length(graph, name) for name in asked]
         d, n, m = np.array([[own[name] for own in lengths] for name in names]), np.diff(documents.indptr), len(asked)
         distance = documents @ d.sum(axis=1) / (m * n)

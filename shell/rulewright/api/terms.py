@@ -43,8 +43,9 @@ class Assignment:
         """With the given terms, if there are any."""
         from rulewright.documents.thesaurus.assigning import agreement
 
-        given = self._given
-        return given and agreement(self._counts, given.counts(self._indexer.thesaurus), given.unmatched.values())
+        if (given := self._given) is None:
+            return None
+        return agreement(self._counts, given.counts(self._indexer.thesaurus), given.unmatched.values())
 
     @cached_property
     def proposals(self) -> list[Proposal]:

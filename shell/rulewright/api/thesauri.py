@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def read_thesaurus(path: Thesaurus | StrPath, language: str | None = None) -> Thesaurus:
     """From rules, MeSH trees, SKOS, OBO or a table of edges. `language` chooses among the labels of SKOS."""
-    return path if isinstance(path, Thesaurus) else formats.read(path, language)
+    return formats.read(path, language)
 
 
 def save_thesaurus(

@@ -206,7 +206,8 @@ def test_nothing_is_ever_fetched(read, here):
     with HTTPServer(("127.0.0.1", 0), Recorder) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}/x"
-        rdf = f'<r:RDF xmlns:r="{rdflib.RDF}" xmlns:s="{SKOS}"><s:Concept><s:prefLabel>a&e;</s:prefLabel></s:Concept></r:RDF>'
+        concept = "<s:Concept><s:prefLabel>a&e;</s:prefLabel></s:Concept>"
+        rdf = f'<r:RDF xmlns:r="{rdflib.RDF}" xmlns:s="{SKOS}">{concept}</r:RDF>'
         try:
             assert "Did not follow 1 import" in read("a.obo", f"import: {url}\n[Term]\nid: a").notes[0]
             assert (

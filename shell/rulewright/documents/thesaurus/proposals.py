@@ -60,7 +60,7 @@ def propose(terms: Mapping[str, int], indexer: Indexer) -> list[Proposal]:
 
 def unmatched_phrases(texts: Iterable[str], indexer: Indexer, min_documents: int = 3) -> dict[str, int]:
     """The phrases that put a modifier before a concept often, and not by chance, but are no concept themselves."""
-    documents, uses, spellings = Counter[tuple[int, ...]](), Counter[tuple[int, ...]](), {}
+    documents, uses, spellings = Counter[tuple[int, int]](), Counter[tuple[int, int]](), {}
     word_uses, concept_uses = Counter[int](), Counter[int]()
     forms = indexer.scanner.forms
     for batch in batches(texts):

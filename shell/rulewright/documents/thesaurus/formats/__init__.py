@@ -33,8 +33,10 @@ _LOOKS = {
 _LANGUAGE = re.compile(r"[a-zA-Z]+(-[a-zA-Z0-9]+)*")
 
 
-def read(path: StrPath, language: str | None = None) -> Thesaurus:
+def read(path: Thesaurus | StrPath, language: str | None = None) -> Thesaurus:
     """`language` chooses among the labels of a SKOS file."""
+    if isinstance(path, Thesaurus):
+        return path
     draft = Draft(str(path))
     format_ = _SUFFIXES.get(Path(path).suffix.lower())
     data = read_bytes(path, loader.LARGEST_FILE if format_ == "rules" else LARGEST_FILE)

@@ -69,13 +69,13 @@ def medical(mesh: Thesaurus, folder: Path, scratch: Path) -> Iterator[str]:
     yield f"Build a thesaurus from them: {duration(best(lambda: build_thesaurus(texts), 1)[0])}"
     judgements, built = read_judgements(folder / "qrels.tsv"), build_thesaurus(collection, terms=5000)
     for name, model, settings in (
-        ("bm25", "bm25", {}),
-        ("bm25, exploded in MeSH", "bm25", {"thesaurus": mesh, "explode": True}),
+        ("bm25", "bm25", {"syntax": "words"}),
+        ("bm25, exploded in MeSH", "bm25", {"syntax": "words", "thesaurus": mesh, "explode": True}),
         ("DISTANCE in MeSH", "distance", {"thesaurus": mesh}),
         ("RELEVANCE in MeSH", "relevance", {"thesaurus": mesh}),
         ("RELEVANCE in 5,000 built terms", "relevance", {"thesaurus": built}),
     ):
-        run = collection.run(folder / "queries.jsonl", model, syntax="words", **settings)
+        run = collection.run(folder / "queries.jsonl", model, **settings)
         yield f"MAP on MED, {name}: {measure(run, judgements, 'MAP')['MAP']:.3f}"
 
 

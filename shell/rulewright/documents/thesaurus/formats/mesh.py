@@ -8,7 +8,7 @@ from rulewright.documents.thesaurus.drafts import Draft, tidy
 
 _NUMBER = r"[A-Za-z]{0,3}\d*(?:\.\d+)*"
 _LINE = re.compile(rf"(.*[^\s;]) ?; ?({_NUMBER})(?<=\w)")
-LOOKS = re.compile(r"\s*+[^\n;]++;[ \t]*+[A-Z]\d\d(\.\d+)*+[ \t]*$", re.MULTILINE)
+LOOKS = re.compile(r"^[^\n;]++;[ \t]*+[A-Z]\d\d(\.\d+)*+[ \t]*$", re.MULTILINE)
 
 
 def read_mesh(text: str, draft: Draft) -> None:

@@ -21,6 +21,7 @@ BASE = "https://thesaurus.invalid/"
 """For relative addresses. Left to itself, rdflib would resolve them against the working folder."""
 
 _XML = re.compile(r"\s*+<(\?xml|!|[\w:.-]+\s)")
+_REFERENCE = re.compile(r"&(?!#|amp;)")
 _JSON = re.compile(r'\s*+(\[\s*+)?\{\s*+["}]')
 
 
@@ -50,7 +51,7 @@ def _check_xml(data: bytes, draft: Draft) -> None:
     parser = expat.ParserCreate()
 
     def entity(name: str, is_parameter: int, value: str | None, *_: object) -> None:
-        if value is None or re.search(r"&(?!#|amp;).+&(?!#|amp;)", value.replace(";&", "; &"), re.DOTALL):
+        if value is None or len(_REFERENCE.findall(value)) > 1:
             fault = "stands for another file, which is never fetched" if value is None else "is built from others"
             raise draft.error(f"the entity {name} {fault}", "write its text out", parser.CurrentLineNumber)
 

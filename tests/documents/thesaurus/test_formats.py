@@ -66,6 +66,9 @@ def test_a_heading_at_several_places_has_several_parents(read):
     assert mesh.tops == ["Lipids", "Proteins"]
     for variant in (MESH.replace("\n", "\r\n\r\n").encode("utf-16"), "\ufeff" + MESH.replace(";", " ; ")):
         assert read("other.txt", variant) == mesh
+    for mark in ";,\t":
+        rows = [line.strip().split(";") for line in MESH.splitlines()]
+        assert read("sheet.txt", "".join(f'"{name}"{mark}"{at}"{mark}\n{mark}\n' for name, at in rows)) == mesh
 
 
 def test_gaps_and_cycles_are_mended_and_told(read):

@@ -26,9 +26,9 @@ _SUFFIXES = {
 _LOOKS = {
     "skos": re.compile(r"www\.w3\.org/2004/02/skos/core|\"@context\""),
     "obo": obo.LOOKS,
-    "mesh": mesh.LOOKS,
     "rules": re.compile(r"^\s*+(relation|input)\s++\w++\s*+[(:]", re.MULTILINE),
     "edges": re.compile(r'^"?(from|source)"?\s*[,;\t|]', re.MULTILINE | re.IGNORECASE),
+    "mesh": mesh.LOOKS,
 }
 _LANGUAGE = re.compile(r"[a-zA-Z]+(-[a-zA-Z0-9]+)*")
 

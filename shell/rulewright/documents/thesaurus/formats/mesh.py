@@ -6,19 +6,21 @@ import re
 
 from rulewright.documents.thesaurus.drafts import Draft, tidy
 
-_NUMBER = r"[A-Za-z]{0,3}\d*(?:\.\d+)*"
-_LINE = re.compile(rf"(.*[^\s;]) ?; ?({_NUMBER})(?<=\w)")
-LOOKS = re.compile(r"^[^\n;]++;[ \t]*+[A-Z]\d\d(\.\d+)*+[ \t]*$", re.MULTILINE)
+# NLM parts the two with a semicolon. A spreadsheet may change that, and add quotes and empty cells.
+_SEPARATORS = ";,\t "
+_NUMBER = re.compile(r'(?<=[;,\t]) *+"?([A-Za-z]{0,3}+\d*+(?:\.\d++)*+)(?<=\w)"?$')
+LOOKS = re.compile(r'[;,\t] *+"?[A-Z]\d\d(\.\d++)*+"?[;,\t ]*+$', re.MULTILINE)
 
 
 def read_mesh(text: str, draft: Draft) -> None:
     headings: dict[str, str] = {}
-    for line, words in enumerate(map(tidy, text.split("\n")), 1):
+    for line, words in enumerate((line.strip().rstrip(_SEPARATORS) for line in text.split("\n")), 1):
         if not words:
             continue
-        if not (found := _LINE.fullmatch(words)):
+        found = _NUMBER.search(words)
+        if not (found and (heading := tidy(_unquoted(words[: found.start() - 1].strip())))):
             raise draft.error("this is not a heading and a tree number", "write it like Breast;A01.236", line)
-        heading, number = found[1], found[2].upper()
+        number = found[1].upper()
         if headings.setdefault(number, heading) != heading:
             raise draft.error(f"{number} is already the number of {headings[number]}", "", line)
     orphans = []
@@ -35,3 +37,7 @@ def read_mesh(text: str, draft: Draft) -> None:
         else:
             draft.tops.add(heading)
     draft.remark("Moved up", "heading", "whose parent's number is not in the file", orphans)
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if cell.startswith('"') and cell.endswith('"') else cell

@@ -12,7 +12,7 @@ from rulewright.api.thesauri import read_thesaurus, write_new
 from rulewright.documents.thesaurus.indexer import Indexer
 from rulewright.documents.thesaurus.model import Thesaurus, ThesaurusError
 from rulewright.documents.thesaurus.roots import read_roots
-from rulewright.errors import Problem, listing
+from rulewright.errors import Problem
 from rulewright.extras import require
 from rulewright.files import StrPath
 
@@ -130,8 +130,5 @@ def link_concepts(
         raise ThesaurusError(Problem(f"no concept in the field {given} has a qualifier", hint=hint))
     had = set(known.links)
     found = [own for own in implied_links(terms, pairs, min_documents, cohesion) if own.link not in had]
-    lacking = [f"Passed over the terms that the thesaurus lacks: {listing(terms.unmatched, 5)}."] * bool(
-        terms.unmatched
-    )
     links = tuple(sorted([*had, *(own.link for own in found)]))
-    return Thesaurus(known.concepts, links, known.title, (*texts.notes, *lacking)), found
+    return Thesaurus(known.concepts, links, known.title, (*texts.notes, *terms.notes)), found

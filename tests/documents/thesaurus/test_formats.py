@@ -120,6 +120,7 @@ def test_homonyms_are_told_apart(read):
 def test_a_table_of_edges(read):
     graph = read("g.csv", "From;Label;To\nsmoking;Causes;Cancer\ncancer;BT;disease\ntumour;USE;cancer\nrest;;\n")
     assert graph == thesaurus("smoking", "Cancer = tumour < disease", "rest", links=[("smoking", "causes", "Cancer")])
+    assert read("g.csv", "from,label,to\na,causes,b\nSource: my own notes,,\n").notes[0].endswith("my own notes.")
 
 
 @pytest.mark.parametrize(("name", "layout"), [("a.kb", "tree"), ("a.kb", "facts"), ("a.ttl", None)])

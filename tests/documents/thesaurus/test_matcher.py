@@ -154,6 +154,7 @@ def test_an_index_is_ranked_by_found_or_given_concepts(papers):
     joints = read_thesaurus(JOINTS)
     assert best(Catalogue(papers, joints), "immune disease and knee prosthesis") == "p1"
     assert best(Catalogue(papers, joints, "subjects"), "blood clotting disease") == "p6"
+    assert "lacks: cemented hip prosthesis" in Catalogue(papers, joints, "subjects").notes("gout")[1]
     assert not Catalogue(papers, joints).scores("nothing known").any()
     with pytest.raises(ThesaurusError, match="did you mean knee"):
         Catalogue(papers, joints).scores("gout AND kne")

@@ -21,7 +21,7 @@ from rulewright.documents.thesaurus.formats.cache import code_stamp
 from rulewright.documents.thesaurus.indexer import Indexer
 from rulewright.documents.thesaurus.model import Thesaurus, ThesaurusError
 from rulewright.documents.thesaurus.queries import split_qualifiers
-from rulewright.errors import FileError, Problem, suggest
+from rulewright.errors import FileError, Problem, listing, suggest
 from rulewright.files import cache_file
 from rulewright.language.spelling import fold
 
@@ -124,6 +124,11 @@ class GivenTerms:
                 elif term:
                     given.unmatched.setdefault(term, []).append(document)
         return given
+
+    @property
+    def notes(self) -> list[str]:
+        lacking = f"Passed over the terms that the thesaurus lacks: {listing(self.unmatched, 5)}."
+        return [lacking] * bool(self.unmatched)
 
     def counts(self, thesaurus: Thesaurus) -> Any:
         columns = [thesaurus.numbers[heading.concept] for heading in self.headings]

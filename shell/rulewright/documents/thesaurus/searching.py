@@ -37,10 +37,13 @@ class Catalogue:
         self.matcher, self.indexer = Matcher(thesaurus, slope), Indexer(thesaurus, "phrase", roots, index.language)
 
     @cached_property
+    def _given(self) -> GivenTerms | None:
+        return GivenTerms.of(field_terms(self.index, self._field), self.indexer.thesaurus) if self._field else None
+
+    @cached_property
     def documents(self) -> Any:
-        thesaurus = self.indexer.thesaurus
-        if self._field:
-            return marks(GivenTerms.of(field_terms(self.index, self._field), thesaurus).counts(thesaurus))
+        if self._given:
+            return marks(self._given.counts(self.indexer.thesaurus))
         return marks(indexed_concepts(self.index, self.indexer))
 
     def concepts(self, document: int) -> list[str]:
@@ -62,9 +65,10 @@ class Catalogue:
         return np.round(scores, 12)
 
     def notes(self, query: str) -> list[str]:
-        """How the query was read."""
+        """How the query was read, and what in the documents could not be."""
         read = self.read(query)
-        return [f"Read as {str(read)[:500]}." if read.minterms else "The query has no concept of the thesaurus."]
+        reading = f"Read as {str(read)[:500]}." if read.minterms else "The query has no concept of the thesaurus."
+        return [reading, *(self._given.notes if self._given else ())]
 
     def explode(self, query: Query, levels: int | None = None) -> Query:
         """For any other model: the query with all that lies under its concepts. One level is broadening."""

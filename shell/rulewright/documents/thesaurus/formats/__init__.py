@@ -62,10 +62,8 @@ def _parse(data: bytes, format_: str | None, language: str | None, draft: Draft)
             read_skos(data, draft, language)
         case "edges":
             from rulewright.documents.thesaurus.formats.edges import read_edges
-            from rulewright.tables.formats import read_file
-            from rulewright.tables.reading import Reading
 
-            read_edges(read_file(draft.file, Reading()), draft)
+            read_edges(draft)
         case _:
             raise draft.error("is not a thesaurus", "give rules, MeSH trees, SKOS, OBO, or a table of edges")
     return draft.finish()

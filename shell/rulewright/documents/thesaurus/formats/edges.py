@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from rulewright.documents.thesaurus.drafts import Draft, tidy
 from rulewright.documents.thesaurus.model import RELATED, Link, ThesaurusError, grouped
-from rulewright.errors import listing
+from rulewright.errors import TableError, listing
 from rulewright.language.spelling import fold
+from rulewright.tables.formats import read_file
+from rulewright.tables.reading import Reading
 from rulewright.tables.table import Table
 
 _COLUMNS = (("from", "source"), ("label", "relation"), ("to", "target"))
@@ -14,13 +18,23 @@ _UP, _DOWN = ("is_a", "isa", "bt", "broader"), ("nt", "narrower")
 _SYNONYM, _USE = ("also", "uf", "synonym"), ("use",)
 
 
-def read_edges(table: Table, draft: Draft) -> None:
+def _table(path: str) -> Table:
+    """The hints of the table reader name flags that the commands for thesauri do not have."""
+    try:
+        return read_file(path, Reading(skip_footer=0))
+    except TableError as error:
+        hint = "save just the headings and the edges, as CSV in UTF-8"
+        raise ThesaurusError(*(replace(p, hint=hint) if "--" in p.hint else p for p in error.problems)) from None
+
+
+def read_edges(draft: Draft) -> None:
+    table = _table(draft.file)
     headings = {fold(heading): heading for heading in table.frame.columns}
     columns = [next((headings[name] for name in names if name in headings), None) for names in _COLUMNS]
     if None in columns:
         raise draft.error("needs the columns from, label and to", f"it has {listing(table.frame.columns)}")
     spellings: dict[str, str] = {}
-    synonyms = []
+    synonyms, lone = [], []
     for row, cells in enumerate(table.frame.select(columns).iter_rows()):
         words = [tidy("" if cell is None else str(cell)) for cell in cells]
         source, target = (spellings.setdefault(fold(word), word) for word in words[::2])
@@ -37,6 +51,9 @@ def read_edges(table: Table, draft: Draft) -> None:
             draft.place(source, target)
         elif label:
             draft.links.append(Link(source, RELATED if label == "rt" else words[1].lower(), target))
+        elif source:
+            lone.append(source)
+    draft.remark("Read", "row", "as a concept without links", lone)
     for name, others in grouped(synonyms).items():
         draft.add(name, name, others)
     draft.notes += table.notes

@@ -26,15 +26,17 @@ _SUFFIXES = {
 _LOOKS = {
     "skos": re.compile(r"www\.w3\.org/2004/02/skos/core|\"@context\""),
     "obo": obo.LOOKS,
-    "mesh": mesh.LOOKS,
     "rules": re.compile(r"^\s*+(relation|input)\s++\w++\s*+[(:]", re.MULTILINE),
     "edges": re.compile(r'^"?(from|source)"?\s*[,;\t|]', re.MULTILINE | re.IGNORECASE),
+    "mesh": mesh.LOOKS,
 }
 _LANGUAGE = re.compile(r"[a-zA-Z]+(-[a-zA-Z0-9]+)*")
 
 
-def read(path: StrPath, language: str | None = None) -> Thesaurus:
+def read(path: Thesaurus | StrPath, language: str | None = None) -> Thesaurus:
     """`language` chooses among the labels of a SKOS file."""
+    if isinstance(path, Thesaurus):
+        return path
     draft = Draft(str(path))
     format_ = _SUFFIXES.get(Path(path).suffix.lower())
     data = read_bytes(path, loader.LARGEST_FILE if format_ == "rules" else LARGEST_FILE)
@@ -60,10 +62,8 @@ def _parse(data: bytes, format_: str | None, language: str | None, draft: Draft)
             read_skos(data, draft, language)
         case "edges":
             from rulewright.documents.thesaurus.formats.edges import read_edges
-            from rulewright.tables.formats import read_file
-            from rulewright.tables.reading import Reading
 
-            read_edges(read_file(draft.file, Reading()), draft)
+            read_edges(draft)
         case _:
             raise draft.error("is not a thesaurus", "give rules, MeSH trees, SKOS, OBO, or a table of edges")
     return draft.finish()

@@ -14,7 +14,13 @@ if TYPE_CHECKING:
     from rulewright.api.consultation import Consultation as Consultation
     from rulewright.api.consultation import Question as Question
     from rulewright.api.correcting import Correction as Correction
+    from rulewright.api.documents import Collection as Collection
+    from rulewright.api.documents import measure as measure
+    from rulewright.api.documents import open_collection as open_collection
+    from rulewright.api.hits import Hit as Hit
+    from rulewright.api.hits import Hits as Hits
     from rulewright.api.html import document as document
+    from rulewright.api.indexing import index_documents as index_documents
     from rulewright.api.knowledge_base import KnowledgeBase as KnowledgeBase
     from rulewright.api.knowledge_base import load as load
     from rulewright.api.knowledge_base import loads as loads
@@ -31,7 +37,18 @@ if TYPE_CHECKING:
     from rulewright.api.sheets import from_sheet as from_sheet
     from rulewright.api.sheets import to_sheet as to_sheet
     from rulewright.api.teaching import Lesson as Lesson
+    from rulewright.api.terms import assign_terms as assign_terms
+    from rulewright.api.terms import link_concepts as link_concepts
+    from rulewright.api.thesauri import build_thesaurus as build_thesaurus
+    from rulewright.api.thesauri import concept_distance as concept_distance
+    from rulewright.api.thesauri import merge_thesauri as merge_thesauri
+    from rulewright.api.thesauri import read_thesaurus as read_thesaurus
+    from rulewright.api.thesauri import save_thesaurus as save_thesaurus
     from rulewright.critic.evaluation import Evaluation as Evaluation
+    from rulewright.documents.errors import DocumentError as DocumentError
+    from rulewright.documents.reading import Document as Document
+    from rulewright.documents.thesaurus.model import Thesaurus as Thesaurus
+    from rulewright.documents.thesaurus.model import ThesaurusError as ThesaurusError
     from rulewright.errors import CaseError as CaseError
     from rulewright.errors import ExportError as ExportError
     from rulewright.errors import FileError as FileError
@@ -50,7 +67,10 @@ _EXPORTS = {
     "api.comparison": ["Comparison", "compare"],
     "api.consultation": ["Consultation", "Question"],
     "api.correcting": ["Correction"],
+    "api.documents": ["Collection", "measure", "open_collection"],
+    "api.hits": ["Hit", "Hits"],
     "api.html": ["document"],
+    "api.indexing": ["index_documents"],
     "api.knowledge_base": ["KnowledgeBase", "load", "loads"],
     "api.learning": ["LearningReport", "learn"],
     "api.memory": ["Activation", "Firing", "Memory"],
@@ -59,7 +79,12 @@ _EXPORTS = {
     "api.resuming": ["resume"],
     "api.sheets": ["from_sheet", "to_sheet"],
     "api.teaching": ["Lesson"],
+    "api.terms": ["assign_terms", "link_concepts"],
+    "api.thesauri": ["build_thesaurus", "concept_distance", "merge_thesauri", "read_thesaurus", "save_thesaurus"],
     "critic.evaluation": ["Evaluation"],
+    "documents.errors": ["DocumentError"],
+    "documents.reading": ["Document"],
+    "documents.thesaurus.model": ["Thesaurus", "ThesaurusError"],
     "errors": [
         "CaseError",
         "ExportError",

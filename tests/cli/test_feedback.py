@@ -51,6 +51,7 @@ def test_clusters_are_shown_and_written(cli, here):
     (here / "c.kb").write_text("# Mine.\n")
     assert cli("clusters", "ix", "-o", "c.kb")[0] == 2
     assert cli("clusters", "ix", "-o", "c.kb", "--yes")[0] == 0
+    assert cli("fmt", "--check", "c.kb")[0] == 0
     assert cli("search", "ix", "--kb", "c.kb", "--topic", "nothing")[2].count("there is no topic") == 1
 
 
@@ -59,6 +60,7 @@ def test_clusters_are_shown_and_written(cli, here):
     [
         ("feedback query ix", "give a QUERY"),
         ("feedback query ix ?!", "there is no word"),
+        ("feedback query ix --file .stdin", "there is no query here"),
         ("feedback query ix --file absent.query", "there is no such file"),
         ("feedback query ix word --file ix/index.json", "ix/index.json:1"),
         ("feedback topic ix word -y 0-1 --with c45", "there is no learner c45"),

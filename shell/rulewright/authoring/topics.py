@@ -14,10 +14,11 @@ from rulewright.critic.formulas import Loader
 from rulewright.documents.clusters import Cluster
 from rulewright.documents.feedback.induction import Clue
 from rulewright.documents.feedback.naming import bare_name, topic_name
-from rulewright.errors import LearnerError, Problem
+from rulewright.errors import LearnerError, Problem, Source
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Program
 from rulewright.language import syntax as s
+from rulewright.language.formatter import format_source, formatted_like
 from rulewright.language.printer import render_file
 from rulewright.language.spelling import fold
 from rulewright.learners.writing import number
@@ -67,7 +68,7 @@ def with_topic(program: Program, load: Loader, clues: Sequence[Clue], origin: s.
         edits.replace(file.origin, origin)
     else:
         edits.add(None, origin)
-    return load(replace(program.source, text=edits.applied()))
+    return load(replace(program.source, text=formatted_like(program.source, edits.applied())))
 
 
 def _text_input(program: Program) -> s.Name | None:
@@ -97,4 +98,4 @@ def cluster_topics(root: Cluster, title: str) -> str:
         statements.append(replace(_goal(topic), help=f"Cluster {own.number}: {own.description}"))
         statements += (_rule(text.name, topic, Clue(s.Text(word), *counts)) for word, *counts in own.keywords)
         statements += (s.Rule(None, names[child.number], (s.Conclusion(topic),)) for child in own.children)
-    return render_file(statements)
+    return format_source(Source(title, render_file(statements)))

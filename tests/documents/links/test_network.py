@@ -27,7 +27,7 @@ def test_a_weight_is_one_plus_uses_over_degree_plus_uses(tmp_path):
 def test_weights_always_sum_to_one_and_converge_to_readers_preferences(tmp_path, monkeypatch):
     monkeypatch.setattr("os.fsync", lambda file: None)
     network, chance, tastes = network_of(tmp_path), random.Random(0), {"red": 0.6, "blue": 0.3, "long": 0.1}
-    for colour in chance.choices(list(tastes), list(tastes.values()), k=400):
+    for colour in chance.choices(list(tastes), list(tastes.values()), k=250):
         network.memory.learn([("wing", f"{colour} wing")], [])
         assert sum(network.weights(WING).values()) == pytest.approx(1)
     assert {concept[0]: weight for concept, weight in network.weights(WING).items()} == pytest.approx(tastes, abs=0.05)

@@ -12,7 +12,7 @@ from rulewright.documents.feedback.queries import Judged
 from rulewright.documents.feedback.rocchio import moved
 from rulewright.documents.index import Index
 from rulewright.documents.index.arrays import Array
-from rulewright.documents.search import read_query
+from rulewright.documents.search import Terms, best, read_query, score
 from rulewright.documents.search.matching import Zone, matches
 from rulewright.documents.significance import spelling
 from rulewright.knowledge import types as t
@@ -25,6 +25,8 @@ from rulewright.text.search import has
 ROUNDS = 3
 PRESUMED = 500
 """So many documents that nobody judged are drawn at random, and presumed irrelevant, as nearly all are."""
+_LIKELY = 40
+"""That is not presumed of so many that are most like the relevant ones."""
 _DOUBT = 10
 """A rule is credited with this many wrong documents besides those seen, so that a narrow one counts for less."""
 _WORDS = 20
@@ -45,7 +47,8 @@ class Clue:
 
 def induce(index: Index, judged: Judged, learner: Learner, seed: int) -> list[Clue]:
     """The surest first. A learner stops at one account of a few documents, so it is asked again without those words."""
-    words, rows = _words(index, judged), _rows(index, judged, seed)
+    weights = moved(index, read_query(index, judged.words).terms, judged.relevant, judged.irrelevant)
+    words, rows = _words(index, judged, weights), _rows(index, judged, weights, seed)
     is_relevant = np.isin(rows, judged.relevant)
 
     def holds(search: s.Node) -> Array:
@@ -74,20 +77,21 @@ def induce(index: Index, judged: Judged, learner: Learner, seed: int) -> list[Cl
     return sorted(dict.fromkeys(found), key=lambda clue: -clue.certainty)
 
 
-def _words(index: Index, judged: Judged) -> list[s.Node]:
+def _words(index: Index, judged: Judged, weights: Terms) -> list[s.Node]:
     """The heaviest by Rocchio's rule. A word of just one relevant document among several may be there by chance."""
     asked, least = read_query(index, judged.words).terms, min(2, len(judged.relevant))
     stems = [
         stem
-        for stem, weight in moved(index, asked, judged.relevant, judged.irrelevant).items()
+        for stem, weight in weights.items()
         if weight and (stem in asked or np.isin(judged.relevant, index.postings(stem)[0]).sum() >= least)
     ]
     return [s.Text(spelling(index, stem)) for stem in stems[:_WORDS]]
 
 
-def _rows(index: Index, judged: Judged, seed: int) -> Array:
+def _rows(index: Index, judged: Judged, weights: Terms, seed: int) -> Array:
     known = np.array([*judged.relevant, *judged.irrelevant], np.int64)
-    others = np.random.default_rng(seed).permutation(np.setdiff1d(np.arange(len(index)), known))
+    likely = best(score(index, weights, "bm25"), min(_LIKELY, len(index) // 4))
+    others = np.random.default_rng(seed).permutation(np.setdiff1d(np.arange(len(index)), [*known, *likely]))
     return np.concatenate([known, others[:PRESUMED]])
 
 

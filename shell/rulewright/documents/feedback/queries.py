@@ -13,7 +13,7 @@ from rulewright.documents.index import Index
 from rulewright.documents.ledger import Kind, Ledger
 from rulewright.documents.search import Terms, read_query
 from rulewright.documents.significance import spelling
-from rulewright.errors import Problem
+from rulewright.errors import Place, Problem
 from rulewright.text.words import words
 
 SUFFIX = ".query"
@@ -45,7 +45,9 @@ class LearnedQuery:
         if asked is not None and not self._ledger.entries("ask"):
             self._ledger.add("ask", " ".join(asked.split()))
         self.words = " ".join(field for entry in self._ledger.entries("ask") for field in entry.fields)
-        self._weights()
+        if not words(self.words):
+            raise DocumentError(Problem("there is no query here", Place(str(path)), 'add a line like: ask "wing flutter"'))
+        self._weights()  # Any mistake is told now, before something is written.
 
     @classmethod
     def asked(cls, index: Index, text: str) -> LearnedQuery:

@@ -198,9 +198,9 @@ class Browser:
         network, here = self.network, trail[-1]
         sources = _sources(here)
         targets = dict.fromkeys(chain.from_iterable(map(network.successors, sources)))
-        activation, uses = network.activation(trail, walk.stored), [network.memory.uses.get(own, {}) for own in sources]
+        activation, uses = network.activation(trail, walk.stored), [network.memory.uses[own] for own in sources]
         links = [
-            Link(target, activation.get(target, 0), network.concepts.count(target), sum(u.get(target, 0) for u in uses))
+            Link(target, activation.get(target, 0), network.concepts.count(target), sum(u[target] for u in uses))
             for target in targets
             if target not in sources
         ]

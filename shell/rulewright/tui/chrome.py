@@ -48,7 +48,10 @@ class TopBar(Horizontal):
         room = self.app.size.width - (80 if is_roomy else 62) - 12 * can_browse
         line.truncate(max(8 if can_browse else 12, room), overflow="ellipsis")
         if workspace and workspace.is_dirty:
-            line.append(" ● unsaved" if is_roomy or (len(line) < 15 and not can_browse and not workspace.problems) else " ●", "yellow")
+            line.append(
+                " ● unsaved" if is_roomy or (len(line) < 15 and not can_browse and not workspace.problems) else " ●",
+                "yellow",
+            )
         if workspace and workspace.problems:
             line.append(f" ✗ {counted(len(workspace.problems), 'mistake')}" if is_roomy else " ✗", "red")
         for label in self.query("#open-file").results(Static):

@@ -46,7 +46,9 @@ class LearnedQuery:
             self._ledger.add("ask", " ".join(asked.split()))
         self.words = " ".join(field for entry in self._ledger.entries("ask") for field in entry.fields)
         if not words(self.words):
-            raise DocumentError(Problem("there is no query here", Place(str(path)), 'add a line like: ask "wing flutter"'))
+            raise DocumentError(
+                Problem("there is no query here", Place(str(path)), 'add a line like: ask "wing flutter"')
+            )
         self._weights()  # Any mistake is told now, before something is written.
 
     @classmethod
@@ -101,7 +103,7 @@ class LearnedQuery:
         return {stem: weight for stem, weight in (found | self._weights(learned=False)).items() if weight}
 
     def _weights(self, learned: bool | None = None) -> dict[str, float]:
-        found = {}
+        found: dict[str, float] = {}
         for entry in self._ledger.entries("weight"):
             stems = self.index.stems(entry.fields[0])
             if not stems:

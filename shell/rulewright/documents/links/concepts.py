@@ -95,7 +95,9 @@ class ConceptualIndex:
 
     def documents(self, concept: Concept) -> tuple[Array, Array]:
         """The documents that have a concept, and how often each has it."""
-        candidates = reduce(partial(np.intersect1d, assume_unique=True), (self.index.postings(stem)[0] for stem in concept))
+        candidates = reduce(
+            partial(np.intersect1d, assume_unique=True), (self.index.postings(stem)[0] for stem in concept)
+        )
         stream = self._clauses.stream(candidates)
         documents, counts = np.unique(stream.documents_at(self._occurrences(concept, stream)[0]), return_counts=True)
         return documents, counts

@@ -31,7 +31,7 @@ class Network:
         self.concepts = ConceptualIndex(index, self.memory.stopped, self.memory.admitted)
 
     def successors(self, concept: Concept) -> list[Concept]:
-        found = list(self.concepts.composites(concept[0])) if len(concept) == 1 else [(stem,) for stem in concept]
+        found: list[Concept] = [(stem,) for stem in concept] if concept[1:] else [*self.concepts.composites(*concept)]
         found += (target for source, target in self.memory.added if source == concept and self._exists(target))
         removed = {target for source, target in self.memory.removed if source == concept}
         return [target for target in dict.fromkeys(found) if target not in removed]
@@ -41,8 +41,8 @@ class Network:
 
     def weights(self, concept: Concept) -> dict[Concept, float]:
         """They sum to 1. Uses of a link that has left the documents do not count, until it comes back."""
-        uses = self.memory.uses.get(concept, {})
-        counts = {target: 1 + uses.get(target, 0) for target in self.successors(concept)}
+        uses = self.memory.uses[concept]
+        counts = {target: 1 + uses[target] for target in self.successors(concept)}
         total = sum(counts.values())
         return {target: count / total for target, count in counts.items()}
 

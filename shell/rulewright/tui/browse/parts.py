@@ -118,8 +118,9 @@ class _PickIndex(PickFile):
 
 async def open_index(app: App[None]) -> Browser | None:
     """Asks for one. To be called in a worker."""
+    path = await app.push_screen_wait(_PickIndex())
     try:
-        return (path := await app.push_screen_wait(_PickIndex())) and Browser(open_collection(path))
+        return Browser(open_collection(path)) if path else None
     except RulewrightError as error:
         app.notify(str(error), severity="error", markup=False, timeout=10)
         return None

@@ -217,7 +217,7 @@ same way are led where you went. Backspace goes back, and so does a click on the
         goals = knowledge.program.goals if knowledge else ()
         topics = [goal.name for goal in goals if isinstance(goal.type, t.Boolean | t.Numeric)]
         topics += (f"{g.name} = {value}" for g in goals if (choice := t.choice_of(g.type)) for value in choice.values)
-        options = [*topics, literal("Open another knowledge base…", "dim")]
+        options: list[str | Text] = [*topics, literal("Open another knowledge base…", "dim")]
         place = await self.app.push_screen_wait(Choose("Search by a topic", options)) if topics else 0
         if place == len(topics):
             if path := await self.app.push_screen_wait(PickFile("Open a knowledge base of topics", KNOWLEDGE_BASES)):

@@ -18,6 +18,8 @@ from typing import Any
 
 from textual.pilot import Pilot
 
+from rulewright.api.browsing import Browser
+from rulewright.api.indexing import index_documents
 from rulewright.tui.app import Workbench
 from rulewright.tui.workspace import Workspace
 
@@ -93,10 +95,14 @@ async def shoot_all(folder: Path) -> None:
     loan = consulting("loan", fraud_alert=False, age=40, job="salaried", history="good", income=40000, debt=9000,
                       amount=25000, term=5, security="nothing")  # fmt: skip
     await shoot(loan, folder / "correct.svg", *CORRECTING)
+    browser = Browser(index_documents(HERE / "reports.jsonl", "reports.index"))
+    browser.search("bearing noise")
+    await shoot(Workbench(browser=browser), folder / "browse.svg", *BROWSING)
 
 
 LEARNING: Sequence[Move] = (("vibration", ["ctrl+r"]), ("id3", ["ctrl+r"]), ("Held-out accuracy", ()))
 CORRECTING: Sequence[Move] = (("Finished", ["ctrl+g"]), ("What should decision be?", ["enter"]), ("at fault", ()))
+BROWSING: Sequence[Move] = (("has bearing", ["y", "y", "enter", "space", "enter"]), ("Links from", ()))
 
 
 def main() -> None:

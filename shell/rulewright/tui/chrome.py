@@ -46,7 +46,8 @@ class TopBar(Horizontal):
         is_roomy = self.app.size.width >= _ROOMY
         can_browse = getattr(self.app, "browser", None) is not None
         room = self.app.size.width - (80 if is_roomy else 62) - 12 * can_browse
-        line.truncate(max(8 if can_browse else 12, room), overflow="ellipsis")
+        is_tight = can_browse and not is_roomy and workspace and (workspace.is_dirty or workspace.problems)
+        line.truncate(max(7 if is_tight else 12, room), overflow="ellipsis")
         if workspace and workspace.is_dirty:
             line.append(
                 " ● unsaved" if is_roomy or (len(line) < 15 and not can_browse and not workspace.problems) else " ●",

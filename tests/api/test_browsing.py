@@ -84,8 +84,9 @@ def test_a_link_is_followed_even_if_that_cannot_be_remembered(browser):
 
 def test_a_thesaurus_widens_the_search_even_once_it_is_improved(tmp_path):
     (tmp_path / "mtrees.txt").write_text("Surface;A01\nWing;A01.1\nFlap;A01.2\n")
-    collection = collection_of(tmp_path, "red wing", "short flap", "jet engine")
-    browser = Browser(collection, model="bm25", thesaurus=tmp_path / "mtrees.txt", explode=True)
-    assert ids(browser.search("surface").hits) == ["1", "2"]
-    browser.judging().judge("2")
-    assert ids(browser.improve().hits) == ["2", "1"]
+    collection = collection_of(tmp_path, "red wing", "short flap", "jet engine", "bent flap")
+    browser = Browser(collection, thesaurus=tmp_path / "mtrees.txt", explode=True)
+    assert ids(browser.search("surface").hits) == ["1", "2", "4"]
+    browser.judging().judge("4")
+    first, *others = ids(browser.improve().hits)
+    assert (first, sorted(others)) == ("4", ["1", "2"])

@@ -13,7 +13,7 @@ from rulewright.documents.index import Index
 from rulewright.documents.ledger import Kind, Ledger
 from rulewright.documents.search import Terms, read_query
 from rulewright.documents.significance import spelling
-from rulewright.errors import Problem
+from rulewright.errors import Place, Problem
 from rulewright.text.words import words
 
 SUFFIX = ".query"
@@ -45,7 +45,11 @@ class LearnedQuery:
         if asked is not None and not self._ledger.entries("ask"):
             self._ledger.add("ask", " ".join(asked.split()))
         self.words = " ".join(field for entry in self._ledger.entries("ask") for field in entry.fields)
-        self._weights()
+        if not words(self.words):
+            raise DocumentError(
+                Problem("there is no query here", Place(str(path)), 'add a line like: ask "wing flutter"')
+            )
+        self._weights()  # Any mistake is told now, before something is written.
 
     @classmethod
     def asked(cls, index: Index, text: str) -> LearnedQuery:
@@ -99,7 +103,7 @@ class LearnedQuery:
         return {stem: weight for stem, weight in (found | self._weights(learned=False)).items() if weight}
 
     def _weights(self, learned: bool | None = None) -> dict[str, float]:
-        found = {}
+        found: dict[str, float] = {}
         for entry in self._ledger.entries("weight"):
             stems = self.index.stems(entry.fields[0])
             if not stems:

@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from rulewright.critic.formulas import Formula, read_formula
+from rulewright.critic.running import run_inputs
 from rulewright.critic.weights import read_costs, read_weights
 from rulewright.errors import Place, Problem, TableError, counted, listing
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Program
 from rulewright.language.spelling import fold
+from rulewright.performer.columnar import Verdicts
 from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Array, Column
 from rulewright.tables.inference import infer_type
@@ -54,7 +57,10 @@ class Examples:
     def __len__(self) -> int:
         return len(self.target.column)
 
-    def take(self, rows: Array) -> Examples:
+    def run(self, program: Program, inputs: Mapping[int, Column]) -> list[Verdicts]:
+        return run_inputs(program, inputs, len(self))
+
+    def take(self, rows: Array) -> Self:
         def part(array: Array | None) -> Array | None:
             return None if array is None else array[rows]
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulewright.critic.examples import Examples
-from rulewright.critic.running import run_inputs
 from rulewright.critic.scores import Score, best_guess, score
 from rulewright.critic.size import count_conditions
 from rulewright.knowledge.program import Program
@@ -49,7 +48,7 @@ def run_examples(program: Program, examples: Examples) -> list[Verdicts]:
     columns = (*examples.features, *examples.context)
     inputs = {names[feature.name].index: feature.column for feature in columns if feature.name in names}
     try:
-        return run_inputs(program, inputs, len(examples))
+        return examples.run(program, inputs)
     except RefusedRowError as refusal:
         row = refusal.row if examples.rows is None else int(examples.rows[refusal.row])
         raise RefusedRowError(row, refusal.cause) from None

@@ -155,6 +155,20 @@ def _other_signs(sign: str) -> Iterator[tuple[Operator, str]]:
     yield from ((Operator.REVERSE, other) for other in _REVERSED[sign])
 
 
+# ---- Values, as they are held
+
+
+def common_kind(tree: t.Choice, codes: Collection[int]) -> int | None:
+    """The lowest node of a value tree that covers all these values."""
+    first = min(codes)
+    return next((node for node in (first, *tree.ancestors(first)) if tree.under([node]) >= set(codes)), None)
+
+
+def climbs(tree: t.Choice, code: int) -> Iterator[tuple[int, frozenset[int]]]:
+    """Each node that a value can climb to, with the values that this node takes the place of."""
+    return ((above, tree.under([above])) for above in tree.ancestors(code))
+
+
 # ---- Values, as they are written
 
 
@@ -251,8 +265,7 @@ class Test:
             return tuple(x for place, own in enumerate(kept) for x in (map(self._word, codes) if place == at else own))
 
         for at, code in listed.items():
-            for above in tree.ancestors(code):
-                yield Operator.CLIMB, instead(at, [above], tree.under([above]))
+            yield from ((Operator.CLIMB, instead(at, [above], absorbed)) for above, absorbed in climbs(tree, code))
             children = [child for child, parent in enumerate(tree.parents) if parent == code]
             yield from ((Operator.DESCEND, instead(at, [child])) for child in children)
             for below in (

@@ -1,0 +1,88 @@
+"""The least generalisations of a pattern that cover one more case: one for each way to pair their nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from heapq import nlargest
+from typing import NamedTuple
+
+from rulewright.learners.structured.operators import admitting
+from rulewright.learners.structured.patterns import WHOLE, Node, Pattern, Selector
+from rulewright.learners.structured.trial import Trial
+
+_PAIRINGS_KEPT = 24
+
+Worth = Callable[[Selector], float]
+
+
+class Pairing(NamedTuple):
+    worth: float
+    items: dict[int, int]
+    """For each node that is paired, its counterpart in the case."""
+    selectors: tuple[Selector, ...]
+
+
+def worth_in(trial: Trial, start: Pattern) -> Worth:
+    """What it is worth to keep a selector: a little for itself, and more the more it leans to the positive cases."""
+    listing = trial.listing(start.structure)
+
+    @cache
+    def worth(selector: Selector) -> float:
+        descriptor = trial.graph.descriptors[selector.descriptor]
+        lean = max(listing.lean(listing.passing(selector)), 0) if listing else 0
+        narrowness = 1 / len(descriptor.choice.under(selector.codes)) if selector.sign == "=" else 0
+        return (1 + narrowness if descriptor.is_property or selector.sign == "=" else 0.3) / 2 + lean**2 / 4
+
+    return worth
+
+
+def merges(trial: Trial, pattern: Pattern, case: int, worth: Worth) -> list[Pattern]:
+    """Those that keep most come first. Exceptions are kept as they are."""
+    graph, cases = trial.graph, trial.cases
+    kinds = {node.name: node.kind for node in (*cases.nodes, *pattern.nodes)}
+    example = int(cases.bound[WHOLE][case])
+
+    @cache
+    def common(name: int, item: int) -> tuple[float, tuple[Selector, ...]]:
+        own = ((graph.descriptors[each.descriptor], each) for each in pattern.selectors if each.node == name)
+        kept = tuple(filter(None, (admitting(it, each, int(it.codes[item])) for it, each in own)))
+        return sum(map(worth, kept)), kept
+
+    def paired(pairing: Pairing, new: dict[int, int], bonus: float = 0) -> Pairing:
+        shares = [common(name, item) for name, item in new.items()]
+        kept = tuple(selector for _, own in shares for selector in own)
+        return Pairing(pairing.worth + bonus + sum(w for w, _ in shares), pairing.items | new, pairing.selectors + kept)
+
+    def ways(pairing: Pairing, node: Node) -> Iterator[Pairing]:
+        kind, items = graph.kinds[node.kind], pairing.items
+        taken = {(kinds[name], item) for name, item in items.items()}
+        tied = (index.of(items[end]) for index, end in zip(kind.by_end, node.ends, strict=True) if end in items)
+        for item in () if node.name in items else next(tied, kind.by_example.of(example)):
+            ends = {(end, int(parts[item])) for end, parts in zip(node.ends, kind.ends, strict=True)}
+            new = {node.name: item} | {end: part for end, part in sorted(ends) if end not in items}
+            fresh = {(kinds[name], own) for name, own in new.items()}
+            if len(fresh) == len(new) and taken.isdisjoint(fresh) and ends <= (items | new).items():
+                yield paired(pairing, new, bonus=bool(node.ends))
+        yield pairing
+
+    pairings = [paired(Pairing(0, {}, ()), {name: int(own[case]) for name, own in cases.bound.items()})]
+    for node in sorted(pattern.nodes, key=lambda node: not node.ends):
+        every = (way for pairing in pairings for way in ways(pairing, node))
+        pairings = nlargest(_PAIRINGS_KEPT, every, key=lambda pairing: pairing.worth)
+    found = (
+        pattern._replace(selectors=tuple(sorted(each.selectors))).without(nodes=kinds.keys() - each.items.keys())
+        for each in pairings
+    )
+    return _most_specific(trial, list(dict.fromkeys(found)))
+
+
+def _most_specific(trial: Trial, patterns: list[Pattern]) -> list[Pattern]:
+    def implies(narrow: Pattern, wide: Pattern) -> bool:
+        own = {selector[:3]: selector.codes[0] for selector in narrow.selectors}
+        return set(wide.nodes) <= set(narrow.nodes) and all(
+            each[:3] in own and admitting(trial.graph.descriptors[each.descriptor], each, own[each[:3]]) == each
+            for each in wide.selectors
+        )
+
+    return [each for each in patterns if not any(other != each and implies(other, each) for other in patterns)]

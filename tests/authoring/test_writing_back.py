@@ -11,9 +11,9 @@ from rulewright.api import learning
 from rulewright.errors import Source
 from rulewright.language import syntax as s
 from rulewright.language.parser import parse
-from rulewright.learners.protocol import Options, Task, Theory, find_learner, learner_names
+from rulewright.learners.protocol import Options, Theory
 
-LEARNERS = [name for name in learner_names() if find_learner(name).task is Task.LABELLED_TABLE]
+LEARNERS = ["aq", "auto", "beagle", "id3"]
 
 
 def loans(seed=0, rows=300, jobs=("salaried", "casual", "none")):

@@ -11,9 +11,8 @@ import rulewright
 from rulewright.export.limits import ExportError
 from rulewright.export.targets import COMMENT_MARKS, export
 from rulewright.files import bundled
-from rulewright.learners.protocol import Task, find_learner, learner_names
 from tests.conftest import ROOT
-from tests.learners.test_contract import planted
+from tests.learners.test_rule_learners import planted
 from tests.support.exports import trial
 from tests.test_docs import blocks
 
@@ -41,7 +40,7 @@ def test_the_others_are_refused_by_the_names_of_their_rules():
 
 @pytest.fixture(scope="module")
 def learned():
-    names = [name for name in learner_names() if find_learner(name).task is Task.LABELLED_TABLE]
+    names = ["aq", "auto", "beagle", "id3"]
     return [rulewright.learn(planted(0, 80), "label", name, folds=0) for name in names]
 
 

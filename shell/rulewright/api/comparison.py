@@ -1,43 +1,17 @@
-"""Ranks learners on one table, on the same folds."""
+"""Ranks learners of one task on one source, on the same folds."""
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rulewright.api.knowledge_base import loads
-from rulewright.api.learning import (
-    DEFAULT_FOLDS,
-    Progress,
-    check_folds,
-    figures,
-    make_learner,
-    stepper,
-    take_aim,
-    take_reading,
-)  # fmt: skip
-from rulewright.authoring.learned import statements
-from rulewright.critic.examples import Examples, read_examples
-from rulewright.critic.suspicions import suspicions
-from rulewright.critic.validation import cross_validate
-from rulewright.errors import LearnerError
-from rulewright.knowledge.program import Program
-from rulewright.language.printer import render_file
-from rulewright.learners.protocol import Learner, Task, find_learner, learner_names
-from rulewright.tables.frames import as_table
-
-
-@dataclass(frozen=True)
-class Standing:
-    """One learner's held-out scores, named as in a `LearningReport`. Sizes and seconds are means over the folds."""
-
-    learner: str
-    rules: float
-    conditions: float
-    seconds: float
-    scores: dict[str, float]
+from rulewright.api.learning import DEFAULT_FOLDS, DEFAULT_LEARNER, make_learner, take_request
+from rulewright.api.tasks import lesson_for
+from rulewright.api.tasks.lesson import Pupil
+from rulewright.api.tasks.reports import Progress, Standing, stepper
+from rulewright.errors import LearnerError, Problem
+from rulewright.learners.protocol import Task, find_learner, learner_names
 
 
 @dataclass(frozen=True)
@@ -46,58 +20,64 @@ class Comparison:
     rows: int
     folds: int
     measure: str
-    """What the ranking goes by: accuracy, error or cost. Of two that are level, the smaller comes first."""
-    baseline: float
+    """What the ranking goes by, such as accuracy, error or cost. Of two that are level, the smaller comes first."""
+    baseline: float | None
     ranking: tuple[Standing, ...]
     refusals: dict[str, str]
-    """Why each of the other learners could not take this table."""
+    """Why each of the other learners could not take this source."""
     notes: tuple[str, ...]
+    guess: str
+    """What the baseline is."""
+    unit: str
+    """What `rows` counts."""
 
 
 def compare(
-    table: Any,
-    target: str,
+    source: Any,
+    target: str | None = None,
     learners: Sequence[str] = (),
     *,
+    task: str | None = None,
     seed: int = 0,
     folds: int = DEFAULT_FOLDS,
     progress: Progress | None = None,
     **options: Any,
 ) -> Comparison:
-    """Cross-validate these learners, or all that learn from a labelled table, each with its default options."""
-    check_folds(folds, seed)
-    reading, aim = take_reading(options), take_aim(target, options)
+    """Score these learners, or those of a task, each with its default options. The usual task is a labelled table."""
+    names = [learners] if isinstance(learners, str) else list(dict.fromkeys(learners))
+    shared = common_task(names, task)
+    request = take_request(shared, source, target, options, seed, folds)
     if options:
         raise LearnerError(f"compare has no option {next(iter(options))}")
-    names = [learners] if isinstance(learners, str) else list(learners)
-    names = names or [name for name in learner_names() if find_learner(name).task is Task.LABELLED_TABLE]
-    methods = {name: make_learner(name, {})[0] for name in names}
-    source = as_table(table, reading)
-    examples = read_examples(source, aim)
-    if (folds := min(folds, len(examples))) < 2:
-        raise LearnerError("learners are compared on held-out rows, which takes at least 2 rows and 2 folds")
-    step = stepper(progress, folds * len(methods))
-
-    def standing(name: str, method: Learner) -> Standing:
-        def fit(training: Examples) -> Program:
-            step()
-            return loads(render_file(statements(training, method.learn(training, seed)))).program
-
-        started = time.perf_counter()
-        held_out = cross_validate(fit, examples, folds, seed)
-        seconds = (time.perf_counter() - started) / folds
-        return Standing(name, held_out.rules, held_out.conditions, seconds, figures(held_out, examples))
-
+    names = names or [name for name in learner_names() if find_learner(name).task is shared]
+    lesson = lesson_for(shared)(request)
+    step = stepper(progress, max(1, lesson.folds) * len(names))
     ranking, refusals = [], {}
-    for name, method in methods.items():
+    for name in names:
         try:
-            ranking.append(standing(name, method))
+            ranking.append(lesson.standing(Pupil(name, *make_learner(name, {})), step))
         except LearnerError as error:
             refusals[name] = error.problems[0].message
     if not ranking:
-        raise LearnerError(*refusals.values())
-    measure = "error" if examples.is_quantity else "accuracy" if examples.costs is None else "cost"
-    ranking.sort(key=lambda each: (each.scores[measure] * (-1 if measure == "accuracy" else 1), each.conditions))
-    baseline = ranking[0].scores["baseline" if measure == "accuracy" else f"baseline_{measure}"]
-    notes = (*source.notes, *suspicions(examples))
-    return Comparison(examples.target.name, len(examples), folds, measure, baseline, tuple(ranking), refusals, notes)
+        raise LearnerError(*dict.fromkeys(refusals.values()))
+    measure, sign = lesson.measure, 1 if lesson.less_is_better else -1
+    ranking.sort(key=lambda each: (sign * each.scores[measure], each.conditions))
+    scores = ranking[0].scores
+    baseline = scores.get(f"baseline_{measure}", scores.get("baseline"))
+    return Comparison(
+        lesson.goal, lesson.size, lesson.folds, measure, baseline, tuple(ranking), refusals, tuple(lesson.notes),
+        lesson.guess, lesson.unit,
+    )  # fmt: skip
+
+
+def common_task(learners: Sequence[str], task: str | None) -> Task:
+    tasks = {find_learner(name).task: name for name in learners}
+    if task is not None:
+        try:
+            tasks.setdefault(Task(task.replace("-", " ").replace("_", " ")), "--task")
+        except ValueError:
+            raise LearnerError(Problem(f"there is no task {task}", hint=f"choose from {', '.join(Task)}")) from None
+    if len(tasks) > 1:
+        each = "; ".join(f"{name}: {own}" for own, name in tasks.items())
+        raise LearnerError(Problem("learners are compared within one task", hint=each))
+    return next(iter(tasks), find_learner(DEFAULT_LEARNER).task)

@@ -29,7 +29,8 @@ class ChangedCase:
 @dataclass(frozen=True)
 class Changes:
     diff: str
-    cases: tuple[ChangedCase, ...]
+    cases: tuple[ChangedCase, ...] | None
+    """None if the source has no right answers to set the outcomes against."""
     broken_tests: tuple[str, ...]
     """The titles of the tests that passed before, and now fail."""
 

@@ -25,13 +25,13 @@ def goal(examples: Examples, theory: Theory) -> s.Concluded:
 
 def statements(examples: Examples, theory: Theory) -> list[s.Statement]:
     """Every column is declared, used or not, so that a person can bring it into a rule."""
-    return [*inputs(examples), *theory.lets, goal(examples, theory), *theory.rules, *theory.tables]
+    return [*inputs(examples), *theory.lets, *theory.statements, goal(examples, theory), *theory.rules, *theory.tables]
 
 
 def origin(
-    examples: Examples, learner: str, data: str, settings: Mapping[str, object], scores: Mapping[str, object]
+    goal: s.Name, learner: str, data: str, settings: Mapping[str, object], scores: Mapping[str, object]
 ) -> s.Origin:
-    return s.Origin(Writer(examples).name(examples.target), _name(learner), _named(settings), data, _named(scores))
+    return s.Origin(goal, _name(learner), _named(settings), data, _named(scores))
 
 
 def rescored(old: s.Origin, scores: Mapping[str, object]) -> s.Origin:

@@ -7,9 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from rulewright.authoring.declared import goal_name, read_declared
-from rulewright.authoring.editing import Edits
-from rulewright.authoring.origins import is_catch_all, is_otherwise, name_mark
-from rulewright.authoring.ownership import Ownership, Ruling
+from rulewright.authoring.origins import is_catch_all, name_mark
+from rulewright.authoring.ownership import Ownership
 from rulewright.critic.evaluation import undeclared
 from rulewright.critic.examples import Aim, Examples, read_examples
 from rulewright.critic.formulas import Loader
@@ -30,12 +29,12 @@ class Manuscript:
         self._load = load
         self.file = file = Ownership(program, goal_name(table, aim), keep)
         self.widened = {
-            id(node): self._widened(node, table, aim) for node in file.own if isinstance(node, s.Input | s.Concluded)
+            id(node): self._widened(node, table, aim)
+            for node in file.own
+            if isinstance(node, s.Input) or (isinstance(node, s.Concluded) and node is file.declaration)
         }
         """The learner's own declarations, with room for the values that are new in this table."""
-        self.slots = [node for node in file.rules if file.owns(node) and not is_otherwise(node)]
-        """The learned rules and tables that are to be replaced."""
-        is_free = any(isinstance(node, s.Concluded) for node in file.own) and not self._has_rules_by_hand()
+        is_free = file.declaration is not None and not self._has_rules_by_hand()
         self.strategy = None if file.goal is None or is_free else file.goal.strategy
         """How the goal's rules are combined, if a person's declaration or rules depend on that."""
         if not file.statements:
@@ -45,9 +44,6 @@ class Manuscript:
         if dropped := tuple(heading for heading in undeclared_columns if name_mark(s.Input, heading) in file.rejected):
             table.note(f"Left out what was taken out of the inputs: {listing(dropped)}. Declare it to use it again.")
         self.examples = read_declared(table, replace(aim, ignore=aim.ignore + dropped), self._background(), load)
-
-    def edits(self) -> Edits:
-        return Edits(self.file.program.source.text, self.file.statements)
 
     def load(self, text: str) -> Program:
         return self._load(replace(self.file.program.source, text=text))
@@ -68,12 +64,10 @@ class Manuscript:
 
     def _background(self) -> Program:
         """The file as it would be if nothing had been learned."""
-        edits = self.edits()
+        edits = self.file.unlearned()
         for node in self.file.own:
-            if isinstance(node, s.Input | s.Concluded):
+            if id(node) in self.widened:
                 edits.replace(node, self.widened[id(node)])
-            elif isinstance(node, Ruling) or not self.file.is_needed(node):
-                edits.replace(node)
         return self.load(edits.applied())
 
     def undecided(self, examples: Examples) -> Examples:
@@ -112,4 +106,4 @@ class Manuscript:
         rule = clause.rule
         if rule.source is not self.file.program.source:
             return False
-        return is_catch_all(rule.syntax) or (bool(self.slots) and rule.syntax.span[0] >= self.slots[0].span[0])
+        return is_catch_all(rule.syntax) or any(rule.syntax.span[0] >= first.span[0] for first in self.file.slots[:1])

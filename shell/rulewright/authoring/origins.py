@@ -15,7 +15,7 @@ from hashlib import sha256
 from string import ascii_letters, digits
 
 from rulewright.authoring.editing import rewritten
-from rulewright.knowledge.program import Attribute, Program
+from rulewright.knowledge.program import Program
 from rulewright.language import syntax as s
 from rulewright.language.decision_tables import expand
 from rulewright.language.printer import render, render_item, render_statement
@@ -24,7 +24,8 @@ from rulewright.language.spelling import fold
 SHAPE, GIST = 3, 5
 """How much of a mark covers the shape, and how much the gist as well."""
 
-Learnable = s.Input | s.Let | s.Concluded | s.Rule | s.Table
+Declaration = s.Input | s.Let | s.Concluded | s.Relation
+Learnable = Declaration | s.Rule | s.Table | s.Fact | s.Production
 _ALPHABET = digits + ascii_letters
 
 
@@ -52,6 +53,12 @@ def mark(node: Learnable, lets: Mapping[str, s.Node]) -> str:
         elif is_otherwise(node):
             shape = "otherwise"
         return _digest(shape, SHAPE) + _digest("\n".join(map(_gist, rules)), GIST - SHAPE) + rest
+    if isinstance(node, s.Fact):
+        return _digest(render(node.pattern), GIST) + rest
+    if isinstance(node, s.Production):
+        bare = replace(node, name=None, priority=None, because=None)
+        shape = render_statement(rewritten(bare, _without_numbers))
+        return _digest(shape, SHAPE) + _digest(render_statement(bare), GIST - SHAPE) + rest
     gist = render(node.default.value) if isinstance(node, s.Concluded) and node.default else ""
     return name_mark(type(node), node.name.text) + _digest(gist, GIST - SHAPE) + rest
 
@@ -85,10 +92,11 @@ def _gist(rule: s.Rule) -> str:
     return f"{', '.join(values)} if {render(rewritten(rule.condition, in_order))}"
 
 
-def seal(program: Program, goal: Attribute) -> str:
+def seal(program: Program, name: str) -> str:
     """Covers whatever can change the goal's answers, and so not the wording of questions and reasons."""
     parts: list[s.Statement] = []
-    upstream = program.upstream([goal.index])
+    relation = program.relation_names.get(name)
+    upstream = program.upstream([~relation.index if relation else program.attribute(name).index])
     for attribute in sorted((program.attributes[at] for at in upstream if at >= 0), key=lambda a: a.name):
         declared = attribute.syntax
         if isinstance(declared, s.Input):
@@ -121,5 +129,4 @@ def _memory_behind(program: Program, upstream: set[int]) -> Iterator[str]:
 
 def is_stale(program: Program) -> bool:
     """Whether there have been edits since the learning, so that the recorded scores no longer describe the rules."""
-    origins = program.origins.items()
-    return any(origin.wrote and origin.wrote[0] != seal(program, program.attributes[at]) for at, origin in origins)
+    return any(each.wrote and each.wrote[0] != seal(program, each.goal.text) for each in program.origins.values())

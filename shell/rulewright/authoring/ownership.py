@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 
-from rulewright.authoring.editing import comments_in, has_comment_beside
-from rulewright.authoring.origins import GIST, OTHERWISE, SHAPE, Learnable, mark, name_mark
+from rulewright.authoring.editing import Edits, comments_in, has_comment_beside
+from rulewright.authoring.origins import GIST, OTHERWISE, SHAPE, Declaration, Learnable, is_otherwise, mark, name_mark
 from rulewright.errors import LearnerError, Place, Problem, suggest
 from rulewright.knowledge.program import Attribute, Example, Program, Rule
 from rulewright.language import syntax as s
@@ -19,11 +19,12 @@ Ruling = s.Rule | s.Table
 
 
 class Ownership:
-    """Who has the say over each statement of a file, when rules are learned for one goal."""
+    """Who has the say over each statement of a file, when rules are learned for one goal or relation."""
 
     def __init__(self, program: Program, goal: str, keep: Sequence[str] = ()) -> None:
         self.program, self.statements = program, parse(program.source)
-        self.goal = program.names.get(goal)
+        self.name, self.goal = goal, program.names.get(goal)
+        self._subject = self.goal or program.relation_names.get(goal)
         origins = (node for node in self.statements if isinstance(node, s.Origin))
         self.origin = next((node for node in origins if self._is_goal(node.goal)), None)
         wrote = self.origin.wrote[1:] if self.origin else ()
@@ -36,7 +37,7 @@ class Ownership:
             for node in self.statements
             if isinstance(node, s.Let) and name_mark(s.Let, node.name.text) in shapes
         }
-        self.rules = [node for node in self.statements if isinstance(node, Ruling) and self._concludes_goal(node)]
+        self.rules = [node for node in self.statements if isinstance(node, Ruling) and self.is_about_goal(node)]
         """The goal's rules and tables in this file, whoever wrote them."""
         untouched: list[Learnable] = []
         for node in self.statements:
@@ -48,29 +49,50 @@ class Ownership:
         self.own = [node for node in untouched if not self._is_adopted(node, kept)]
         """The learner's statements, which it may change."""
         self._own = set(map(id, self.own))
+        self.declaration = next((n for n in self.own if isinstance(n, Declaration) and self.is_about_goal(n)), None)
+        """The goal's, if it is the learner's."""
+        self.slots = [node for node in self.rules if self.owns(node) and not is_otherwise(node)]
+        """The goal's learned rules and tables, which are to be replaced."""
+        about_goal = {id(self.declaration), *map(id, self.rules)}
+        self.supports = [node for node in self.own if id(node) not in about_goal and not isinstance(node, s.Input)]
+        """What else the learner wrote, but for the inputs."""
+        self._invented = {
+            fold(node.name.text)
+            for node in self.statements
+            if isinstance(node, Declaration) and name_mark(type(node), node.name.text) in shapes
+            if not self.is_about_goal(node)
+        }
         self._mentioned = self._mentions()
 
     def owns(self, node: s.Node) -> bool:
         return id(node) in self._own
 
-    def is_needed(self, node: s.Input | s.Let) -> bool:
-        """Whether something that a person wrote refers to this declaration."""
-        return fold(node.name.text) in self._mentioned
+    def is_needed(self, node: s.Node) -> bool:
+        """Whether this helps to define a name of the learner's making, to which something of a person's refers."""
+        return any(name in self._invented and name in self._mentioned for name in defined(node))
+
+    def is_about_goal(self, node: s.Node) -> bool:
+        return any(fold(name.text) == fold(self.name) or self._is_goal(name) for name in subjects(node))
+
+    def unlearned(self) -> Edits:
+        """Takes out what was learned, but for the goal's declaration, the inputs and what a person relies on."""
+        edits = Edits(self.program.source.text, self.statements)
+        for node in self.own:
+            if not (isinstance(node, s.Input) or node is self.declaration or self.is_needed(node)):
+                edits.replace(node)
+        return edits
 
     def is_rejected(self, found: str) -> bool:
         return found[:SHAPE] in self.rejected or found[:GIST] in self.rejected
 
-    def _is_goal(self, name: s.Node) -> bool:
-        return self.goal is not None and isinstance(name, s.Name) and self.program.names.get(name.text) is self.goal
-
-    def _concludes_goal(self, node: Ruling) -> bool:
-        subjects = node.subjects if isinstance(node, s.Table) else [each.subject for each in node.conclusions]
-        return any(map(self._is_goal, subjects))
+    def _is_goal(self, name: s.Name) -> bool:
+        found = self.program.names.get(name.text) or self.program.relation_names.get(name.text)
+        return found is not None and found is self._subject
 
     def _reject(self, missing: Iterable[str], untouched: Sequence[Learnable]) -> None:
         """A rule that was deleted or edited is barred in any form, unless one of that form was let stand."""
         standing = {mark(node, self.lets)[:SHAPE] for node in untouched}
-        marks = (mark(node, {}) for node in self.statements if isinstance(node, s.Input | s.Let | s.Concluded))
+        marks = (mark(node, {}) for node in self.statements if isinstance(node, Declaration))
         declared = {found[:SHAPE]: found[:GIST] for found in marks}
         for entry in missing:
             if entry[:SHAPE] not in declared:
@@ -80,7 +102,7 @@ class Ownership:
 
     def _kept(self, keep: Sequence[str]) -> set[str]:
         """The names of the rules to keep: those asked for, and those that a test names."""
-        known = [name for node in self.rules for name in _names(node)]
+        known = [name for node in self.statements if self._is_keepable(node) for name in _names(node)]
         for name in keep:
             if fold(name) not in map(fold, known):
                 place = Place(self.program.source.name)
@@ -88,16 +110,19 @@ class Ownership:
         tested = (node for test in self.program.tests for node in test.syntax.expectations)
         return {*map(fold, keep), *(fold(node.rule.text) for node in tested if isinstance(node, s.Fired))}
 
+    def _is_keepable(self, node: s.Node) -> bool:
+        return isinstance(node, s.Production) or self.is_about_goal(node)
+
     def _moved(self, untouched: Sequence[Learnable], wrote: Sequence[str]) -> set[str]:
         """The names of the learned rules that a person has put in another order."""
-        rules = [node for node in untouched if isinstance(node, Ruling)]
+        rules = [node for node in untouched if isinstance(node, Ruling) and self.is_about_goal(node)]
         matcher = SequenceMatcher(None, [mark(node, self.lets) for node in rules], wrote, autojunk=False)
         in_order = {at for start, _, size in matcher.get_matching_blocks() for at in range(start, start + size)}
         return {fold(name) for at, node in enumerate(rules) if at not in in_order for name in _names(node)}
 
     def _is_adopted(self, node: Learnable, kept: set[str]) -> bool:
         text = self.program.source.text
-        if not isinstance(node, Ruling):
+        if isinstance(node, Declaration):
             return bool(comments_in(text, node))
         is_kept = not kept.isdisjoint(map(fold, _names(node)))
         return is_kept or bool(comments_in(text, node)) or has_comment_beside(text, node)
@@ -108,16 +133,32 @@ class Ownership:
         theirs: list[s.Node] = [node for node in self.statements if not (self.owns(node) or node is self.origin)]
         theirs += (part.syntax for part in parts if part.source is not program.source)
         theirs += (requirement.condition.syntax for requirement in program.requirements)
-        lets = {fold(node.name.text): node.definition for node in self.own if isinstance(node, s.Let)}
+        definitions = defaultdict(list)
+        for node in self.supports:
+            for name in defined(node) & self._invented:
+                definitions[name].append(node)
         mentioned: set[str] = set()
         while theirs:
             names = {fold(node.text) for node in s.walk(theirs.pop()) if isinstance(node, s.Name)} - mentioned
             mentioned |= names
-            theirs += (lets[name] for name in names if name in lets)
+            theirs += (node for name in names for node in definitions[name])
         return mentioned
 
 
-def _names(node: Ruling) -> Iterator[str]:
+def subjects(node: s.Node) -> list[s.Name]:
+    """What a statement declares, concludes or states a fact of."""
+    if isinstance(node, s.Rule):
+        return [c.subject.name if isinstance(c.subject, s.Call) else c.subject for c in node.conclusions]
+    if isinstance(node, s.Table):
+        return list(node.subjects)
+    return [node.pattern.name] if isinstance(node, s.Fact) else [node.name] if isinstance(node, Declaration) else []
+
+
+def defined(node: s.Node) -> set[str]:
+    return {fold(name.text) for name in subjects(node)}
+
+
+def _names(node: s.Statement) -> Iterator[str]:
     for named in (node, *without_tables([node])):
-        if isinstance(named, Ruling) and named.name:
+        if isinstance(named, Ruling | s.Production) and named.name:
             yield named.name.text

@@ -47,7 +47,7 @@ class Vetting:
     ) -> None:
         self.program, self._goal, self._load, self._evaluate = program, goal, load, evaluate
         self._file = Ownership(program, goal)
-        self.rules = [node for node in self._file.own if isinstance(node, Ruling)]
+        self.rules = [node for node in self._file.rules if self._file.owns(node)]
         """The proposed rules and tables, in the file's order."""
 
     def text(self, at: int) -> str:
@@ -108,11 +108,12 @@ class Vetting:
                 renewed.append((rule, _recounted(rule, self.rules[at], by_start)))
             elif _claim(rule) != _claim(self.rules[at]):
                 renewed.append((rule, _recounted(rule, self.rules[at], None)))
-        used = {let.name.text for rule in rules.values() for let in self.definitions(rule)}
+        users = (*rules.values(), *(node for node in file.supports if not isinstance(node, s.Let)))
+        used = {let.name.text for user in users for let in self.definitions(user)}
         for node in file.own:
             if isinstance(node, s.Let) and node.name.text not in used and not file.is_needed(node):
                 renewed.append((node, None))
-            elif isinstance(node, s.Concluded) and node.default and is_counted:
+            elif isinstance(node, s.Concluded) and node is file.declaration and node.default and is_counted:
                 left = next((each for each in evaluation.by_rule if each.name == DEFAULT), None)
                 default = replace(node.default, cf=certainty(left.right, left.rows)) if left else node.default
                 renewed.append((node, replace(node, default=default)))
@@ -124,7 +125,7 @@ class Vetting:
         assert file.origin is not None
         sealed = self._loaded(edits.applied())
         wrote = (
-            seal(sealed, sealed.attribute(self._goal)),
+            seal(sealed, self._goal),
             *filter(None, (marks.get(m, m) for m in file.origin.wrote[1:])),
         )
         origin = replace(file.origin, wrote=wrote)

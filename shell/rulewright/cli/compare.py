@@ -1,7 +1,7 @@
 """`rulewright compare`"""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -16,13 +16,29 @@ if TYPE_CHECKING:
     from rulewright.api.comparison import Comparison
 
 _WIDTH, _HEIGHT = 56, 10
-_GUESSES = {"accuracy": "commonest answer", "error": "mean", "cost": "cheapest answer"}
 
 
-@click.command("compare")
-@click.argument("table")
+class _CompareCommand(click.Command):
+    """Gains a flag for each option of the task that the arguments name."""
+
+    _task_flags: Sequence[click.Parameter] = ()
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        from rulewright.api.comparison import common_task
+
+        task = common_task(shared.values_of("--with", args), next(iter(shared.values_of("--task", args)), None))
+        self._task_flags = shared.task_flags(task, self)
+        return super().parse_args(ctx, args)
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*super().get_params(ctx), *self._task_flags]
+
+
+@click.command("compare", cls=_CompareCommand)
+@click.argument("source")
 @shared.target
 @click.option("--with", "learners", multiple=True, metavar="LEARNER", help="One to compare. By default, all.")
+@click.option("--task", metavar="TASK", help="Compare the learners of this task. Default: labelled-table.")
 @shared.ignore
 @shared.weight
 @shared.costs
@@ -31,7 +47,7 @@ _GUESSES = {"accuracy": "commonest answer", "error": "mean", "cost": "cheapest a
 @click.option("--folds", type=click.IntRange(2), metavar="N", help="For cross-validation. Default: 5.")
 @o.as_json
 @o.reading_examples
-def command(table: str, as_json: bool, **flags: Any) -> None:
+def command(source: str, as_json: bool, **flags: Any) -> None:
     """Rank the learners on the same held-out rows, and plot their scores against their sizes.
 
     Example: rulewright compare examples/pumps.csv --target action
@@ -39,20 +55,21 @@ def command(table: str, as_json: bool, **flags: Any) -> None:
     from rulewright.api.comparison import compare
 
     with shared.progress_bar("Comparing") as progress:
-        result = compare(table, progress=progress, **o.stated(flags))
+        result = compare(source, progress=progress, **o.stated(flags))
     note(*result.notes, *(f"Left out {name}: {reason}." for name, reason in result.refusals.items()))
     if as_json:
         print_json(asdict(result))
         return
-    say(f"{result.target}: {counted(result.rows, 'row')}, {result.folds}-fold cross-validation\n")
+    method = f", {result.folds}-fold cross-validation" * bool(result.folds)
+    say(f"{result.target}: {counted(result.rows, result.unit)}{method}\n")
     measures = [name for name in result.ranking[0].scores if not name.startswith("baseline")]
     rows = [["", "learner", *(name.replace("_", " ") for name in measures), "rules", "conditions", "seconds"]]
     for rank, each in enumerate(result.ranking, 1):
-        figures = (_figure(name, each.scores[name]) for name in measures)
+        figures = (_figure(name, each.scores[name]) if name in each.scores else "" for name in measures)
         sizes = f"{each.rules:.1f}", f"{each.conditions:.1f}", f"{each.seconds:.2f}"
         rows.append([str(rank), each.learner, *figures, *sizes])
     shared.print_columns(rows, words=2)
-    say(f"\nAlways giving the {_GUESSES[result.measure]}: {_figure(result.measure, result.baseline)}\n")
+    say("" if result.baseline is None else f"\n{result.guess}: {_figure(result.measure, result.baseline)}\n")
     for line in _plot(result):
         say(line)
 
@@ -67,8 +84,8 @@ def _plot(result: "Comparison") -> Iterator[str]:
     heights = [height for _, height in points]
     spread = max(heights) - min(heights)
     # A baseline that is far off would squeeze the learners onto one line.
-    is_near = not spread or min(heights) - spread <= result.baseline <= max(heights) + spread
-    guesses = [result.baseline] * is_near
+    guesses = [] if result.baseline is None else [result.baseline]
+    guesses = [guess for guess in guesses if not spread or min(heights) - spread <= guess <= max(heights) + spread]
     low, high = min(heights + guesses), max(heights + guesses)
     decades = max(1, math.ceil(math.log10(max(1, *(size for size, _ in points)))))
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +13,6 @@ from rulewright.cli import options as o
 from rulewright.cli.console import confirm, note, print_json, print_steps, say
 from rulewright.errors import FileError, LearnerError, Place, Problem, counted, listing
 from rulewright.files import write_atomically
-from rulewright.knowledge.types import spell
 
 if TYPE_CHECKING:
     from rulewright.api.learning import LearningReport
@@ -31,8 +29,7 @@ class _LearnCommand(click.Command):
         from rulewright.api.learning import DEFAULT_LEARNER
         from rulewright.learners.protocol import learner_names
 
-        words = [part for argument in args for part in argument.split("=", 1)]
-        name = next((after for before, after in pairwise(words) if before == "--with"), DEFAULT_LEARNER)
+        name = next(iter(shared.values_of("--with", args)), DEFAULT_LEARNER)
         self._learner_flags = _flags(name)
         try:
             return super().parse_args(ctx, args)
@@ -49,26 +46,16 @@ class _LearnCommand(click.Command):
 def _flags(learner: str) -> list[click.Option]:
     from rulewright.learners.protocol import find_learner
 
-    schema = find_learner(learner).options_model.model_json_schema()
-    return [_flag(learner, *option) for option in schema["properties"].items()]
+    own = find_learner(learner)
+    return [*shared.task_flags(own.task, command), *shared.model_flags(learner, own.options_model)]
 
 
 def _has_flag(learner: str, word: str) -> bool:
     return any(word in (*flag.opts, *flag.secondary_opts) for flag in _flags(learner))
 
 
-def _flag(learner: str, option: str, schema: dict[str, Any]) -> click.Option:
-    """The value stays text, for the learner's own model to check."""
-    word, kind, default = option.replace("_", "-"), schema.get("anyOf", [schema])[0], schema.get("default")
-    help_ = f"({learner}) {schema.get('description', '')}" + f" Default: {spell(default)}." * (default is not None)
-    if kind.get("type") == "boolean":
-        return click.Option([f"--{word}/--no-{word}"], default=None, help=help_)
-    metavar = f"[{'|'.join(map(str, kind['enum']))}]" if "enum" in kind else kind.get("type", "value").upper()
-    return click.Option([f"--{word}"], metavar=metavar, multiple=kind.get("type") == "array", help=help_)
-
-
 @click.command("learn", cls=_LearnCommand)
-@click.argument("table")
+@click.argument("source")
 @shared.target
 @click.option("--output", "-o", type=Path, metavar="KB", help="A file to make, or to learn into. By default, print.")
 @click.option("--with", "learner", metavar="LEARNER", help="One of those that rulewright learners lists.")
@@ -85,8 +72,11 @@ def _flag(learner: str, option: str, schema: dict[str, Any]) -> click.Option:
 @click.option("--yes", is_flag=True, help="Accept the changes to an existing file.")
 @o.as_json
 @o.reading_examples
-def command(table: str, output: Path | None, tree: bool, yes: bool, as_json: bool, **flags: Any) -> None:
+def command(source: str, output: Path | None, tree: bool, yes: bool, as_json: bool, **flags: Any) -> None:
     """Learn rules from a table of past decisions, and score them on held-out rows.
+
+    With some learners the SOURCE is a table with no answers, structured examples or an environment: see
+    rulewright learners.
 
     Learning into an existing file uses its declarations, and changes only the learned rules that nobody has edited.
 
@@ -100,7 +90,7 @@ def command(table: str, output: Path | None, tree: bool, yes: bool, as_json: boo
         raise FileError(Problem("is a folder", Place(str(output)), f"name a file in it, like {output / 'rules.kb'}"))
     original = load(output) if output and output.is_file() else None
     with shared.progress_bar("Learning") as progress:
-        knowledge = learn(table, into=original, progress=progress, **o.stated(flags))
+        knowledge = learn(source, into=original, progress=progress, **o.stated(flags))
     report = knowledge.report
     assert report is not None
     if tree and report.sketch is None:
@@ -147,8 +137,10 @@ def _write(output: Path, knowledge: KnowledgeBase, original: KnowledgeBase | Non
 def _review(output: Path, report: "LearningReport", yes: bool) -> bool:
     """Shows what would change, and says whether that is accepted."""
     assert report.changes is not None
-    cases = report.changes.cases
-    note(report.changes.diff, "", f"The outcome changes in {len(cases):,} of {counted(report.rows, 'row')}.")
+    cases = report.changes.cases or ()
+    note(report.changes.diff, "")
+    if report.changes.cases is not None:
+        note(f"The outcome changes in {len(cases):,} of {counted(report.rows, 'row')}.")
     if cases:
         rows = [[shared.place(c.row, c.line), c.before, c.after, c.expected] for c in cases[:_MOST_CASES]]
         shared.print_columns([["", "before", "after", "right answer"], *rows], words=4, write=note)
@@ -156,38 +148,17 @@ def _review(output: Path, report: "LearningReport", yes: bool) -> bool:
         note(f"and {len(cases) - _MOST_CASES:,} more (--json has them all)")
     note(*(f'The test "{title}" would fail.' for title in report.changes.broken_tests))
     if not yes:
-        note(*_scores(report))
+        note(*report.summary)
     return yes or confirm(f"Make these changes to {output}?")
 
 
 def _summary(report: "LearningReport") -> Iterator[str]:
     size = f"{counted(report.rules, 'rule')} with {counted(report.conditions, 'condition')}"
-    rows = counted(report.rows, "row")
+    rows = counted(report.rows, report.unit)
     if report.changes is None:
         yield f"{report.learner} learned {size} for {report.target}, from {rows}."
     else:
         yield f"{report.learner} learned {report.target} from {rows}. The file now has {size}."
-    yield from _scores(report)
+    yield from report.summary
     for kind in dict.fromkeys(report.types.values()):
         yield f"Columns of type {kind}: {listing((name for name, own in report.types.items() if own == kind), 6)}"
-
-
-def _scores(report: "LearningReport") -> Iterator[str]:
-    method = f"({report.folds}-fold cross-validation)"
-    if report.error is not None and report.baseline_error is not None:
-        yield f"Held-out error: {report.error:.4g}, as a root mean square {method}"
-        yield f"Always giving the mean: {report.baseline_error:.4g}"
-        is_better = report.error < report.baseline_error
-    elif report.accuracy is None or report.baseline is None:
-        yield "There is no held-out score, since there was no cross-validation."
-        return
-    elif report.cost is not None and report.baseline_cost is not None:
-        yield f"Held-out cost: {report.cost:.3g} a row, at an accuracy of {report.accuracy:.1%} {method}"
-        yield f"Always giving the cheapest answer: {report.baseline_cost:.3g} a row, at {report.baseline:.1%}"
-        is_better = report.cost < report.baseline_cost
-    else:
-        yield f"Held-out accuracy: {report.accuracy:.1%} {method}"
-        yield f"Always giving the commonest answer: {report.baseline:.1%}"
-        is_better = report.accuracy > report.baseline
-    if not is_better:
-        yield "The rules do no better than that on new rows."

@@ -165,6 +165,10 @@ def scored_rows(table: Table, name: str, answers: Column, weight: str | None) ->
     return rows, weights[rows]
 
 
+def type_names(features: Iterable[Feature]) -> dict[str, str]:
+    return {feature.name: type(feature.column.type).__name__.lower() for feature in features}
+
+
 def looks_like_quantity(column: Column) -> bool:
     """Whole numbers may be the codes of classes, so it takes more of them to make a quantity."""
     if not isinstance(column.type, t.Numeric):

@@ -262,7 +262,8 @@ class _Checker:
         origins = {}
         for source, node in self._each(s.Origin):
             with self._reporting(source, node):
-                origins[self._scope.attribute(node.goal).index] = node
+                relation = self._scope.relation_names.get(node.goal.text)
+                origins[~relation.index if relation else self._scope.attribute(node.goal).index] = node
         return origins
 
     def _phrases(self) -> tuple[s.Phrase, ...]:

@@ -170,6 +170,7 @@ class Program:
     requirements: tuple[Requirement, ...]
     tests: tuple[Example, ...]
     origins: dict[int, s.Origin]
+    """By the index of an attribute, or the complement of a relation's."""
     included: tuple[Source, ...] = ()
     """The other files that hold statements of it."""
     phrases: tuple[s.Phrase, ...] = ()

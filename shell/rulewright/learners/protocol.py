@@ -2,6 +2,11 @@
 
 A learner is a class named in the entry-point group `rulewright.learners`. It is made from its options,
 and returns syntax trees: the one printer writes them, and the performer scores what was written.
+
+A learner names its task, and all else goes by that. A task is one module, `api/tasks/<its name in lower case>.py`,
+whose `LESSON` is a subclass of `api.tasks.lesson.Lesson`. It says how the source is read, what the learner is given,
+how the written text is scored and how that is summarised. Its generated problem, which every learner of the task must
+solve in the contract tests, is `tests/support/planted/<the same name>.py`. Nothing else needs to know of it.
 """
 
 from __future__ import annotations
@@ -14,7 +19,6 @@ from typing import Any, ClassVar, Protocol
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from rulewright.critic.examples import Examples
 from rulewright.errors import LearnerError, Problem, suggest
 from rulewright.explain.steps import Step
 from rulewright.language import syntax as s
@@ -27,6 +31,7 @@ class Task(StrEnum):
 
     LABELLED_TABLE = "labelled table"
     UNLABELLED_TABLE = "unlabelled table"
+    MEASUREMENTS = "measurements"
     RELATIONAL_EXAMPLES = "relational examples"
     ENVIRONMENT = "environment"
 
@@ -39,9 +44,9 @@ class Options(BaseModel):
 
 @dataclass(frozen=True)
 class Theory:
-    """What was learned about the target. The declarations of the inputs are written for it."""
+    """What was learned about the goal. The task declares the inputs, and the goal too unless `statements` does."""
 
-    rules: tuple[s.Rule, ...]
+    rules: tuple[s.Rule, ...] = ()
     default: s.Default | None = None
     by: str = "first"
     lets: tuple[s.Let, ...] = ()
@@ -50,6 +55,13 @@ class Theory:
     """The learner's own view of the result, such as a decision tree."""
     tables: tuple[s.Table, ...] = ()
     """Decision tables for the target. They are written after the rules."""
+    statements: tuple[s.Statement, ...] = ()
+    """All else: declarations of the goal, of derived attributes and of relations, their rules and tables, facts and
+    productions. What is declared here, but for the goal, is renamed if the file has another use for the name."""
+
+    @property
+    def written(self) -> tuple[s.Statement, ...]:
+        return (*self.lets, *self.statements, *self.rules, *self.tables)
 
 
 class Learner(Protocol):
@@ -59,8 +71,8 @@ class Learner(Protocol):
 
     def __init__(self, options: Any) -> None: ...
 
-    def learn(self, examples: Examples, seed: int) -> Theory:
-        """The same examples and seed must give the same theory."""
+    def learn(self, given: Any, seed: int, /) -> Theory:
+        """What is given depends on the task: for a labelled table, `Examples`. With the seed, it fixes the theory."""
         ...
 
 
@@ -76,7 +88,10 @@ def find_learner(name: str) -> type[Learner]:
 
 
 def read_options(name: str, given: Mapping[str, Any]) -> Options:
-    model = find_learner(name).options_model
+    return validated(find_learner(name).options_model, name, given)
+
+
+def validated(model: type[Options], name: str, given: Mapping[str, Any]) -> Options:
     try:
         return model.model_validate(given)
     except ValidationError as error:

@@ -126,11 +126,11 @@ class _Review:
         for entry in self._having(s.Origin):
             origin = entry.statement
             assert isinstance(origin, s.Origin)
-            goal = self._program.attribute(origin.goal.text)
+            goal = self._program.relation_names.get(origin.goal.text) or self._program.attribute(origin.goal.text)
             settings = ", ".join(f"{spaced(each.name.text)} {render(each.value)}" for each in origin.settings)
             by = f" were learned from {origin.data} by {origin.learner.text}" + f" ({settings})" * bool(settings)
             yield tag("p", "Rules for ", sentence([named(goal)]), by, "."), remarks(entry)
-            if origin.wrote and origin.wrote[0] != seal(self._program, goal):
+            if origin.wrote and origin.wrote[0] != seal(self._program, origin.goal.text):
                 yield tag(
                     "p.warning",
                     "They have been edited since."

@@ -145,7 +145,7 @@ class Reading:
                 for expected in expectations:
                     self._claim(expected, is_given=False)
             case s.Origin(goal):
-                self.slots.append(Slot(goal, CONCLUDED))
+                self.slots.append(Slot(goal, CONCLUDED, relations=True))
 
     def _declaration(self, node: s.Input | s.Concluded | s.Let, owners: Owners) -> None:
         if isinstance(node, s.Let):

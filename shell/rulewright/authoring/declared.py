@@ -27,7 +27,7 @@ def goal_name(table: Table, aim: Aim) -> str:
 def read_declared(table: Table, aim: Aim, program: Program, load: Loader) -> Examples:
     """A column that the file declares has that type, and what the file works out from them is a feature too."""
     goal = program.names.get(goal_name(table, aim))
-    target, spent = _target(table, aim, goal)
+    target, spent = declared_target(table, aim, goal)
     if goal:
         require_facts(program, goal)
         if aim.quantity is None and goal.strategy is Strategy.SUM:
@@ -81,7 +81,7 @@ def _no_column(table: Table, attribute: Attribute, free: list[str]) -> TableErro
     return TableError(Problem(f"there is no column for {attribute.name}, which a rule needs", Place(table.name), hint))
 
 
-def _target(table: Table, aim: Aim, goal: Attribute | None) -> tuple[Feature, tuple[str, ...]]:
+def declared_target(table: Table, aim: Aim, goal: Attribute | None) -> tuple[Feature, tuple[str, ...]]:
     if goal is None:
         return read_target(table, aim)
     place = goal.source.place(goal.syntax.span)

@@ -107,7 +107,7 @@ def read_target(table: Table, aim: Aim) -> tuple[Feature, tuple[str, ...]]:
     if inferred is None:
         raise TableError(Problem(f"no row has a value for {heading}", Place(table.name)))
     column = read_column(table, heading, inferred.type, inferred.unit)
-    if _is_whole(column) and not aim.quantity and not (aim.quantity is None and looks_like_quantity(column)):
+    if is_whole(column) and not aim.quantity and not (aim.quantity is None and looks_like_quantity(column)):
         column = Column(t.INTEGER, column.held.astype(np.int64), column.known)
     return Feature(aim.goal or heading, column, inferred.unit), (heading,)
 
@@ -180,10 +180,10 @@ def looks_like_quantity(column: Column) -> bool:
     if not isinstance(column.type, t.Numeric):
         return False
     rows, distinct = int(column.known.sum()), len(np.unique(column.held[column.known]))
-    return distinct > (max(10, min(30, rows // 5)) if _is_whole(column) else 5)
+    return distinct > (max(10, min(30, rows // 5)) if is_whole(column) else 5)
 
 
-def _is_whole(column: Column) -> bool:
+def is_whole(column: Column) -> bool:
     values = column.held[column.known]
     return isinstance(column.type, t.Numeric) and bool(((values % 1 == 0) & (np.abs(values) < 2**53)).all())
 
@@ -206,5 +206,9 @@ def _identifies_rows(heading: str, column: Column) -> bool:
     rows = int(column.known.sum())
     if isinstance(column.type, t.Choice):
         return rows >= 8 and len(column.type.values) > 0.9 * rows
-    is_named = _IDENTIFIER.fullmatch(fold(heading)) or re.search("[a-z](Id|ID|No)$", heading)
-    return bool(is_named) and _is_whole(column) and len(np.unique(column.held[column.known])) == rows > 1
+    is_named = is_named_as_identifier(heading)
+    return is_named and is_whole(column) and len(np.unique(column.held[column.known])) == rows > 1
+
+
+def is_named_as_identifier(heading: str) -> bool:
+    return bool(_IDENTIFIER.fullmatch(fold(heading)) or re.search("[a-z](Id|ID|No)$", heading))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge.program import Program
+from rulewright.language import syntax as s
 
 
 def count_conditions(program: Program) -> int:
@@ -17,3 +18,15 @@ def count_conditions(program: Program) -> int:
             conditions += part.operands
     bare = sum(isinstance(c, e.Reference) and program.attributes[c.attribute].definition is None for c in conditions)
     return bare + sum(isinstance(part, e.Test | e.Comparison | e.Has) for part in parts)
+
+
+def count_written_conditions(condition: s.Node) -> int:
+    """For a condition with patterns: each value that a pattern asks for, or else the pattern, and each other test."""
+    if isinstance(condition, s.And | s.Or | s.Complex):
+        return sum(map(count_written_conditions, condition.parts))
+    if isinstance(condition, s.Not):
+        return count_written_conditions(condition.operand)
+    if isinstance(condition, s.Call):
+        values = (each.value if isinstance(each, s.Named) else each for each in condition.arguments)
+        return max(1, sum(not isinstance(value, s.Variable | s.Wildcard) for value in values))
+    return int(not isinstance(condition, s.Truth))

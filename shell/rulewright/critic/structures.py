@@ -12,6 +12,7 @@ from rulewright.knowledge.relations import Fact
 from rulewright.performer.columnar import Verdicts
 from rulewright.performer.relational.engine import DEFAULT_LIMIT
 from rulewright.performer.relational.rows import run_rows
+from rulewright.performer.relational.runs import Facts
 from rulewright.tables.columns import Array, Column
 
 SITE = "cleavage"
@@ -19,6 +20,10 @@ SITE = "cleavage"
 
 Stated = Mapping[str, list[Fact]]
 """Facts by the name of their relation."""
+
+
+def by_relation(program: Program, stated: Stated) -> Facts:
+    return {program.relation(name): facts for name, facts in stated.items()}
 
 
 class Reference(NamedTuple):
@@ -56,11 +61,8 @@ class StructuredExamples(Examples):
 
     def run(self, program: Program, inputs: Mapping[int, Column]) -> list[Verdicts]:
         assert self.rows is not None
-        shared, *own = (
-            {program.relation(name): facts for name, facts in stated.items()}
-            for stated in (self.shared, *(self.own[row] for row in self.rows.tolist()))
-        )
-        return run_rows(program, inputs, len(self), shared, own, DEFAULT_LIMIT)
+        own = [by_relation(program, self.own[row]) for row in self.rows.tolist()]
+        return run_rows(program, inputs, len(self), by_relation(program, self.shared), own, DEFAULT_LIMIT)
 
     def name(self, at: int) -> str:
         assert self.rows is not None

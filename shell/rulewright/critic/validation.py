@@ -68,9 +68,16 @@ def score_on(examples: Examples, answers: Column) -> Score:
     return score(answers, examples.target.column, row_weights(examples), examples.costs)
 
 
-def cross_validate(fit: Callable[[Examples], Program], examples: Examples, folds: int, seed: int) -> HeldOut:
+def cross_validate(
+    fit: Callable[[Examples], Program], examples: Examples, folds: int, seed: int, groups: Array | None = None
+) -> HeldOut:
+    """`groups` numbers the examples that are held out together."""
     folds = min(folds, len(examples))
-    dealt = stratified_folds(examples.target.column.held, folds, seed)
+    if groups is None:
+        dealt = stratified_folds(examples.target.column.held, folds, seed)
+    else:
+        distinct, places = np.unique(groups, return_inverse=True)
+        dealt = stratified_folds(np.zeros(len(distinct)), folds, seed)[places]
     answers, guesses, sizes = [], [], []
     for fold in range(folds):
         training, held_out = examples.take(np.flatnonzero(dealt != fold)), examples.take(np.flatnonzero(dealt == fold))

@@ -116,6 +116,10 @@ class Lesson(ABC):
         listed = {name: ", ".join(map(str, value)) for name, value in own.items() if isinstance(value, tuple | list)}
         return {"target": self.request.target, **own, **listed}
 
+    def completed(self, theory: Theory) -> Theory:
+        """The theory with whatever more this file needs, for it to mean what the learner meant."""
+        return theory
+
     # ---- What a task may use
 
     @cached_property
@@ -148,7 +152,7 @@ class Lesson(ABC):
 
         def fit(given: Any) -> tuple[Theory, Rewriting]:
             step()
-            theory = pupil.method.learn(given, self.request.seed)
+            theory = self.completed(pupil.method.learn(given, self.request.seed))
             return theory, Rewriting(self.file, self.load).write(self.declarations(given, theory), theory)
 
         theory, rewriting = fit(self.given())

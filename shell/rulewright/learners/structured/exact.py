@@ -56,6 +56,8 @@ def residue(trial: Trial, pattern: Pattern) -> tuple[Trial, Array]:
 def finished(trial: Trial, pattern: Pattern, options: ExactOptions, keep_structure: bool = False) -> Pattern:
     """A bound at the last value seen would be an accident, so bounds are always dropped or moved outwards."""
     is_brief = len(trial.graph.examples) >= _FEW_EXAMPLES if options.brief is None else options.brief
+    given = (each for each in pattern.selectors if each.node in trial.cases.bound)
+    pattern = pattern.without([each for each in given if trial.tally(Pattern((), (each,))) == trial.total])
     shorter = brief(trial, pattern, only_bounds=not is_brief)
     shorter = shorter._replace(nodes=pattern.nodes) if keep_structure and not shorter.nodes else shorter
     least = trial.tally(shorter)

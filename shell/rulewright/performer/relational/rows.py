@@ -29,7 +29,7 @@ def run_rows(
     found: list[list[_Decided]] = [[] for _ in program.goals]
     done = 0
     try:
-        for trace in _traces(program, cases, shared, parts, limit):
+        for trace in traces(program, cases, shared, parts, limit):
             for goal, own in zip(program.goals, found, strict=True):
                 value = trace.values[goal.index]
                 held = [member.true for member in value.members] if value.members else trace.shown(goal)
@@ -49,7 +49,7 @@ def run_alone(program: Program, inputs: Mapping[int, Column], rows: int) -> list
     return run_rows(program, inputs, rows, {}, [{}] * rows, DEFAULT_LIMIT)
 
 
-def _traces(
+def traces(
     program: Program, cases: Iterator[Case], shared: Facts, parts: Sequence[Facts], limit: int
 ) -> Iterator[MemoryTrace]:
     """Without productions one memory serves every row, so the shared facts are joined only once."""
@@ -57,19 +57,21 @@ def _traces(
     engine.add_stated_facts()
     for relation, facts in {} if program.productions else shared.items():
         engine.add_all(relation.given, facts)
-    agenda, earlier = Agenda(engine), list[tuple[int, Fact]]()
+    agenda, earlier, last = Agenda(engine), list[tuple[int, Fact]](), Facts()
     for case, own in zip(cases, parts, strict=True):
         if program.productions:
             yield run_situation(program, Situation(case, shared | own, limit=limit))
             continue
-        for index, fact in earlier:
-            engine.remove(index, fact)
-        earlier = [
-            (relation.given, fact)
-            for relation, facts in own.items()
-            for fact in facts
-            if engine.add(relation.given, fact)
-        ]
+        if own != last:
+            for index, fact in earlier:
+                engine.remove(index, fact)
+            earlier = [
+                (relation.given, fact)
+                for relation, facts in own.items()
+                for fact in facts
+                if engine.add(relation.given, fact)
+            ]
+        last = own
         for index, answer in case.items():
             if engine.case.get(index) != answer:
                 engine.assign(index, answer)

@@ -1,0 +1,240 @@
+"""Reads examples from related tables, in which one column says which example a row belongs to."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from rulewright.api.tasks.relational_examples.casebook import Casebook
+from rulewright.api.tasks.relational_examples.identifiers import Candidate, kinds_of_part
+from rulewright.authoring.declared import declared_target
+from rulewright.critic.examples import Aim, Examples, Feature, is_named_as_identifier, is_whole, read_features
+from rulewright.errors import Place, Problem, Source, TableError, counted, listing
+from rulewright.knowledge import types as t
+from rulewright.knowledge.program import Attribute, Kind, Program
+from rulewright.knowledge.relations import Fact, Field, Relation
+from rulewright.language import syntax as s
+from rulewright.language.spelling import Lexicon, fold, is_bare
+from rulewright.learners.writing import Writer
+from rulewright.tables.cells import read_column
+from rulewright.tables.columns import Array, encode
+from rulewright.tables.facts import keys, table_facts
+from rulewright.tables.inference import infer_type
+from rulewright.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a person has declared, and the learner must not redeclare."""
+
+    program: Program
+    attributes: Lexicon[Attribute]
+    relations: Lexicon[Relation]
+
+
+@dataclass
+class _Parts:
+    name: str
+    table: Table
+    headings: list[str]
+    owners: list[int] | None
+    """Each row's example, which is -1 if that has no answer. None if all examples share the rows."""
+
+
+def read_tables(
+    main: Table, others: Mapping[str, Table], aim: Aim, example: str | None, declared: Declared
+) -> Casebook:
+    target, spent = declared_target(main, aim, declared.attributes.get(aim.goal or aim.target))
+    key = main.heading(example) if example else example_column(main, others, target, spent)
+    names, places = encode(pl.Series(keys(main, key), dtype=pl.String))
+    answered = _answered(main, key, target, names, places)
+    numbers = dict.fromkeys(names, -1) | {names[place]: at for at, place in enumerate(places[answered].tolist())}
+
+    barred = {fold(name) for name in (*spent, key, *aim.ignore)}
+    free = [heading for heading in main.frame.columns if fold(heading) not in barred]
+    whole = [heading for heading in free if _is_constant(main, heading, places)]
+    parts = [_parts(name, table, key, numbers, aim) for name, table in others.items()]
+    if len(names) < len(main):
+        own = _own_relation(main, others, declared)
+        whole = [heading for heading in whole if not own or fold(heading) not in (fold(f.name) for f in own.fields)]
+        if headings := [heading for heading in free if heading not in whole]:
+            parts.insert(0, _Parts(own.name if own else "", main, headings, [numbers[names[at]] for at in places]))
+    if not parts:
+        hint = "name the column that groups the rows with --example, add tables with --facts, or pass --with auto"
+        raise TableError(Problem("these examples have no parts", Place(main.name), hint))
+
+    inputs = [feature.take(answered) for feature in _inputs(main, whole, declared)]
+    casebook = Casebook([name for name in names if numbers[name] >= 0], target.take(answered), inputs, [])
+    add_facts(casebook, parts, key, declared)
+    return casebook
+
+
+def example_column(main: Table, others: Mapping[str, Table], target: Feature, spent: tuple[str, ...]) -> str:
+    """Of those that settle the answer: one that other tables have, or else the one with most values that repeat."""
+
+    def rank(heading: str) -> tuple[int, int, bool, bool] | None:
+        texts = main.texts(heading, ())
+        names, places = encode(texts)
+        answers = np.unique(
+            np.stack([places, np.unique(target.column.held, return_inverse=True)[1]])[:, target.column.known], axis=1
+        )
+        joins = sum(table.headings.get(heading) is not None for table in others.values())
+        if texts.has_nulls() or (not joins and (len(names) == len(main) or answers.shape[1] > 1.1 * len(names))):
+            return None
+        is_amount = texts.cast(pl.Float64, strict=False).null_count() == 0
+        return joins, len(names), is_named_as_identifier(heading), not is_amount
+
+    ranks = {heading: own for heading in main.frame.columns if heading not in spent and (own := rank(heading))}
+    best = max(ranks, key=ranks.__getitem__, default=None)
+    # Amounts that seldom repeat settle the answer too, but only by making nearly every row an example.
+    if best is not None and not ranks[best][0] and 1.2 * ranks[best][1] > len(main):
+        best = max((own for own in ranks if 1.2 * ranks[own][1] <= len(main)), key=ranks.__getitem__, default=None)
+    if best is None:
+        hint = "name it with --example; if each row is an example by itself, pass --with auto"
+        raise TableError(Problem("no column is seen to say which example a row is part of", Place(main.name), hint))
+    main.note(f"Took each {best} as one example (--example names another column).")
+    return best
+
+
+def _answered(main: Table, key: str, target: Feature, names: list[str], places: Array) -> Array:
+    """The first row that gives each example's answer."""
+    column = target.column
+    known = np.flatnonzero(column.known)
+    if not len(known):
+        raise TableError(Problem(f"no row has a value for {target.name}", Place(main.name)))
+    firsts = known[np.unique(places[known], return_index=True)[1]]
+    first_of = np.zeros(len(names), dtype=np.int64)
+    first_of[places[firsts]] = firsts
+    if (differs := column.known & (column.held != column.held[first_of[places]])).any():
+        message = f"{key} {names[places[differs.argmax()]]} has more than one {target.name}"
+        raise main.error(differs, message, "correct it, or pass --example; for the peaks of spectra, pass --spectra")
+    if len(firsts) < len(names):
+        main.note(f"Left out {counted(len(names) - len(firsts), 'example')} with no {target.name}.")
+    return np.asarray(firsts)
+
+
+def _is_constant(table: Table, heading: str, places: Array) -> bool:
+    cells = encode(table.texts(heading, ()))[1]
+    return bool((cells == cells[np.unique(places, return_index=True)[1]][places]).all())
+
+
+def _parts(name: str, table: Table, key: str, numbers: Mapping[str, int], aim: Aim) -> _Parts:
+    barred = {fold(word) for word in (key, aim.target, *aim.ignore)}
+    headings = [heading for heading in table.frame.columns if fold(heading) not in barred]
+    if table.headings.get(key) is None:
+        table.note(f"{table.name} has no column {key}, so all the examples share its rows.")
+        return _Parts(name, table, headings, None)
+    owners = keys(table, key)
+    if (strays := pl.Series([owner not in numbers for owner in owners], dtype=pl.Boolean)).any():
+        raise table.error(strays, f"no example has the {key} of this row", "correct it, or remove the row")
+    return _Parts(name, table, headings, [numbers[owner] for owner in owners])
+
+
+def _own_relation(main: Table, others: Mapping[str, Table], declared: Declared) -> Relation | None:
+    """The declared relation that has most of this table's columns as its fields."""
+
+    def share(relation: Relation) -> tuple[int, int]:
+        found = sum(main.headings.get(field.name) is not None for field in relation.fields)
+        return found, -len(relation.fields)
+
+    fed = set(map(fold, others))
+    free = [r for r in declared.relations.exact.values() if r.given == r.index and fold(r.name) not in fed]
+    best = max((r for r in free if r.index not in declared.program.derivations), key=share, default=None)
+    return best if best and 2 * share(best)[0] > len(best.fields) else None
+
+
+def _inputs(main: Table, headings: list[str], declared: Declared) -> Iterator[Feature]:
+    for heading in headings:
+        if (own := declared.attributes.get(heading)) is None:
+            yield from read_features(main, [heading])
+        elif own.kind is Kind.INPUT:
+            yield Feature(own.name, read_column(main, heading, own.type, own.unit), own.unit)
+
+
+def add_facts(casebook: Casebook, tables: list[_Parts], key: str, declared: Declared) -> None:
+    fields = {id(parts): list(_fields(parts, declared)) for parts in tables}
+    candidates = {
+        (id(parts), field.name): candidate
+        for parts in tables
+        for field in fields[id(parts)]
+        if fold(field.name) != fold(key) and (candidate := _candidate(parts, field))
+    }
+    names = [each for group in kinds_of_part(list(candidates.values())) for each in group]
+    taken = {fold(feature.name) for feature in (*casebook.inputs, casebook.target)}
+    taken |= {fold(name) for name in (*declared.attributes.exact, *declared.relations.exact, *(p.name for p in tables))}
+    own: list[dict[str, list[Fact]]] = [{} for _ in casebook.names]
+    for parts in tables:
+        relation = declared.relations.get(parts.name)
+        if relation is None:
+            symbols = [f.name for f in fields[id(parts)] if candidates.get((id(parts), f.name)) in names]
+            typed = [f._replace(type=t.SYMBOL, unit=None) if f.name in symbols else f for f in fields[id(parts)]]
+            relation = _relation(parts.name or _name_for(parts.table, symbols, taken), typed, casebook, parts.table)
+            casebook.relations.append(relation.syntax)  # type: ignore[arg-type]
+            if symbols:
+                parts.table.note(f"Took {listing(symbols)} in {relation.name} to name parts, not to describe them.")
+        elif unused := {*map(fold, parts.headings)} - {fold(field.name) for field in relation.fields}:
+            parts.table.note(f"Left out {listing(sorted(unused))}, for which {relation.name} has no field.")
+        casebook.keys |= {(relation.name, field.name) for field in relation.fields if fold(field.name) == fold(key)}
+        facts = table_facts(declared.program, relation, parts.table, distinct=True)
+        if parts.owners is None:
+            casebook.shared = {**casebook.shared, relation.name: list(dict.fromkeys(facts))}
+            continue
+        rows = dict.fromkeys(zip(parts.owners, facts, strict=True))
+        if repeats := len(facts) - len(rows):
+            parts.table.note(
+                f"Counted {counted(repeats, 'repeated row')} of {relation.name} once. Give parts names to tell them apart."
+            )
+        for stated in own:
+            stated[relation.name] = []
+        for owner, fact in rows:
+            if owner >= 0:
+                own[owner][relation.name].append(fact)
+    casebook.own = list(own)
+
+
+def _fields(parts: _Parts, declared: Declared) -> Iterator[Field]:
+    if relation := declared.relations.get(parts.name):
+        yield from (field for field in relation.fields if isinstance(field.type, t.Symbol))
+        return
+    for heading in parts.headings:
+        if inferred := infer_type(parts.table, heading):
+            yield Field(heading, inferred.type, unit=inferred.unit)
+        else:
+            parts.table.note(f"Left out the column {heading}, which is empty.")
+
+
+def _candidate(parts: _Parts, field: Field) -> Candidate | None:
+    table, heading = parts.table, parts.table.headings.get(field.name)
+    if heading is None or isinstance(field.type, t.Boolean | t.Date):
+        return None
+    is_number = isinstance(field.type, t.Numeric)
+    if is_number and not is_whole(read_column(table, heading, field.type, field.unit)):
+        return None
+    values, name = table.texts(heading, ()).to_list(), parts.name or Path(table.name).stem
+    return Candidate(
+        name, field.name, "whole" if is_number else "symbol" if field.type == t.SYMBOL else "word", values, parts.owners
+    )
+
+
+def _name_for(table: Table, symbols: list[str], taken: set[str]) -> str:
+    """A table of cars that names each in a column `car` or `car_id` holds the relation car."""
+    stems = [re.sub(r"_?(id|no|nr|number)$", "", fold(name)) for name in symbols[:1] * (len(symbols) == 1)]
+    words = (*stems, "link" if symbols[1:] else "part", "example_part")
+    return next(word for word in words if is_bare(word) and word not in taken)
+
+
+def _relation(name: str, fields: list[Field], casebook: Casebook, table: Table) -> Relation:
+    if not fields:
+        raise TableError(Problem(f"there is no column left to be a field of {name}", Place(table.name)))
+    features = [Feature(field.name, replace(casebook.target.column, type=field.type)) for field in fields]
+    writer = Writer(Examples(tuple(features), casebook.target))
+    written = (
+        s.Field(writer.name(own), writer.type(own), unit=f.unit) for own, f in zip(features, fields, strict=True)
+    )
+    syntax = s.Relation(s.Name(name, not is_bare(name)), tuple(written))
+    return Relation(-1, name, tuple(fields), Source(table.name, ""), syntax, -1)

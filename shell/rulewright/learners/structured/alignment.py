@@ -7,11 +7,13 @@ from functools import cache
 from heapq import nlargest
 from typing import NamedTuple
 
+from rulewright.learners.structured.graph import Graph
 from rulewright.learners.structured.operators import admitting
 from rulewright.learners.structured.patterns import WHOLE, Node, Pattern, Selector
 from rulewright.learners.structured.trial import Trial
 
 _PAIRINGS_KEPT = 24
+_CORE_WORTH = 10
 
 Worth = Callable[[Selector], float]
 
@@ -23,21 +25,24 @@ class Pairing(NamedTuple):
     selectors: tuple[Selector, ...]
 
 
-def worth_in(trial: Trial, start: Pattern) -> Worth:
-    """What it is worth to keep a selector: a little for itself, and more the more it leans to the positive cases."""
-    listing = trial.listing(start.structure)
+def worth_in(trial: Trial, start: Pattern, core: Pattern) -> Worth:
+    """What it is worth to keep a selector: a little for itself, more if it leans to the positives, most in the core."""
+    listing, favoured = trial.listing(start.structure), {each[:3]: each for each in core.selectors}
 
     @cache
     def worth(selector: Selector) -> float:
         descriptor = trial.graph.descriptors[selector.descriptor]
         lean = max(listing.lean(listing.passing(selector)), 0) if listing else 0
         narrowness = 1 / len(descriptor.choice.under(selector.codes)) if selector.sign == "=" else 0
-        return (1 + narrowness if descriptor.is_property or selector.sign == "=" else 0.3) / 2 + lean**2 / 4
+        own = (1 + narrowness if descriptor.is_property or selector.sign == "=" else 0.3) / 2 + lean**2 / 4
+        if (wanted := favoured.get(selector[:3])) and admitting(descriptor, wanted, selector.codes[0]) == wanted:
+            return own + _CORE_WORTH
+        return own
 
     return worth
 
 
-def merges(trial: Trial, pattern: Pattern, case: int, worth: Worth) -> list[Pattern]:
+def merges(trial: Trial, pattern: Pattern, case: int, worth: Worth) -> Iterator[Pattern]:
     """Those that keep most come first. Exceptions are kept as they are."""
     graph, cases = trial.graph, trial.cases
     kinds = {node.name: node.kind for node in (*cases.nodes, *pattern.nodes)}
@@ -70,19 +75,18 @@ def merges(trial: Trial, pattern: Pattern, case: int, worth: Worth) -> list[Patt
     for node in sorted(pattern.nodes, key=lambda node: not node.ends):
         every = (way for pairing in pairings for way in ways(pairing, node))
         pairings = nlargest(_PAIRINGS_KEPT, every, key=lambda pairing: pairing.worth)
-    found = (
-        pattern._replace(selectors=tuple(sorted(each.selectors))).without(nodes=kinds.keys() - each.items.keys())
-        for each in pairings
+    kept: list[Pattern] = []
+    for pairing in pairings:
+        merged = pattern._replace(selectors=tuple(sorted(pairing.selectors)))
+        merged = merged.without(nodes=kinds.keys() - pairing.items.keys())
+        if not any(_implies(graph, earlier, merged) for earlier in kept):
+            kept.append(merged)
+            yield merged
+
+
+def _implies(graph: Graph, narrow: Pattern, wide: Pattern) -> bool:
+    own = {selector[:3]: selector.codes[0] for selector in narrow.selectors}
+    return set(wide.nodes) <= set(narrow.nodes) and all(
+        each[:3] in own and admitting(graph.descriptors[each.descriptor], each, own[each[:3]]) == each
+        for each in wide.selectors
     )
-    return _most_specific(trial, list(dict.fromkeys(found)))
-
-
-def _most_specific(trial: Trial, patterns: list[Pattern]) -> list[Pattern]:
-    def implies(narrow: Pattern, wide: Pattern) -> bool:
-        own = {selector[:3]: selector.codes[0] for selector in narrow.selectors}
-        return set(wide.nodes) <= set(narrow.nodes) and all(
-            each[:3] in own and admitting(trial.graph.descriptors[each.descriptor], each, own[each[:3]]) == each
-            for each in wide.selectors
-        )
-
-    return [each for each in patterns if not any(other != each and implies(other, each) for other in patterns)]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rulewright.critic.structures import StructuredExamples
-from rulewright.errors import LearnerError, Problem, suggest
+from rulewright.errors import LearnerError, Problem
 from rulewright.knowledge import types as t
 from rulewright.language.spelling import fold
 from rulewright.learners.coding import require_classes
@@ -94,39 +94,3 @@ def _pruned(matcher: Matcher, findings: list[Finding]) -> list[Finding]:
         if errors(others := [each for each in findings if each != finding]) <= errors(findings):
             findings = others
     return findings
-
-
-def one_each(
-    matcher: Matcher, concept: str | None, describe: Callable[[Trial], list[Finding]]
-) -> tuple[list[Finding], Any]:
-    """Exact descriptions of all the classes but one, and that one. It is the class that is hardest to describe."""
-    examples = matcher.graph.examples
-    every = classes(examples)
-    if concept is not None:
-        type_ = examples.target.column.type
-        names = {fold(t.spell(type_.show(held))): held for held in every}
-        if fold(concept) not in names:
-            raise LearnerError(Problem(f"no example has the answer {concept}", hint=suggest(concept, names)))
-        every.sort(key=lambda held: held != names[fold(concept)])
-    if len(every) < 2:
-        return [], every[0]
-    if len(every) == 2 and (concept is not None or is_affirmative(examples, every[0])):
-        return [each._replace(answer=every[0]) for each in describe(trial_of(matcher, every[0]))], every[1]
-    described: dict[Any, list[Finding]] = {}
-    failures: dict[Any, InconsistentError] = {}
-    for answer in every:
-        try:
-            described[answer] = [each._replace(answer=answer) for each in describe(trial_of(matcher, answer))]
-        except InconsistentError as failure:
-            failures[answer] = failure
-            if len(failures) > 1:
-                raise failures[next(iter(failures))] from None
-        if len(described) == len(every) - 1 and all(_is_plain(own) for own in described.values()):
-            break
-    rest = [answer for answer in every if answer not in described]
-    default = rest[0] if rest else max(reversed(every), key=lambda own: sum(f.pattern.size for f in described[own]))
-    return [finding for answer, own in described.items() if answer != default for finding in own], default
-
-
-def _is_plain(findings: list[Finding]) -> bool:
-    return len(findings) == 1 and not findings[0].pattern.exceptions

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from heapq import nlargest
 
 import numpy as np
 
 from rulewright.learners.structured.matcher import Matches
-from rulewright.learners.structured.operators import described, selectors_on
-from rulewright.learners.structured.patterns import WHOLE, Node, Pattern
+from rulewright.learners.structured.operators import described, extensions, selectors_on
+from rulewright.learners.structured.patterns import WHOLE, Node, Pattern, Selector
 from rulewright.learners.structured.trial import Listing, Trial
+
+_MOST_SELECTORS = 8
 
 
 def whole(trial: Trial, case: int, most_parts: int) -> Pattern | None:
@@ -47,3 +50,51 @@ def telling(trial: Trial, listing: Listing) -> Iterator[int]:
             promise += own[graph.descriptors[at].codes[items]]
     ranked = rows[np.argsort(-promise, kind="stable")]
     yield from ranked[np.sort(np.unique(matches.cases[ranked], return_index=True)[1])].tolist()
+
+
+def distinctive(trial: Trial, listing: Listing, pattern: Pattern, seed: tuple[Selector, ...]) -> list[Pattern]:
+    """As much of a seed's description as sets it apart, since the whole would cover nothing but the seed."""
+    found, steps = listing.every, []
+    while seed and len(steps) < _MOST_SELECTORS and listing.tally(found).negatives:
+        narrower = [(own, selector) for selector in seed if (own := found & listing.passing(selector)) != found]
+        if not narrower:
+            break
+        seed = tuple(selector for _, selector in narrower)
+        last, closing = max(narrower, key=lambda each: trial.gain(listing.tally(each[0])))
+        steps.append((trial.gain(listing.tally(last)), pattern.adding(closing)))
+        found, selector = max(narrower, key=lambda each: listing.lean(each[0], found))
+        pattern = pattern.adding(selector)
+    return [max(steps, key=lambda step: step[0] - trial.cost(step[1]))[1].without()] if steps else []
+
+
+def grown(
+    trial: Trial,
+    describe: Callable[[Listing, Pattern], Iterable[Pattern]],
+    improve: Callable[[list[Pattern]], list[Pattern]],
+    width: int,
+    most_parts: int,
+) -> list[Pattern]:
+    """Structure first, then attributes: the best descriptions gain a link at a time, while that pays. Best first."""
+    found: list[Pattern] = []
+    frontier, tried = [Pattern()], set[Pattern]()
+    for depth in range(2 * most_parts):
+        structures = [
+            each for own in frontier for each in (own, *extensions(trial.graph, own, trial.cases.nodes, most_parts))
+        ]
+        fresh = []
+        for structure in structures:
+            if structure not in tried and (listing := trial.listing(structure)) and listing.is_positive.any():
+                fresh += (structure, *describe(listing, structure))
+            tried.add(structure)
+        best = improve(nlargest(width, dict.fromkeys(fresh), key=trial.merit))
+        is_better = not found or any(trial.merit(each) > trial.merit(found[0]) for each in best)
+        found = sorted(dict.fromkeys((*found, *best)), key=trial.merit, reverse=True)
+        if not is_better or not found or trial.tally(found[0]) == (trial.total.positives, 0):
+            break
+        # A link may matter only together with the next, so the first links are followed whatever they score.
+        links = [each for each in fresh if not depth and any(node.ends for node in each.nodes)]
+        described_links = nlargest(
+            width, {each.structure: each for each in sorted(links, key=trial.merit)}.values(), key=trial.merit
+        )
+        frontier = [*best, *described_links, *(each.structure for each in described_links)]
+    return found or [Pattern()]

@@ -15,7 +15,7 @@ import numpy as np
 
 from rulewright.learners.row_sets import bits
 from rulewright.learners.structured.graph import ABSENT, Graph
-from rulewright.learners.structured.matcher import Matcher, Matches
+from rulewright.learners.structured.matcher import ExplosionError, Matcher, Matches
 from rulewright.learners.structured.patterns import Pattern, Selector
 from rulewright.tables.columns import Array
 
@@ -103,8 +103,12 @@ class Trial:
     def on(self, rows: Array) -> Trial:
         return Trial(self.matcher, self.cases.take(rows), self.is_positive[rows])
 
-    def reversed(self) -> Trial:
-        return Trial(self.matcher, self.cases, ~self.is_positive)
+    def residue(self, pattern: Pattern) -> tuple[Trial, Array]:
+        """The pattern's matches as cases, positive where it should not have matched, and the case that each is in."""
+        matches = self.matcher.matches(pattern, self.cases, 10 * MOST_LISTED)
+        if matches is None:
+            raise ExplosionError
+        return Trial(self.matcher, matches, ~self.is_positive[matches.cases]), matches.cases
 
     def sample(self, most: int, rng: np.random.Generator) -> Trial:
         """As near to half positive as can be."""

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from heapq import nlargest
+from functools import partial
+from itertools import islice
 from typing import ClassVar
 
 import numpy as np
@@ -12,23 +13,24 @@ from pydantic import Field
 
 from rulewright.critic.structures import StructuredExamples
 from rulewright.learners.protocol import Task, Theory
-from rulewright.learners.structured.alignment import merges, worth_in
-from rulewright.learners.structured.covering import InconsistentError, one_each, refusals
-from rulewright.learners.structured.exact import ExactOptions, finished, residue, starts
+from rulewright.learners.structured.alignment import merges
+from rulewright.learners.structured.covering import InconsistentError, refusals
+from rulewright.learners.structured.exact import ExactOptions, Start, finished, one_each, starts
 from rulewright.learners.structured.graph import Graph
 from rulewright.learners.structured.matcher import Matcher
 from rulewright.learners.structured.patterns import Pattern
 from rulewright.learners.structured.trial import Trial
-from rulewright.learners.structured.writing import Finding, theory
+from rulewright.learners.structured.writing import theory
 
 _MOST_ALTERNATIVES = 6
+_RETRIES = 3
 _HEADWAY = 0.1
 """The share of the negatives that a generalisation must keep out, to be more than chance."""
 
 
 class VereOptions(ExactOptions):
     depth: int = Field(4, ge=0, le=12, description="How deep exceptions to exceptions may go.")
-    width: int = Field(3, ge=1, le=100, description="How many generalisations are kept from one example to the next.")
+    width: int = Field(2, ge=1, le=100, description="How many generalisations are kept from one example to the next.")
 
 
 class Vere:
@@ -42,22 +44,18 @@ class Vere:
     def learn(self, examples: StructuredExamples, seed: int) -> Theory:
         with refusals(examples, "vere"):
             matcher = Matcher(Graph(examples))
-            return theory(matcher, *one_each(matcher, self.options.concept, self._findings))
+            return theory(matcher, *one_each(matcher, self.options, partial(self._describe, depth=self.options.depth)))
 
-    def _findings(self, trial: Trial) -> list[Finding]:
-        patterns = self._describe(trial, self.options.depth, is_stuck=False)
-        return [Finding(finished(trial, pattern, self.options), None) for pattern in patterns]
-
-    def _describe(self, trial: Trial, depth: int, is_stuck: bool) -> list[Pattern]:
+    def _describe(self, trial: Trial, begun: list[Start], depth: int, is_stuck: bool = False) -> list[Pattern]:
         """Alternatives that cover every positive case between them, and no negative one."""
-        common = self._common(trial)
+        common = self._common(trial, begun)
         if not (let_in := trial.tally(common).negatives):
             return [finished(trial, common, self.options)]
         has_headway = let_in <= (1 - _HEADWAY) * trial.total.negatives
         found = []
         with suppress(InconsistentError):
-            found.append(list(self._alternatives(trial)))
-        if depth and (has_headway or not is_stuck):
+            found.append(list(self._alternatives(trial, begun)))
+        if depth and (has_headway or not (is_stuck or found)):
             with suppress(InconsistentError):
                 found.insert(0, [self._corrected(trial, common, depth - 1, not has_headway)])
         if not found:
@@ -66,60 +64,54 @@ class Vere:
 
     def _corrected(self, trial: Trial, common: Pattern, depth: int, is_stuck: bool) -> Pattern:
         """The counterfactual is what the matches in negative cases have, and those in positive cases lack."""
-        common = finished(trial, common, self.options, keep_structure=True)
-        inner, cases = residue(trial, common)
+        common = finished(trial, common, self.options)
+        inner, cases = trial.residue(common)
         # A positive case needs only one of its matches spared, so one is picked only when all have been lost.
         is_heeded = inner.is_positive | (np.bincount(cases)[cases] == 1)
-        for _ in range(3):
-            pattern = common.excepting(*self._describe(inner.on(np.flatnonzero(is_heeded)), depth, is_stuck))
+        for _ in range(_RETRIES):
+            problem = inner.on(np.flatnonzero(is_heeded))
+            pattern = common.excepting(*self._describe(problem, starts(problem, self.options), depth, is_stuck))
             if not len(lost := np.flatnonzero(trial.is_positive & ~trial.cover(pattern))):
                 return pattern
             is_heeded[cases.searchsorted(lost)] = True
         raise InconsistentError
 
-    def _common(self, trial: Trial) -> Pattern:
+    def _common(self, trial: Trial, begun: list[Start]) -> Pattern:
         """A maximally specific generalisation of all the positives: the one that lets in fewest negatives."""
-        best = Pattern()
-        while True:
-            found = [self._generalised(trial, start) for start in starts(trial, best, self.options)]
-            rival = min(found, key=lambda pattern: trial.tally(pattern).negatives, default=best)
-            before, after = trial.tally(best).negatives, trial.tally(rival).negatives
-            if best.nodes and after > (1 - _HEADWAY) * before:
-                return best
-            if not after or not rival.nodes or not trial.total.negatives:
-                return rival
-            best = rival
+        best, most = Pattern(), trial.total.negatives
+        for start in begun:
+            if most >= 0 and (rival := self._generalised(trial, start, most)):
+                best, most = rival, trial.tally(rival).negatives - 1
+        return best
 
-    def _generalised(self, trial: Trial, start: Pattern, consistently: bool = False) -> Pattern:
-        """Breadth first, a positive case at a time. `consistently` passes over those that would let a negative in."""
-        worth, beam = worth_in(trial, start), [start]
-        waiting, passed_over = trial.is_positive & ~trial.cover(start), 0
-        while waiting.any() and passed_over < 2 * _MOST_ALTERNATIVES:
+    def _generalised(self, trial: Trial, start: Start, most: int, patience: int = 0) -> Pattern | None:
+        """Breadth first, a positive case at a time, letting in no more than `most` negatives.
+
+        With `patience`, cases that would let in more are passed over, until there have been so many in a row.
+        """
+        width, beam, passed_over = self.options.width, [start.pattern], 0
+        waiting = trial.is_positive & ~trial.cover(start.pattern)
+        while waiting.any() and passed_over <= patience:
             case = int(waiting.argmax())
-            wider = dict.fromkeys(
-                each for own in beam for each in merges(trial, own, case, worth)[: self.options.width]
-            )
-            allowed = [each for each in wider if not (consistently and trial.tally(each).negatives)]
-            passed_over = 0 if allowed else passed_over + 1
-            beam = (
-                nlargest(self.options.width, allowed, key=lambda own: sum(map(worth, own.selectors)) + own.size) or beam
-            )
+            wider = dict.fromkeys(each for own in beam for each in islice(merges(trial, own, case, start.worth), width))
+            ranked = sorted(wider, key=lambda own: -sum(map(start.worth, own.selectors)) - own.size)
+            allowed = list(islice((each for each in ranked if trial.tally(each).negatives <= most), width))
+            beam, passed_over = allowed or beam, 0 if allowed else passed_over + 1
+            waiting = (waiting if patience else trial.is_positive) & ~trial.cover(beam[0])
             waiting[case] = False
-            waiting = waiting & ~trial.cover(beam[0]) if consistently else trial.is_positive & ~trial.cover(beam[0])
-        return beam[0]
+        return beam[0] if (patience or not passed_over) and trial.tally(beam[0]).negatives <= most else None
 
-    def _alternatives(self, trial: Trial) -> Iterator[Pattern]:
+    def _alternatives(self, trial: Trial, begun: list[Start]) -> Iterator[Pattern]:
         """For a class that has several forms."""
         for left in range(_MOST_ALTERNATIVES, 0, -1):
-            found = (
-                self._generalised(trial, each, consistently=True) for each in starts(trial, Pattern(), self.options)
-            )
-            consistent = [finished(trial, each, self.options) for each in found if not trial.tally(each).negatives]
-            best = max(consistent, key=lambda pattern: trial.tally(pattern).positives, default=None)
-            if best is None or trial.tally(best).positives * left < trial.total.positives:
+            found = filter(None, (self._generalised(trial, start, 0, 2 * left) for start in begun))
+            consistent = [finished(trial, each, self.options) for each in found]
+            best = max(consistent, key=lambda pattern: (trial.tally(pattern).positives, -pattern.size), default=None)
+            if best is None or trial.tally(best).positives * min(left, 4) < trial.total.positives:
                 break
             yield best
             trial = trial.on(np.flatnonzero(~trial.cover(best)))
             if not trial.total.positives:
                 return
+            begun = starts(trial, self.options)
         raise InconsistentError

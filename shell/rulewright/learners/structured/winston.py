@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import ClassVar
 
 import numpy as np
@@ -16,9 +16,9 @@ from rulewright.knowledge.types import spell
 from rulewright.language import syntax as s
 from rulewright.language.printer import render
 from rulewright.learners.protocol import Task, Theory
-from rulewright.learners.structured.alignment import Worth, merges, worth_in
-from rulewright.learners.structured.covering import InconsistentError, one_each, refusals
-from rulewright.learners.structured.exact import ExactOptions, finished, residue, starts
+from rulewright.learners.structured.alignment import Worth, merges
+from rulewright.learners.structured.covering import InconsistentError, refusals
+from rulewright.learners.structured.exact import ExactOptions, Start, finished, one_each
 from rulewright.learners.structured.graph import Graph
 from rulewright.learners.structured.matcher import Matcher
 from rulewright.learners.structured.operators import extensions, reductions, selectors_on
@@ -45,20 +45,20 @@ class Winston:
     def learn(self, examples: StructuredExamples, seed: int) -> Theory:
         with refusals(examples, "winston"):
             matcher = Matcher(Graph(examples))
-            findings, default = one_each(matcher, self.options.concept, lambda own: [Finding(self._model(own), None)])
+            findings, default = one_each(matcher, self.options, self._model)
             return replace(theory(matcher, findings, default), sketch=_network(matcher, findings))
 
-    def _model(self, trial: Trial) -> Pattern:
+    def _model(self, trial: Trial, begun: list[Start]) -> list[Pattern]:
         stubborn: list[int] = []
-        for start in _first_models(trial, self.options):
+        for start in begun:
             if (model := self._amended(trial, start, stubborn)) is not None:
-                return finished(trial, model, self.options)
+                return [finished(trial, model, self.options)]
         names = listing(map(trial.graph.examples.name, dict.fromkeys(stubborn)), 3)
         raise InconsistentError("found no one model that fits every example" + f" (it stuck at {names})" * bool(names))
 
-    def _amended(self, trial: Trial, start: Pattern, stubborn: list[int]) -> Pattern | None:
+    def _amended(self, trial: Trial, start: Start, stubborn: list[int]) -> Pattern | None:
         """Depth first. The ways to mend each mistake that were not taken wait on a stack."""
-        worth, waiting, seen, backtracks = worth_in(trial, start), [start], {start}, 0
+        worth, waiting, seen, backtracks = start.worth, [start.pattern], {start.pattern}, 0
         while waiting and backtracks <= self.options.backtracks:
             model = waiting.pop()
             mistakes = trial.cover(model) != trial.is_positive
@@ -77,25 +77,19 @@ class Winston:
         return None
 
 
-def _first_models(trial: Trial, options: ExactOptions) -> Iterator[Pattern]:
-    """Of examples too large to take whole: fragments, then fragments with one more link."""
-    fragments = list(starts(trial, Pattern(), options))
-    yield from fragments
-    for fragment in fragments[:2]:
-        yield from starts(trial, fragment.structure, options)
-
-
 def _generalised(trial: Trial, model: Pattern, case: int, worth: Worth) -> list[Pattern]:
     """Climb a tree, widen an interval or drop a link, as the best matches call for; or else lift a must-not."""
     lifted = [each for each in reductions(model) if len(each.exceptions) < len(model.exceptions)]
-    return [each for each in merges(trial, model, case, worth) if each != model] or lifted[: len(model.exceptions)]
+    return [each for each in islice(merges(trial, model, case, worth), _ALTERNATIVES) if each != model] or lifted[
+        : len(model.exceptions)
+    ]
 
 
 def _forbidden(trial: Trial, model: Pattern, case: int) -> list[Pattern]:
     """The model with a must-not link: one thing that the near miss has, and no positive that the model covers."""
     if len(model.exceptions) >= _MOST_MUST_NOTS:
         return []
-    graph, (inner, cases) = trial.graph, residue(trial, model)
+    graph, (inner, cases) = trial.graph, trial.residue(model)
     covered, miss = trial.tally(model).positives, inner.on(np.flatnonzero(cases == case)[:1])
     found = {}
     for structure in (Pattern(), *extensions(graph, Pattern(), inner.cases.nodes, 1)):
@@ -119,7 +113,7 @@ def _network(matcher: Matcher, findings: list[Finding]) -> Step:
     """Each link of each model. It is a must, or a must-not, if some near miss is kept out by that link alone."""
     examples = matcher.graph.examples
     root = Step(examples.target.name, status=Status.REMARK)
-    for model, answer, _ in findings:
+    for model, answer in findings:
         root.children.append(step := Step(spell(examples.target.column.type.show(answer)), status=Status.REMARK))
         for link, rest in links(matcher.graph, model):
             let_in = matcher.cover(rest, matcher.examples) & (examples.target.column.held != answer)

@@ -29,7 +29,6 @@ _MOST_BY_POSITION = 3
 class Finding(NamedTuple):
     pattern: Pattern
     answer: Any
-    because: str | None = None
 
 
 def theory(matcher: Matcher, findings: Sequence[Finding], default: Any = None) -> Theory:
@@ -37,11 +36,11 @@ def theory(matcher: Matcher, findings: Sequence[Finding], default: Any = None) -
     examples = matcher.graph.examples
     writer, answers = Writer(examples), examples.target.column.held
     left, rules = np.ones(len(examples), dtype=bool), []
-    for pattern, answer, because in findings:
+    for pattern, answer in findings:
         covered = matcher.cover(pattern, matcher.examples) & left
         if right := int((answers[covered] == answer).sum()):
             rule = writer.rule([], answer, right, int(covered.sum()))
-            rules.append(replace(rule, condition=condition(matcher.graph, pattern), because=because))
+            rules.append(replace(rule, condition=condition(matcher.graph, pattern)))
             left &= ~covered
     rest = answers[left if left.any() else slice(None)].tolist()
     default = Counter(sorted(rest)).most_common(1)[0][0] if default is None or default not in rest else default

@@ -15,7 +15,7 @@ from rulewright.learners.structured.trial import Trial
 _PAIRINGS_KEPT = 24
 _CORE_WORTH = 10
 
-Worth = Callable[[Selector], float]
+Worth = Callable[[Selector | Node], float]
 
 
 class Pairing(NamedTuple):
@@ -26,11 +26,13 @@ class Pairing(NamedTuple):
 
 
 def worth_in(trial: Trial, start: Pattern, core: Pattern) -> Worth:
-    """What it is worth to keep a selector: a little for itself, more if it leans to the positives, most in the core."""
+    """What it is worth to keep a link or a selector: a little for itself, more if it leans to the positives, most in the core."""
     listing, favoured = trial.listing(start.structure), {each[:3]: each for each in core.selectors}
 
     @cache
-    def worth(selector: Selector) -> float:
+    def worth(selector: Selector | Node) -> float:
+        if isinstance(selector, Node):
+            return bool(selector.ends) * (1 + 2 * _CORE_WORTH * (selector in core.nodes))
         descriptor = trial.graph.descriptors[selector.descriptor]
         lean = max(listing.lean(listing.passing(selector)), 0) if listing else 0
         narrowness = 1 / len(descriptor.choice.under(selector.codes)) if selector.sign == "=" else 0
@@ -54,10 +56,10 @@ def merges(trial: Trial, pattern: Pattern, case: int, worth: Worth) -> Iterator[
         kept = tuple(filter(None, (admitting(it, each, int(it.codes[item])) for it, each in own)))
         return sum(map(worth, kept)), kept
 
-    def paired(pairing: Pairing, new: dict[int, int], bonus: float = 0) -> Pairing:
+    def paired(pairing: Pairing, new: dict[int, int], own: float = 0) -> Pairing:
         shares = [common(name, item) for name, item in new.items()]
-        kept = tuple(selector for _, own in shares for selector in own)
-        return Pairing(pairing.worth + bonus + sum(w for w, _ in shares), pairing.items | new, pairing.selectors + kept)
+        kept = tuple(selector for _, selectors in shares for selector in selectors)
+        return Pairing(pairing.worth + own + sum(w for w, _ in shares), pairing.items | new, pairing.selectors + kept)
 
     def ways(pairing: Pairing, node: Node) -> Iterator[Pairing]:
         kind, items = graph.kinds[node.kind], pairing.items
@@ -68,7 +70,7 @@ def merges(trial: Trial, pattern: Pattern, case: int, worth: Worth) -> Iterator[
             new = {node.name: item} | {end: part for end, part in sorted(ends) if end not in items}
             fresh = {(kinds[name], own) for name, own in new.items()}
             if len(fresh) == len(new) and taken.isdisjoint(fresh) and ends <= (items | new).items():
-                yield paired(pairing, new, bonus=bool(node.ends))
+                yield paired(pairing, new, worth(node))
         yield pairing
 
     pairings = [paired(Pairing(0, {}, ()), {name: int(own[case]) for name, own in cases.bound.items()})]

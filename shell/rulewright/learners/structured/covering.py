@@ -20,6 +20,7 @@ from rulewright.learners.structured.writing import Finding
 from rulewright.tables.columns import Array
 
 MOST_RULES = 40
+_MANY_EXAMPLES = 300
 _AFFIRMATIVE = ("true", "yes", "y", "t", "1", "positive", "pos", "+")
 
 
@@ -60,13 +61,15 @@ def decision_list(matcher: Matcher, describe: Callable[[Trial], Pattern]) -> lis
     """Takes the best description of any class, sets aside what it covers, and goes on while that pays."""
     examples = matcher.graph.examples
     answers, left = examples.target.column.held, np.arange(len(examples))
+    # Among many examples a search is dear, and is not made for the little that a near-perfect rival leaves to gain.
+    reach = 1 if len(examples) < _MANY_EXAMPLES else 0.55
     findings: list[Finding] = []
     while len(findings) < MOST_RULES and len(np.unique(answers[left])) > 1:
         rivals = []
         for answer in classes(examples):
             trial = trial_of(matcher, answer).on(left)
             best_yet = max((merit for merit, _, _ in rivals), default=0)
-            if trial.gain(trial.total._replace(negatives=0)) > best_yet:
+            if trial.gain(trial.total._replace(negatives=0)) * reach > best_yet:
                 pattern = describe(trial)
                 rivals.append((trial.merit(pattern), trial.cover(pattern), Finding(pattern, answer)))
         merit, covered, finding = max(rivals, key=lambda rival: rival[0])

@@ -17,6 +17,8 @@ from rulewright.tables.columns import Array
 
 ABSENT, BLANK = -1, -2
 """The codes of a part that has no fact in the relation, and of a blank field."""
+_QUANTILES = np.array([0.02, *np.linspace(0.1, 0.9, 9), 0.98])
+_MOST_VALUES = 30
 
 
 class Index:
@@ -89,14 +91,34 @@ class Descriptor:
 
     def passes(self, codes: Array, sign: str, wanted: tuple[int, ...], vaguely: bool = False) -> Array:
         """With `vaguely`, so does a blank, or a node of a value tree that is too general to tell."""
-        allowed = np.zeros(len(self.levels) + 2, dtype=bool)
-        if sign == "=":
-            covered = self.choice.under(wanted)
+        if sign == ">=":
+            passes = codes >= wanted[0]
+        elif sign == "<=":
+            passes = codes.view(np.uint32) <= wanted[0]  # Unsigned, the two negative codes are the greatest.
+        elif wanted[1:] or self.choice.parents:
+            covered, allowed = self.choice.under(wanted), np.zeros(len(self.levels) + 2, dtype=bool)
             allowed[list(covered | self.choice.over(covered) if vaguely else covered)] = True
+            passes = allowed.take(codes)
         else:
-            allowed[slice(wanted[0], len(self.levels)) if sign == ">=" else slice(wanted[0] + 1)] = True
-        allowed[BLANK] = vaguely
-        return np.asarray(allowed.take(codes))
+            passes = codes == wanted[0]
+        return np.asarray(passes | (codes == BLANK) if vaguely else passes)
+
+    @cached_property
+    def every_code(self) -> Array:
+        return np.arange(len(self.levels), dtype=np.int32)
+
+    @cached_property
+    def cuts(self) -> list[int]:
+        """Where a search may cut an ordered descriptor: each is the first code above a cut."""
+        if len(self.levels) <= len(_QUANTILES) + 1:
+            return list(range(1, len(self.levels)))
+        running = np.cumsum(self.frequencies)
+        return sorted({*(running.searchsorted(_QUANTILES * running[-1]) + 1).clip(1, len(running) - 1).tolist()})
+
+    @cached_property
+    def commonest(self) -> list[int]:
+        codes = np.argsort(-self.frequencies, kind="stable")[:_MOST_VALUES]
+        return sorted(codes[self.frequencies[codes] > 0].tolist())
 
 
 class Graph:
@@ -195,7 +217,9 @@ class Graph:
     def _count(self, kind: int, table: FactTable, key: str | None, nodes: Array, is_property: bool = False) -> None:
         levels, codes = np.unique(np.bincount(nodes, minlength=len(self.kinds[kind].owners)), return_inverse=True)
         if len(levels) > 1:
-            self._add_descriptor(kind, Descriptor(table, key, None, levels.tolist(), codes, is_property))
+            self._add_descriptor(
+                kind, Descriptor(table, key, None, levels.tolist(), codes.astype(np.int32), is_property)
+            )
 
     def _add_descriptor(self, kind: int, descriptor: Descriptor) -> None:
         self.kinds[kind].descriptors.append(len(self.descriptors))

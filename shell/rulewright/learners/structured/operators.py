@@ -5,16 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-import numpy as np
-
 from rulewright.learners.operators import climbs, common_kind
 from rulewright.learners.structured.graph import Descriptor, Graph
 from rulewright.learners.structured.matcher import Matches
 from rulewright.learners.structured.patterns import Node, Pattern, Selector
 
-_CUTS = np.array([0.02, *np.linspace(0.1, 0.9, 9), 0.98])
-"""The quantiles at which a number is cut during a search. The thresholds of a finished rule are then tuned."""
-_MOST_VALUES = 30
+_BOUNDS = (">=", "<=")
 
 
 # ---- Generalising
@@ -45,7 +41,7 @@ def _wider(descriptor: Descriptor, selector: Selector) -> Iterator[tuple[int, ..
     for code in codes:
         yield from (tuple(sorted({*codes} - under | {above})) for above, under in climbs(descriptor.choice, code))
     covered = descriptor.choice.under(codes)
-    yield from (tuple(sorted((*codes, code))) for code in _commonest(descriptor) if code not in covered)
+    yield from (tuple(sorted((*codes, code))) for code in descriptor.commonest if code not in covered)
 
 
 def admitting(descriptor: Descriptor, selector: Selector, code: int) -> Selector | None:
@@ -90,27 +86,11 @@ def selectors_on(graph: Graph, nodes: Sequence[Node]) -> Iterator[Selector]:
 
 def _tests(descriptor: Descriptor, node: int, at: int) -> Iterator[Selector]:
     if descriptor.is_ordered:
-        yield from (Selector(node, at, sign, (cut - (sign == "<="),)) for cut in _cuts(descriptor) for sign in _BOUNDS)
+        yield from (Selector(node, at, sign, (cut - (sign == "<="),)) for cut in descriptor.cuts for sign in _BOUNDS)
     else:
-        values = _commonest(descriptor)
+        values = descriptor.commonest
         nodes = {above for code in values for above in descriptor.choice.ancestors(code)}
         yield from (Selector(node, at, "=", (code,)) for code in sorted({*values, *nodes}))
-
-
-_BOUNDS = (">=", "<=")
-
-
-def _cuts(descriptor: Descriptor) -> list[int]:
-    """Each is the first code above a cut."""
-    if len(descriptor.levels) <= len(_CUTS) + 1:
-        return list(range(1, len(descriptor.levels)))
-    running = np.cumsum(descriptor.frequencies)
-    return sorted({*(running.searchsorted(_CUTS * running[-1]) + 1).clip(1, len(running) - 1).tolist()})
-
-
-def _commonest(descriptor: Descriptor) -> list[int]:
-    codes = np.argsort(-descriptor.frequencies, kind="stable")[:_MOST_VALUES]
-    return sorted(codes[descriptor.frequencies[codes] > 0].tolist())
 
 
 def _excludes_some(descriptor: Descriptor, sign: str, code: int) -> bool:

@@ -40,16 +40,18 @@ def telling(trial: Trial, listing: Listing) -> Iterator[int]:
     rows = np.flatnonzero(listing.is_positive)
     promise = np.zeros(len(rows))
     for node in matches.nodes:
+        # A blank has a negative code, and so finds one of the zeros at the end.
         worth = {at: np.zeros(len(graph.descriptors[at].levels) + 2) for at in graph.kinds[node.kind].descriptors}
         for selector in selectors_on(graph, [node]):
-            own = worth[selector.descriptor]
-            passes = graph.descriptors[selector.descriptor].passes(np.arange(len(own)), *selector[2:])
-            np.maximum(own, passes * max(listing.lean(listing.passing(selector)), 0) ** 2, out=own)
+            if (lean := listing.lean(listing.passing(selector))) > 0:
+                descriptor, own = graph.descriptors[selector.descriptor], worth[selector.descriptor][:-2]
+                np.maximum(own, descriptor.passes(descriptor.every_code, *selector[2:]) * lean**2, out=own)
         items = matches.bound[node.name][rows]
         for at, own in worth.items():
             promise += own[graph.descriptors[at].codes[items]]
-    ranked = rows[np.argsort(-promise, kind="stable")]
-    yield from ranked[np.sort(np.unique(matches.cases[ranked], return_index=True)[1])].tolist()
+    while promise[best := int(promise.argmax())] >= 0:
+        yield int(rows[best])
+        promise[matches.cases[rows] == matches.cases[rows[best]]] = -1
 
 
 def distinctive(trial: Trial, listing: Listing, pattern: Pattern, seed: tuple[Selector, ...]) -> list[Pattern]:
@@ -75,17 +77,22 @@ def grown(
     most_parts: int,
 ) -> list[Pattern]:
     """Structure first, then attributes: the best descriptions gain a link at a time, while that pays. Best first."""
+
+    def descriptions(structure: Pattern) -> Iterator[Pattern]:
+        if (listing := trial.listing(structure)) and listing.is_positive.any():
+            yield from describe(listing, structure)
+
     found: list[Pattern] = []
     frontier, tried = [Pattern()], set[Pattern]()
     for depth in range(2 * most_parts):
         structures = [
             each for own in frontier for each in (own, *extensions(trial.graph, own, trial.cases.nodes, most_parts))
         ]
-        fresh = []
-        for structure in structures:
-            if structure not in tried and (listing := trial.listing(structure)) and listing.is_positive.any():
-                fresh += (structure, *describe(listing, structure))
-            tried.add(structure)
+        firsts = {each: next(descriptions(each), each) for each in dict.fromkeys(structures) if each not in tried}
+        tried.update(firsts)
+        # Only the structures whose first description does well are described in further ways.
+        chosen = nlargest(width, firsts, key=lambda each: trial.merit(firsts[each]))
+        fresh = [*firsts.values(), *chosen, *(each for structure in chosen for each in descriptions(structure))]
         best = improve(nlargest(width, dict.fromkeys(fresh), key=trial.merit))
         is_better = not found or any(trial.merit(each) > trial.merit(found[0]) for each in best)
         found = sorted(dict.fromkeys((*found, *best)), key=trial.merit, reverse=True)

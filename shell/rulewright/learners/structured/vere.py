@@ -94,7 +94,7 @@ class Vere:
         while waiting.any() and passed_over <= patience:
             case = int(waiting.argmax())
             wider = dict.fromkeys(each for own in beam for each in islice(merges(trial, own, case, start.worth), width))
-            ranked = sorted(wider, key=lambda own: -sum(map(start.worth, own.selectors)) - own.size)
+            ranked = sorted(wider, key=lambda own: -sum(map(start.worth, (*own.nodes, *own.selectors))))
             allowed = list(islice((each for each in ranked if trial.tally(each).negatives <= most), width))
             beam, passed_over = allowed or beam, 0 if allowed else passed_over + 1
             waiting = (waiting if patience else trial.is_positive) & ~trial.cover(beam[0])

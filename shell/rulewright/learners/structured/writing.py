@@ -159,9 +159,7 @@ class _Scribe:
         for node, at, sign, codes in pattern.selectors:
             if node in (first.name, second.name):
                 descriptor = self._graph.descriptors[at]
-                possible[at] = possible.get(at, True) & descriptor.passes(
-                    np.arange(len(descriptor.levels)), sign, codes
-                )
+                possible[at] = possible.get(at, True) & descriptor.passes(descriptor.every_code, sign, codes)
         return any(not own.any() for own in possible.values())
 
     # ---- Selectors

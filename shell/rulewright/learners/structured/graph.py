@@ -76,6 +76,10 @@ class Descriptor:
     def type(self) -> t.Type:
         return self.feature.column.type if self.feature else t.INTEGER
 
+    @property
+    def is_count(self) -> bool:
+        return self.feature is None and not self.is_property
+
     @cached_property
     def is_ordered(self) -> bool:
         return t.is_ordered(self.type)

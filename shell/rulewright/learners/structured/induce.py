@@ -17,7 +17,7 @@ from rulewright.learners.structured.covering import decision_list, refusals
 from rulewright.learners.structured.finishing import climbed, tuned
 from rulewright.learners.structured.graph import Graph
 from rulewright.learners.structured.matcher import Matcher
-from rulewright.learners.structured.operators import generalisations, selectors_on
+from rulewright.learners.structured.operators import generalisations, selectors_on, simplifications
 from rulewright.learners.structured.patterns import Pattern
 from rulewright.learners.structured.seeds import distinctive, grown, telling
 from rulewright.learners.structured.trial import Listing, Trial
@@ -48,13 +48,21 @@ class Induce:
     def _best(self, trial: Trial, rng: np.random.Generator) -> Pattern:
         sample = trial.sample(self.options.sample, rng)
         best = _finished(trial, max(self._search(sample, self.options.parts), key=trial.merit))
-        while best.nodes and trial.tally(best).negatives and trial.merit(best) > 0:
-            wrong = trial.residue(best)[0]
+        if trial.merit(best) <= 0:
+            return best
+        # A count of links may only be standing in for an exception about what is at their other end.
+        counts = [each for each in best.selectors if each.node and trial.graph.descriptors[each.descriptor].is_count]
+        bases = dict.fromkeys((best, best.without(counts)))
+        return max((self._with_exceptions(trial, base, rng) for base in bases), key=trial.merit)
+
+    def _with_exceptions(self, trial: Trial, pattern: Pattern, rng: np.random.Generator) -> Pattern:
+        while pattern.nodes and trial.tally(pattern).negatives:
+            wrong = trial.residue(pattern)[0]
             exception = self._search(wrong.sample(self.options.sample, rng), 1)[0]
-            if trial.merit(excepted := best.excepting(tuned(wrong, exception, wrong.gain))) <= trial.merit(best):
+            if trial.merit(excepted := pattern.excepting(tuned(wrong, exception, wrong.gain))) <= trial.merit(pattern):
                 break
-            best = _finished(trial, excepted)
-        return best
+            pattern = _finished(trial, excepted)
+        return pattern
 
     def _search(self, trial: Trial, most_parts: int) -> list[Pattern]:
         width = self.options.width
@@ -78,5 +86,5 @@ class Induce:
 
 
 def _finished(trial: Trial, pattern: Pattern) -> Pattern:
-    wider = climbed(tuned(trial, pattern, trial.gain), lambda own: list(generalisations(trial.graph, own)), trial.merit)
+    wider = climbed(tuned(trial, pattern, trial.gain), partial(simplifications, trial.graph), trial.merit)
     return tuned(trial, wider, trial.gain)

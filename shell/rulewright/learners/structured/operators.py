@@ -23,6 +23,16 @@ def generalisations(graph: Graph, pattern: Pattern) -> Iterator[Pattern]:
             yield pattern.adding(selector._replace(codes=codes))
 
 
+def simplifications(graph: Graph, pattern: Pattern) -> list[Pattern]:
+    """The generalisations, and the pattern with less said in one of its exceptions."""
+    inner = (
+        pattern._replace(exceptions=tuple(shorter if each == exception else each for each in pattern.exceptions))
+        for exception in pattern.exceptions
+        for shorter in reductions(exception)
+    )
+    return [*generalisations(graph, pattern), *inner]
+
+
 def reductions(pattern: Pattern) -> Iterator[Pattern]:
     """Drop an exception, a part, a link or a selector."""
     for exception in pattern.exceptions:

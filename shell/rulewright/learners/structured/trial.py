@@ -146,9 +146,8 @@ class Trial:
 
     def _selector_bits(self, selector: Selector) -> float:
         descriptor = self.graph.descriptors[selector.descriptor]
-        is_constructed = descriptor.feature is None and not descriptor.is_property
         choices = min(len(descriptor.levels), 32) + 1
-        return log2(len(self.graph.descriptors) + 1) + log2(choices) * len(selector.codes) + is_constructed
+        return log2(len(self.graph.descriptors) + 1) + log2(choices) * len(selector.codes) + descriptor.is_count
 
     def merit(self, pattern: Pattern) -> float:
         return self.gain(self.tally(pattern)) - self.cost(pattern)

@@ -108,7 +108,7 @@ class _Scribe:
         subjects: defaultdict[tuple[int, int], list[Selector]] = defaultdict(list)
         for selector in pattern.selectors:
             subjects[selector[:2]].append(selector)
-        for node in (Node(WHOLE, WHOLE), *outer, *pattern.nodes):
+        for node in (Node(WHOLE, WHOLE), *outer, *_in_reading_order(pattern)):
             kind = self._graph.kinds[node.kind]
             if kind.table and not kind.is_part and (node in pattern.nodes or any(node.name == n for n, _ in subjects)):
                 ends = {field: self._variables[end] for field, end in zip(kind.fields, node.ends, strict=True)}
@@ -240,7 +240,17 @@ class _Scribe:
         if len(fields) <= _MOST_BY_POSITION and len(given) >= len(fields) - (not call.table.attributes):
             return s.Call(name, tuple(given.get(field, s.Wildcard()) for field in fields))
         given = given or {fields[0]: s.Wildcard()}
-        return s.Call(name, tuple(s.Named(s.Name(f, not is_bare(f)), given[f]) for f in fields if f in given))
+        arguments: list[s.Node] = [s.Named(s.Name(f, not is_bare(f)), given[f]) for f in fields if f in given]
+        if arguments[1:] and len(call.table.references) == 1 and call.table.references[0].name == fields[0] in given:
+            arguments[0] = given[fields[0]]
+        return s.Call(name, tuple(arguments))
+
+
+def _in_reading_order(pattern: Pattern) -> list[Node]:
+    """Each link, and after it the parts that it brings in."""
+    nodes = {node.name: node for node in pattern.nodes}
+    names = [name for node in pattern.nodes if node.ends for name in (node.name, *node.ends)]
+    return [nodes[name] for name in dict.fromkeys((*names, *nodes)) if name in nodes]
 
 
 def _is_dense(descriptor: Descriptor) -> bool:

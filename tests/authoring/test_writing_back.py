@@ -272,3 +272,7 @@ def test_the_changed_cases_and_the_tests_that_would_fail_are_reported():
 def test_what_does_not_fit_the_file_is_refused(text, options, message):
     with pytest.raises((LearnerError, TableError), match=message):
         learn(text, **options)
+
+
+def test_a_file_with_only_a_title_can_be_learned_into():
+    assert learn('title "Lending"\n').text.startswith('title "Lending"\n\ninput income')

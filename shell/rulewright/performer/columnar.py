@@ -158,7 +158,7 @@ class ColumnPrimitives(Primitives):
 
 def run_columns(program: Program, inputs: Mapping[int, Column], rows: int) -> list[Verdicts]:
     """Every goal for every row. An input without a column is unknown."""
-    step = max(1024, min(1 << 17, _CELLS_AT_ONCE // (len(program.rules) + len(program.attributes))))
+    step = max(1024, min(1 << 17, _CELLS_AT_ONCE // (1 + len(program.rules) + len(program.attributes))))
     parts = [_run_part(program, inputs, start, min(rows, start + step)) for start in range(0, rows or 1, step)]
     return parts[0] if len(parts) == 1 else [_joined(pieces) for pieces in zip(*parts, strict=True)]
 

@@ -24,11 +24,14 @@ def goal_name(table: Table, aim: Aim) -> str:
     return formula.name if (formula := read_formula(table, aim.target)) else table.heading(aim.target)
 
 
-def read_declared(table: Table, aim: Aim, program: Program, load: Loader) -> Examples:
-    """A column that the file declares has that type, and what the file works out from them is a feature too."""
+def read_declared(table: Table, aim: Aim, program: Program, load: Loader, blank: Feature | None = None) -> Examples:
+    """A column that the file declares has that type, and what the file works out from them is a feature too.
+
+    `blank` stands for the target where the table has no answers.
+    """
     goal = program.names.get(goal_name(table, aim))
-    target, spent = _target(table, aim, goal)
-    if goal:
+    target, spent = (blank, ()) if blank else _target(table, aim, goal)
+    if goal and not blank:
         require_facts(program, goal)
         if aim.quantity is None and goal.strategy is Strategy.SUM:
             aim = replace(aim, quantity=True)  # However few values it takes, what adds up is an amount.

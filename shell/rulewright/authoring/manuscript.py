@@ -10,7 +10,7 @@ from rulewright.authoring.declared import goal_name, read_declared
 from rulewright.authoring.origins import is_catch_all, name_mark
 from rulewright.authoring.ownership import Ownership
 from rulewright.critic.evaluation import undeclared
-from rulewright.critic.examples import Aim, Examples, read_examples
+from rulewright.critic.examples import Aim, Examples, Feature, read_examples
 from rulewright.critic.formulas import Loader
 from rulewright.critic.scores import agreement
 from rulewright.critic.validation import predict
@@ -25,7 +25,16 @@ from rulewright.tables.table import Table
 
 
 class Manuscript:
-    def __init__(self, program: Program, load: Loader, table: Table, aim: Aim, keep: tuple[str, ...]) -> None:
+    def __init__(
+        self,
+        program: Program,
+        load: Loader,
+        table: Table,
+        aim: Aim,
+        keep: tuple[str, ...],
+        blank: Feature | None = None,
+    ) -> None:
+        """`blank` stands for the target where the table has no answers."""
         self._load = load
         self.file = file = Ownership(program, goal_name(table, aim), keep)
         self.widened = {
@@ -37,13 +46,13 @@ class Manuscript:
         is_free = file.declaration is not None and not self._has_rules_by_hand()
         self.strategy = None if file.goal is None or is_free else file.goal.strategy
         """How the goal's rules are combined, if a person's declaration or rules depend on that."""
-        if not file.statements:
+        if not file.statements and not blank:
             self.examples = read_examples(table, aim)
             return
         undeclared_columns = (heading for heading in table.frame.columns if program.names.get(heading) is None)
         if dropped := tuple(heading for heading in undeclared_columns if name_mark(s.Input, heading) in file.rejected):
             table.note(f"Left out what was taken out of the inputs: {listing(dropped)}. Declare it to use it again.")
-        self.examples = read_declared(table, replace(aim, ignore=aim.ignore + dropped), self._background(), load)
+        self.examples = read_declared(table, replace(aim, ignore=aim.ignore + dropped), self._background(), load, blank)
 
     def load(self, text: str) -> Program:
         return self._load(replace(self.file.program.source, text=text))

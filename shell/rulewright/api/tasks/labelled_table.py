@@ -44,6 +44,7 @@ class LabelledTable(Lesson):
     """It takes its own course, since a person's rules may decide some rows, and shorter results are offered."""
 
     source_help = "a table of past decisions"
+    reads_table = True
     target_help = "The column to predict, or an expression such as 'drinks > 5'."
 
     def __init__(self, request: Request) -> None:

@@ -69,6 +69,8 @@ class Lesson(ABC):
     """What a target means to this task. If None, it takes none."""
     options_model: ClassVar[type[Options]] = Options
     """The task's own options. Flags and a form are made from it."""
+    reads_table: ClassVar[bool] = False
+    """Whether the source is always one table, so that a face can show its columns."""
     unit: ClassVar[str] = "row"
     """What `size` counts."""
     measure: str
@@ -181,7 +183,7 @@ class Lesson(ABC):
     def reported(self, program: Program, pupil: Pupil, scores: dict[str, float], **more: Any) -> KnowledgeBase:
         original = self.request.original
         knowledge = Revised(program, original) if original else KnowledgeBase(program)
-        named = {each.name: scores[each.name] for each in fields(LearningReport) if each.name in scores}
+        named: dict[str, Any] = {each.name: scores[each.name] for each in fields(LearningReport) if each.name in scores}
         knowledge.report = LearningReport(
             pupil.name,
             self.goal,

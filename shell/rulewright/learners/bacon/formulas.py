@@ -1,0 +1,71 @@
+"""A law in the rule language."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from rulewright.language import syntax as s
+from rulewright.learners.bacon.laws import Law
+from rulewright.learners.writing import number
+from rulewright.tables.columns import Array
+
+
+class Formulas:
+    def __init__(self, law: Law, names: Sequence[s.Name]) -> None:
+        self._law, self._names = law, names
+        self._digits = min(12, max(3, 2 - math.floor(math.log10(min(law.miss, law.unexplained) + 1e-12))))
+
+    def term(self) -> s.Node:
+        return self._product([], self._law.term)
+
+    def right_side(self) -> s.Node:
+        law = self._law
+        if law.variable is None:
+            return self.constant(law.intercept)
+        return self._line(law.slope, np.eye(len(law.term), dtype=int)[law.variable], law.intercept, law.scale)
+
+    def solved(self, target: int) -> s.Node:
+        law = self._law
+        if law.variable == target:
+            return self._line(1 / law.slope, law.term, -law.intercept / law.slope, abs(law.scale / law.slope))
+        rest, power = -law.term, int(law.term[target])
+        rest[target] = 0
+        if power > 0:
+            raised = self._product([self.right_side()], rest)
+        elif law.variable is None:
+            raised = self._product([self.constant(1 / law.intercept)], -rest)
+        else:
+            raised = s.Arithmetic((self._product([], -rest), self.right_side()), ("/",))
+        if abs(power) < 3:
+            return raised if abs(power) == 1 else call("sqrt", raised)
+        return call("exp", s.Arithmetic((call("log", raised), number(abs(power))), ("/",)))
+
+    def constant(self, value: float) -> s.Number:
+        """With no more digits than the fit deserves."""
+        return number(float(f"{value:.{self._digits}g}"))
+
+    def _line(self, slope: float, term: Array, intercept: float, scale: float) -> s.Node:
+        sloping = self._product([self.constant(slope)], term)
+        if abs(intercept) < scale * 10**-self._digits:
+            return sloping
+        return s.Arithmetic((sloping, self.constant(abs(intercept))), ("+" if intercept > 0 else "-",))
+
+    def _product(self, first: list[s.Node], term: Array) -> s.Node:
+        def factors(sign: int) -> list[s.Node]:
+            return [name for name, power in zip(self._names, term.tolist(), strict=True) for _ in range(sign * power)]
+
+        above, below = [each for each in first if each != number(1)] + factors(1) or [number(1)], factors(-1)
+        if not below:
+            return _times(above)
+        return s.Arithmetic((*above, _times(below)), ("*",) * (len(above) - 1) + ("/",))
+
+
+def call(function: str, argument: s.Node) -> s.Call:
+    return s.Call(s.Name(function), (argument,))
+
+
+def _times(factors: list[s.Node]) -> s.Node:
+    return s.Arithmetic(tuple(factors), ("*",) * (len(factors) - 1)) if len(factors) > 1 else factors[0]

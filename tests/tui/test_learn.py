@@ -9,9 +9,10 @@ from textual.widgets import TextArea
 
 import rulewright
 from rulewright.language.printer import render
+from rulewright.learners.protocol import Task, usable_learners
 from rulewright.tui.app import Workbench
 from rulewright.tui.learn.form import Form
-from rulewright.tui.learn.learner_step import table_learners
+from rulewright.tui.learn.learner_step import task_model
 from tests.conftest import ROOT
 from tests.support.workbench import LARGE, click_on, piloted, running, seeing, until, workspace_of
 
@@ -84,7 +85,8 @@ async def scored(pilot, screen):
 @piloted
 async def test_every_form_states_nothing_until_it_is_changed_even_before_it_is_shown():
     async with running(Workbench()):
-        stated = [Form(learner.options_model).stated() for learner in table_learners().values()]
+        models = [*(learner.options_model for learner in usable_learners().values()), *map(task_model, Task)]
+        stated = [Form(model).stated() for model in models]
         assert stated and not any(stated)
 
 
@@ -197,3 +199,25 @@ async def test_any_learner_gets_a_form_and_can_be_stopped_in_the_middle_of_a_fit
         with pytest.raises(ProcessLookupError):
             os.kill(int(pid), 0)
         assert (screen.step, pilot.app.workspace.text) == ("learner", "")
+
+
+@piloted
+async def test_a_learner_of_another_task_shows_its_result_whole():
+    async with running(Workbench(None, "learn", table=ROOT / "examples/planets.csv")) as pilot:
+        screen = await choose_learner(pilot, "bacon")
+        screen.learner.task_forms[Task.MEASUREMENTS].fields["target"].value = "year"
+        await pilot.press("ctrl+r")
+        await finished(pilot)
+        await seeing(pilot, "bacon learned year", "held-out rows", "Found that year * year")
+        await pilot.press("ctrl+r")
+        kb = await until(pilot, lambda: pilot.app.workspace.is_dirty and pilot.app.workspace.knowledge)
+        assert kb.run({"distance": 4})["year"].value == pytest.approx(8, rel=0.01)
+
+
+@piloted
+async def test_a_source_that_is_no_table_is_asked_for():
+    async with running(Workbench(None, "learn")) as pilot:
+        await click_on(pilot, "No table")
+        await until(pilot, lambda: pilot.app.screen.learner.learner_task is Task.RELATIONAL_EXAMPLES)
+        await pilot.press("ctrl+r")
+        await seeing(pilot, "Source: name")

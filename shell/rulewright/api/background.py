@@ -15,7 +15,6 @@ from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.api.learning import Abridged, LearningReport, Progress, learn
 from rulewright.errors import LearnerError, RulewrightError, Source
 from rulewright.knowledge.loader import load_program
-from rulewright.tables.table import Table
 
 _LENGTH = 8
 """Each message goes as its length, in so many bytes, and then its pickle."""
@@ -23,8 +22,9 @@ _LENGTH = 8
 
 @dataclass(frozen=True)
 class Order:
-    table: Table
-    target: str
+    source: Any
+    """A table, or for a task that reads its own source, a path or a name."""
+    target: str | None
     learner: str
     options: dict[str, Any]
     """Further keywords for `learn`."""
@@ -37,6 +37,8 @@ class Learned:
     text: str
     report: LearningReport
     abridged: tuple[Abridged, ...]
+    sketch: tuple[str, ...]
+    """The lines of the learner's own view."""
 
 
 async def learn_apart(order: Order, progress: Progress) -> Learned:
@@ -95,7 +97,10 @@ def _follow_parent() -> None:
 def _learned(order: Order, progress: Progress) -> Learned:
     into, abridged = KnowledgeBase(load_program(order.into, order.path), order.path), list[Abridged]()
     knowledge = learn(
-        order.table, order.target, order.learner, into=into, progress=progress, offer=abridged.append, **order.options
+        order.source, order.target, order.learner, into=into, progress=progress, offer=abridged.append, **order.options
     )
     assert knowledge.report is not None
-    return Learned(knowledge.text, replace(knowledge.report, sketch=None, changes=None), tuple(abridged))
+    report = knowledge.report
+    changes = replace(report.changes, cases=None) if report.changes else None
+    sketch = tuple(str(report.sketch).splitlines()) if report.sketch else ()
+    return Learned(knowledge.text, replace(report, sketch=None, changes=changes), tuple(abridged), sketch)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +10,8 @@ from rulewright.api.learning import DEFAULT_FOLDS, DEFAULT_LEARNER, make_learner
 from rulewright.api.tasks import lesson_for
 from rulewright.api.tasks.lesson import Pupil
 from rulewright.api.tasks.reports import Progress, Standing, stepper
-from rulewright.errors import LearnerError, Problem
-from rulewright.learners.protocol import Task, find_learner, learner_names
+from rulewright.errors import LearnerError, Problem, RulewrightError
+from rulewright.learners.protocol import Task, find_learner, usable_learners
 
 
 @dataclass(frozen=True)
@@ -38,26 +38,33 @@ def compare(
     learners: Sequence[str] = (),
     *,
     task: str | None = None,
+    slow: bool = False,
     seed: int = 0,
     folds: int = DEFAULT_FOLDS,
     progress: Progress | None = None,
     **options: Any,
 ) -> Comparison:
-    """Score these learners, or those of a task, each with its default options. The usual task is a labelled table."""
+    """Score these learners, or those of a task, each with its default options. The usual task is a labelled table.
+
+    Unless they are named or `slow` is true, learners that call themselves slow are passed over.
+    """
     names = [learners] if isinstance(learners, str) else list(dict.fromkeys(learners))
     shared = common_task(names, task)
     request = take_request(shared, source, target, options, seed, folds)
     if options:
         raise LearnerError(f"compare has no option {next(iter(options))}")
-    names = names or [name for name in learner_names() if find_learner(name).task is shared]
+    notes: list[str] = []
+    names = names or _learners_of(shared, slow, notes.append)
     lesson = lesson_for(shared)(request)
     step = stepper(progress, max(1, lesson.folds) * len(names))
     ranking, refusals = [], {}
     for name in names:
         try:
             ranking.append(lesson.standing(Pupil(name, *make_learner(name, {})), step))
-        except LearnerError as error:
+        except RulewrightError as error:
             refusals[name] = error.problems[0].message
+        except Exception as error:  # A fault in one package's learner must not cost the others their results.
+            refusals[name] = f"it failed with {type(error).__name__}: {error}"
     if not ranking:
         raise LearnerError(*dict.fromkeys(refusals.values()))
     measure, sign = lesson.measure, 1 if lesson.less_is_better else -1
@@ -65,9 +72,18 @@ def compare(
     scores = ranking[0].scores
     baseline = scores.get(f"baseline_{measure}", scores.get("baseline"))
     return Comparison(
-        lesson.goal, lesson.size, lesson.folds, measure, baseline, tuple(ranking), refusals, tuple(lesson.notes),
+        lesson.goal, lesson.size, lesson.folds, measure, baseline, tuple(ranking), refusals, (*lesson.notes, *notes),
         lesson.guess, lesson.unit,
     )  # fmt: skip
+
+
+def _learners_of(task: Task, slow: bool, note: Callable[[str], None]) -> list[str]:
+    own = {name: learner for name, learner in usable_learners(note).items() if learner.task is task}
+    passed = [name for name, learner in own.items() if not slow and getattr(learner, "is_slow", False)]
+    if passed and len(passed) < len(own):
+        note(f"Passed over {', '.join(passed)} to save time; --slow brings them in.")
+        return [name for name in own if name not in passed]
+    return list(own)
 
 
 def common_task(learners: Sequence[str], task: str | None) -> Task:

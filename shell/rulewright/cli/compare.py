@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -37,7 +38,10 @@ class _CompareCommand(click.Command):
 @click.command("compare", cls=_CompareCommand)
 @click.argument("source")
 @shared.target
-@click.option("--with", "learners", multiple=True, metavar="LEARNER", help="One to compare. By default, all.")
+@click.option(
+    "--with", "learners", multiple=True, metavar="LEARNER", help="One to compare. By default, all but the slow."
+)
+@click.option("--slow", is_flag=True, help="Compare the slow learners too.")
 @click.option("--task", metavar="TASK", help="Compare the learners of this task. Default: labelled-table.")
 @shared.ignore
 @shared.weight
@@ -95,12 +99,14 @@ def _plot(result: "Comparison") -> Iterator[str]:
     def column_of(size: float) -> int:
         return round(math.log10(max(1, size)) / decades * _WIDTH)
 
-    grid = [[" "] * (_WIDTH + 1 + len(points)) for _ in range(_HEIGHT)]
+    grid = [[" "] * (_WIDTH + 1 + 4 * len(points)) for _ in range(_HEIGHT)]
     for guess in guesses:
         grid[line_of(guess)][: _WIDTH + 1] = "·" * (_WIDTH + 1)
     for rank, (size, height) in enumerate(points, 1):
         line = grid[line_of(height)]
-        line[next(at for at in range(column_of(size), len(line)) if line[at] in " ·")] = str(rank)
+        # A space on either side keeps 1 and 2 from reading as 12.
+        at = next(at for at in count(column_of(size)) if not any(map(str.isdigit, line[max(0, at - 1) : at + 3])))
+        line[at : at + len(str(rank))] = str(rank)
     labels = {line_of(height): _figure(result.measure, height) for height in (*guesses, low, high)}
     margin = max(len(result.measure), *map(len, labels.values()))
     yield result.measure.rjust(margin)

@@ -27,14 +27,14 @@ class _LearnCommand(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         from rulewright.api.learning import DEFAULT_LEARNER
-        from rulewright.learners.protocol import learner_names
+        from rulewright.learners.protocol import usable_learners
 
         name = next(iter(shared.values_of("--with", args)), DEFAULT_LEARNER)
-        self._learner_flags = _flags(name)
+        self._learner_flags, self.epilog = _flags(name), _about(name)
         try:
             return super().parse_args(ctx, args)
         except click.NoSuchOption as error:
-            if owners := [other for other in learner_names() if _has_flag(other, error.option_name)]:
+            if owners := [other for other in usable_learners() if _has_flag(other, error.option_name)]:
                 message = f"{error.option_name} is not an option of {name}"
                 raise LearnerError(Problem(message, hint=f"pass --with {' or --with '.join(owners)}")) from None
             raise
@@ -48,6 +48,15 @@ def _flags(learner: str) -> list[click.Option]:
 
     own = find_learner(learner)
     return [*shared.task_flags(own.task, command), *shared.model_flags(learner, own.options_model)]
+
+
+def _about(learner: str) -> str:
+    from rulewright.api.tasks import lesson_for
+    from rulewright.learners.protocol import find_learner
+
+    own = find_learner(learner)
+    kind = lesson_for(own.task)
+    return f"{learner}: {own.summary}\n\nSOURCE is {kind.source_help}. --target: {kind.target_help or 'none.'}"
 
 
 def _has_flag(learner: str, word: str) -> bool:

@@ -1,9 +1,13 @@
 """`rulewright learners`"""
 
+import shutil
+import textwrap
+from itertools import groupby
+
 import click
 
 from rulewright.cli import options as o
-from rulewright.cli.console import print_json, say
+from rulewright.cli.console import note, print_json, say
 
 
 @click.command("learners")
@@ -13,9 +17,9 @@ def command(as_json: bool) -> None:
 
     Example: rulewright learners
     """
-    from rulewright.learners.protocol import find_learner, learner_names
+    from rulewright.learners.protocol import usable_learners
 
-    learners = {name: find_learner(name) for name in learner_names()}
+    learners = usable_learners(note)
     if as_json:
         print_json(
             {
@@ -24,6 +28,11 @@ def command(as_json: bool) -> None:
             }
         )
         return
-    for name, learner in learners.items():
-        say(f"{name} ({learner.task}): {learner.summary}")
-    say("\nTo see a learner's options: rulewright learn --with NAME --help")
+    margin, width = max(map(len, learners), default=0) + 4, max(60, shutil.get_terminal_size((120, 0)).columns)
+    for task, names in groupby(learners, lambda name: learners[name].task):
+        say(f"{task.capitalize()}:")
+        for name in names:
+            lead = f"  {name}".ljust(margin)
+            say(textwrap.fill(learners[name].summary, width, initial_indent=lead, subsequent_indent=" " * margin))
+        say("")
+    say("To see what a learner takes, and its options: rulewright learn --with NAME --help")

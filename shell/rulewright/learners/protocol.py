@@ -11,10 +11,12 @@ solve in the contract tests, is `tests/support/planted/<the same name>.py`. Noth
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from importlib.metadata import entry_points
+from functools import cache
+from importlib.metadata import EntryPoints, entry_points
 from typing import Any, ClassVar, Protocol
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -65,6 +67,8 @@ class Theory:
 
 
 class Learner(Protocol):
+    """A class may also have `is_slow = True`, and is then compared only when it is asked for."""
+
     summary: ClassVar[str]
     task: ClassVar[Task]
     options_model: ClassVar[type[Options]]
@@ -77,14 +81,34 @@ class Learner(Protocol):
 
 
 def learner_names() -> list[str]:
-    return sorted(entry_points(group=GROUP).names)
+    return sorted(_entries(*sys.path).names)
 
 
 def find_learner(name: str) -> type[Learner]:
-    for entry in entry_points(group=GROUP, name=name):
-        learner: type[Learner] = entry.load()
+    for entry in _entries(*sys.path).select(name=name):
+        try:
+            learner: type[Learner] = entry.load()
+        except Exception as error:  # It may come from another package.
+            raise LearnerError(f"{name} is installed, but cannot be loaded: {type(error).__name__}: {error}") from None
         return learner
     raise LearnerError(Problem(f"there is no learner {name}", hint=suggest(name, learner_names())))
+
+
+def usable_learners(complain: Callable[[str], object] = lambda _: None) -> dict[str, type[Learner]]:
+    """By task, and then by name. One that cannot be loaded is left out, since the others are still of use."""
+    found = {}
+    for name in learner_names():
+        try:
+            found[name] = find_learner(name)
+        except LearnerError as error:
+            complain(error.problems[0].message)
+    return dict(sorted(found.items(), key=lambda each: list(Task).index(each[1].task)))
+
+
+@cache
+def _entries(*path: str) -> EntryPoints:
+    """Looking reads a file of every installed package, so it is done once for a search path."""
+    return entry_points(group=GROUP)
 
 
 def read_options(name: str, given: Mapping[str, Any]) -> Options:

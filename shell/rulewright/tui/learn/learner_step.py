@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Button, OptionList, ProgressBar, Static
+from textual.widgets.option_list import Option
 
 from rulewright.api.learning import DEFAULT_FOLDS, DEFAULT_LEARNER
+from rulewright.api.tasks import lesson_for
 from rulewright.display.text import literal
 from rulewright.errors import LearnerError
-from rulewright.learners.protocol import Learner, Task, find_learner, learner_names
+from rulewright.learners.protocol import Task, usable_learners
 from rulewright.tui.learn.form import Form
 
 
 class Aims(BaseModel):
-    """What `learn` takes, whichever the learner."""
+    """What `learn` takes for a labelled table, whichever the learner."""
 
     formula: str = Field("", description="To predict an expression of columns, such as drinks > 5, and not a column.")
     goal: str = Field("", description="A name for what is learned, in place of the column's.")
@@ -29,36 +33,49 @@ class Aims(BaseModel):
     seed: int = Field(0, ge=0, description="The same seed gives the same rules.")
 
 
-def table_learners() -> dict[str, type[Learner]]:
-    """The usual one first. One that cannot be imported is left out, since the others are still of use."""
-    found = {}
-    for name in sorted(learner_names(), key=lambda name: name != DEFAULT_LEARNER):
-        try:
-            found[name] = find_learner(name)
-        except ImportError:
-            continue
-    return {name: learner for name, learner in found.items() if learner.task is Task.LABELLED_TABLE}
+def task_model(task: Task) -> type[BaseModel]:
+    """What `learn` takes for a task, but for what the first step has settled."""
+    if task is Task.LABELLED_TABLE:
+        return Aims
+    kind, own = lesson_for(task), dict[str, Any]()
+    if not kind.reads_table:
+        own["source"] = (str, Field("", description=f"To learn from: {kind.source_help}. If blank, the open table."))
+    if kind.target_help:
+        own["target"] = (str, Field("", description=kind.target_help))
+    own["goal"] = (str, Field("", description="A name for what is learned."))
+    fields = {**kind.options_model.model_fields, **{name: Aims.model_fields[name] for name in ("folds", "seed")}}
+    own |= {name: (f.annotation, f) for name, f in fields.items() if not (kind.reads_table and name == "ignore")}
+    return create_model("Aims", **own)
 
 
 class LearnerStep(Vertical):
     def __init__(self) -> None:
         super().__init__(id="learner-step")
-        self._learners = table_learners()
+        self._learners = dict(sorted(usable_learners().items(), key=lambda each: each[0] != DEFAULT_LEARNER))
         self.learner = next(iter(self._learners))
-        self.aims = Form(Aims)
+        self.task_forms: dict[Task, Form[Any]] = {}
         self.forms: dict[str, Form[Any]] = {}
         """Each is made when its learner is first chosen, and keeps what was typed in it."""
 
+    @property
+    def learner_task(self) -> Task:
+        return self._learners[self.learner].task
+
+    def _listed(self) -> Iterator[Option]:
+        for task, names in groupby(self._learners, lambda name: self._learners[name].task):
+            if task is not Task.LABELLED_TABLE:
+                yield Option(literal(task.upper()), disabled=True)
+            yield from (Option(literal(name), id=name) for name in names)
+
     def compose(self) -> ComposeResult:
         with Horizontal():
-            learners = OptionList(*map(literal, self._learners), id="learners", classes="panel")
+            learners = OptionList(*self._listed(), id="learners", classes="panel")
             learners.border_title = "Learner"
             yield learners
             with VerticalScroll(id="options", classes="panel", can_focus=False) as options:
                 options.border_title = "Options"
                 yield Static(id="summary")
-                yield Static("For any learner", id="general")
-                yield self.aims
+                yield Static(id="general")
         yield Static(classes="complaint")
         with Horizontal(id="progress"):
             yield ProgressBar(show_eta=False, show_percentage=False)
@@ -75,20 +92,35 @@ class LearnerStep(Vertical):
 
     @on(OptionList.OptionHighlighted, "#learners")
     def _highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        self._choose(list(self._learners)[event.option_index])
+        if event.option_id:
+            self._choose(event.option_id)
+
+    def choose_without_table(self) -> None:
+        """Goes to the first learner that needs none, unless one is chosen."""
+        free = [name for name, learner in self._learners.items() if not lesson_for(learner.task).reads_table]
+        if free and self.learner not in free:
+            learners = self.query_one("#learners", OptionList)
+            learners.highlighted = learners.get_option_index(free[0])
 
     def _choose(self, name: str) -> None:
         self.learner, learner = name, self._learners[name]
+        task = learner.task
         self.query_one("#summary", Static).update(literal(learner.summary))
         if name not in self.forms:
             self.forms[name] = Form(learner.options_model)
             self.query_one("#options").mount(self.forms[name], before="#general")
         for other, form in self.forms.items():
             form.display = other == name
+        self.query_one("#general", Static).update(literal(f"For any learner from {lesson_for(task).source_help}"))
+        if task not in self.task_forms:
+            self.task_forms[task] = Form(task_model(task))
+            self.query_one("#options").mount(self.task_forms[task])
+        for other_task, form in self.task_forms.items():
+            form.display = other_task is task
 
     def options(self) -> dict[str, Any]:
-        """Keywords for `learn`, and perhaps a `formula` to stand for its target."""
-        options = self.forms[self.learner].stated() | self.aims.stated()
+        """Keywords for `learn`, and perhaps a `source`, and a `target` or a `formula` to stand for it."""
+        options = self.forms[self.learner].stated() | self.task_forms[self.learner_task].stated()
         if "costs" in options:
             try:
                 pairs = [each.rpartition("=") for each in options["costs"]]
@@ -106,6 +138,8 @@ class LearnerStep(Vertical):
         self.query_one(ProgressBar).update(total=total, progress=done)
         if total is None:
             stage = "Starting"
+        elif self.learner_task is not Task.LABELLED_TABLE:
+            stage = f"Scoring, fold {done} of {total - 1}" if done else "Learning"
         else:
             stage = (
                 "Learning from all the rows"

@@ -65,7 +65,7 @@ def proposals(order: Order, learned: Learned) -> list[Proposal]:
 
     def score(program: Program) -> Evaluation:
         return evaluate(
-            program, replace(order.table, notes=[]), whole.target, options.get("weight"), options.get("costs")
+            program, replace(order.source, notes=[]), whole.target, options.get("weight"), options.get("costs")
         )
 
     def proposal(text: str, scores: dict[str, float] | None) -> Proposal:

@@ -57,11 +57,15 @@ class EditProposal(Dialog[str]):
 class FileChanges(Dialog[None]):
     def __init__(self, diff: str) -> None:
         super().__init__("What would change in the file", {"cancel": "Close"})
-        self._lines = [literal(line, _DIFF_STYLES.get(line[:1], "")) for line in diff.split("\n")[2:]]
+        self._diff = diff
 
     def body(self) -> ComposeResult:
         with VerticalScroll():
-            yield Static(Text("\n").join(self._lines) or "Nothing.")
+            yield Static(coloured(self._diff) or "Nothing.")
+
+
+def coloured(diff: str) -> Text:
+    return Text("\n").join(literal(line, _DIFF_STYLES.get(line[:1], "")) for line in diff.split("\n")[2:])
 
 
 class RulesStep(Vertical):
@@ -257,7 +261,7 @@ def _is_comparable(old: Proposal, new: Proposal) -> bool:
     def terms(proposal: Proposal) -> tuple[object, ...]:
         order = proposal.order
         return (
-            id(order.table),
+            id(order.source),
             order.target,
             order.into,
             *map(order.options.get, ("folds", "weight", "costs", "quantity")),

@@ -14,14 +14,18 @@ from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Footer, Input, OptionList, Tab, Tabs
 
 from rulewright.api.background import Order, learn_apart
+from rulewright.api.tasks import lesson_for
 from rulewright.errors import LearnerError, RulewrightError, Source, counted, harmless, listing
+from rulewright.learners.protocol import Task
 from rulewright.tables.reading import Reading
+from rulewright.tables.table import Table
 from rulewright.tui.chrome import TopBar
 from rulewright.tui.dialogs import TABLES, Confirm, PickFile
 from rulewright.tui.learn.learner_step import LearnerStep
-from rulewright.tui.learn.proposals import Outcome, proposals
+from rulewright.tui.learn.proposals import proposals
+from rulewright.tui.learn.result_step import ResultStep
 from rulewright.tui.learn.rules_step import RulesStep
-from rulewright.tui.learn.survey import remedies
+from rulewright.tui.learn.survey import remedies, stated
 from rulewright.tui.learn.table_step import TableStep
 from rulewright.tui.workspace import Workspace
 
@@ -41,6 +45,9 @@ Find rules in a table of past decisions, and add those that you agree with to th
 3. **Rules.** *Score against size* lists the result, smaller versions of it, and what other learners gave. A longer bar
    is better. Choose one, accept, edit or reject each rule, and add them to the file.
 
+Further down the list are learners that find groups or laws in a table, and those that learn from structured examples or
+an environment, for which *No table* skips the first step. Their results are shown whole: edit them under Author.
+
 A *held-out* score is measured on rows that the learner was not shown, so it tells how the rules will do on new cases.
 A score on the table's own rows is usually higher. Once you edit or reject a rule, only that second score is known.
 
@@ -59,6 +66,9 @@ Nothing is written to the disk until you save.
         super().__init__()
         self.workspace, self._opening, self.step = workspace, table, "table"
         self.table, self.learner, self.rules = TableStep(workspace), LearnerStep(), RulesStep()
+        self.result = ResultStep()
+        self._last: RulesStep | ResultStep = self.rules
+        """The third step, which depends on the task of the last learning."""
         self._added: tuple[str, str] | None = None
         """The text that was last learned into, and what this screen made of it."""
 
@@ -68,7 +78,7 @@ Nothing is written to the disk until you save.
         tabs.can_focus = False
         yield tabs
         with ContentSwitcher(initial="table-step"):
-            yield from (self.table, self.learner, self.rules)
+            yield from (self.table, self.learner, self.rules, self.result)
         yield Footer(show_command_palette=False)
 
     def on_mount(self) -> None:
@@ -85,12 +95,12 @@ Nothing is written to the disk until you save.
         self.step, tabs = step, self.query_one(Tabs)
         tabs.enable(step)
         tabs.active = step
-        self.query_one(ContentSwitcher).current = f"{step}-step"
-        steps: dict[str, TableStep | LearnerStep | RulesStep] = {
+        steps: dict[str, TableStep | LearnerStep | RulesStep | ResultStep] = {
             "table": self.table,
             "learner": self.learner,
-            "rules": self.rules,
+            "rules": self._last,
         }
+        self.query_one(ContentSwitcher).current = steps[step].id
         steps[step].take_focus()
 
     @on(Tabs.TabActivated)
@@ -109,6 +119,10 @@ Nothing is written to the disk until you save.
                 self.table.read(path, Reading())
 
         self.app.push_screen(PickFile("Choose a table", TABLES), chosen)
+
+    def action_no_table(self) -> None:
+        self.learner.choose_without_table()
+        self.go("learner")
 
     def action_back(self) -> None:
         if self.learner.has_class("busy"):
@@ -134,7 +148,9 @@ Nothing is written to the disk until you save.
 
     def _unready(self) -> str | None:
         survey = self.table.survey
-        if survey is None or survey.table is None or survey.obstacles(self.table.ignored):
+        if survey is None:
+            return "This learner needs a table. Ctrl+T opens one."
+        if survey.table is None or survey.obstacles(self.table.ignored):
             return "First settle how the table is read, or leave out the columns that are unclear."
         return None
 
@@ -144,20 +160,26 @@ Nothing is written to the disk until you save.
     # ---- Learning
 
     def _order(self) -> Order:
-        workspace, survey = self.workspace, self.table.survey
-        if complaint := self._unready():
-            raise LearnerError(complaint)
-        assert survey is not None and survey.table is not None
+        workspace, task = self.workspace, self.learner.learner_task
         if workspace.knowledge is None or workspace.problems:
             raise LearnerError("The open file has mistakes. Correct them under Author (F3) first.")
         if any(buffer.is_dirty for buffer in workspace.buffers[1:]):
             raise LearnerError("An included file has unsaved changes. Save them (Ctrl+S) first.")
-        options = self.learner.options() | {
-            "ignore": tuple(sorted(self.table.ignored & set(survey.table.frame.columns)))
-        }
-        target = str(options.pop("formula", self.table.target))
+        options, survey, kind = self.learner.options(), self.table.survey, lesson_for(task)
+        source, target = options.pop("source", None), options.pop("target", None)
+        if kind.reads_table:
+            if complaint := self._unready():
+                raise LearnerError(complaint)
+            assert survey is not None and survey.table is not None
+            source, options["ignore"] = survey.table, sorted(self.table.ignored & set(survey.table.frame.columns))
+        elif source is None:
+            if survey is None:
+                raise LearnerError(f"Source: name {kind.source_help}")
+            source, options = str(survey.path), stated(survey.reading) | options
+        if task is Task.LABELLED_TABLE:
+            target = str(options.pop("formula", self.table.target))
         return Order(
-            survey.table, target, self.learner.learner, options, Source(workspace.name, workspace.text), workspace.path
+            source, target, self.learner.learner, options, Source(workspace.name, workspace.text), workspace.path
         )
 
     @work(group="learning")
@@ -177,7 +199,12 @@ Nothing is written to the disk until you save.
             show()
             step.take_focus()
             learned = await learn_apart(order, show)
-            self.rules.offer(await asyncio.to_thread(proposals, order, learned))
+            if learned.report.task == Task.LABELLED_TABLE:
+                self.rules.offer(await asyncio.to_thread(proposals, order, learned))
+                self._last = self.rules
+            else:
+                self.result.offer(order, learned)
+                self._last = self.result
             self.go("rules")
         except RulewrightError as error:
             self._refused(error)
@@ -190,7 +217,7 @@ Nothing is written to the disk until you save.
 
     def _refused(self, error: RulewrightError) -> None:
         """What a choice about reading would settle is put where that choice is made."""
-        if any(remedies(problem.hint) for problem in error.problems):
+        if self.table.survey and any(remedies(problem.hint) for problem in error.problems):
             self.table.show_problems(list(error.problems))
             self.go("table")
             self.table.query_one("#settle").focus()
@@ -202,23 +229,29 @@ Nothing is written to the disk until you save.
     @work(exclusive=True, group="adding")
     async def _add(self) -> None:
         await asyncio.gather(*(each.wait() for each in self.workers if each.group == "score"), return_exceptions=True)
-        outcome = self.rules.outcome
-        if outcome is None:
+        if self._last is self.result and self.result.result:
+            order, learned = self.result.result
+            broken = learned.report.changes.broken_tests if learned.report.changes else ()
+            text, count = learned.text, learned.report.rules
+        elif outcome := self.rules.outcome:
+            order, broken = outcome.proposal.order, outcome.broken_tests
+            text, count = outcome.vetted.program.source.text, len(outcome.vetted.rules)
+        else:
             self._tell("These rules cannot be added as they stand.", is_warning=True)
             return
-        if outcome.broken_tests:
-            detail = f"These would fail: {listing(outcome.broken_tests, 5)}."
+        if broken:
+            detail = f"These would fail: {listing(broken, 5)}."
             if not await self.app.push_screen_wait(Confirm("Add rules that break tests?", detail, yes="Add")):
                 return
-        self._put(outcome)
+        self._put(order, text, count)
 
-    def _put(self, outcome: Outcome) -> None:
-        workspace, order, text = self.workspace, outcome.proposal.order, outcome.vetted.program.source.text
+    def _put(self, order: Order, text: str, rules: int) -> None:
+        workspace = self.workspace
         if workspace.text != order.into.text and self._added != (order.into.text, workspace.text):
             self._tell("The file has changed since these rules were learned. Learn again, to keep your changes.", True)
             return
-        self._added, workspace.table = (order.into.text, text), order.table
+        self._added = (order.into.text, text)
+        if isinstance(order.source, Table):
+            workspace.table = order.source
         workspace.edit(text)
-        self._tell(
-            f"Added {counted(len(outcome.vetted.rules), 'rule')}. Ctrl+S saves, F2 consults and F3 shows the file."
-        )
+        self._tell(f"Added {counted(rules, 'rule')}. Ctrl+S saves, F2 consults and F3 shows the file.")

@@ -71,6 +71,7 @@ class TableStep(Vertical):
         Binding("space", "ignore", "Leave out", tooltip="Do not learn from this column, or do so again"),
         Binding("c", "categories", "Categories", tooltip="Read this column's numbers as codes, or as numbers again"),
         Binding("r", "reading", "Reading", tooltip="Say how the table is to be read"),
+        Binding("w", "screen.no_table", "No table", tooltip="Learn from structured examples or an environment"),
         Binding("v", "rows", "Rows", show=False, tooltip="On a small screen, show the rows in place of the columns"),
     ]
 
@@ -98,6 +99,7 @@ class TableStep(Vertical):
         yield notes
         with Horizontal(classes="buttons"):
             yield Button("Open a table…", action="screen.open", compact=True, id="open")
+            yield Button("No table", action="screen.no_table", compact=True)
             yield Button("Reading…", compact=True, id="reading")
             yield Button("Next", "primary", action="screen.forward", compact=True)
 

@@ -22,7 +22,7 @@ class Faulty:
 
 
 def test_the_example_package_is_installed_listed_and_used(cli, here, monkeypatch):
-    pytest.importorskip("setuptools", "70.1")
+    pytest.importorskip("flit_core")
     package = shutil.copytree(ROOT / "examples/one_rule", here / "package")
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir", "--disable-pip-version-check"]
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", *offline, "--target", "site", package], check=True)

@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from rulewright.critic.formulas import Formula, read_formula
+from rulewright.critic.running import run_inputs
 from rulewright.critic.weights import read_costs, read_weights
 from rulewright.errors import Place, Problem, TableError, counted, listing
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Program
 from rulewright.language.spelling import fold
+from rulewright.performer.columnar import Verdicts
 from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Array, Column
 from rulewright.tables.inference import infer_type
@@ -54,7 +57,10 @@ class Examples:
     def __len__(self) -> int:
         return len(self.target.column)
 
-    def take(self, rows: Array) -> Examples:
+    def run(self, program: Program, inputs: Mapping[int, Column]) -> list[Verdicts]:
+        return run_inputs(program, inputs, len(self))
+
+    def take(self, rows: Array) -> Self:
         def part(array: Array | None) -> Array | None:
             return None if array is None else array[rows]
 
@@ -101,7 +107,7 @@ def read_target(table: Table, aim: Aim) -> tuple[Feature, tuple[str, ...]]:
     if inferred is None:
         raise TableError(Problem(f"no row has a value for {heading}", Place(table.name)))
     column = read_column(table, heading, inferred.type, inferred.unit)
-    if _is_whole(column) and not aim.quantity and not (aim.quantity is None and looks_like_quantity(column)):
+    if is_whole(column) and not aim.quantity and not (aim.quantity is None and looks_like_quantity(column)):
         column = Column(t.INTEGER, column.held.astype(np.int64), column.known)
     return Feature(aim.goal or heading, column, inferred.unit), (heading,)
 
@@ -174,10 +180,10 @@ def looks_like_quantity(column: Column) -> bool:
     if not isinstance(column.type, t.Numeric):
         return False
     rows, distinct = int(column.known.sum()), len(np.unique(column.held[column.known]))
-    return distinct > (max(10, min(30, rows // 5)) if _is_whole(column) else 5)
+    return distinct > (max(10, min(30, rows // 5)) if is_whole(column) else 5)
 
 
-def _is_whole(column: Column) -> bool:
+def is_whole(column: Column) -> bool:
     values = column.held[column.known]
     return isinstance(column.type, t.Numeric) and bool(((values % 1 == 0) & (np.abs(values) < 2**53)).all())
 
@@ -200,5 +206,9 @@ def _identifies_rows(heading: str, column: Column) -> bool:
     rows = int(column.known.sum())
     if isinstance(column.type, t.Choice):
         return rows >= 8 and len(column.type.values) > 0.9 * rows
-    is_named = _IDENTIFIER.fullmatch(fold(heading)) or re.search("[a-z](Id|ID|No)$", heading)
-    return bool(is_named) and _is_whole(column) and len(np.unique(column.held[column.known])) == rows > 1
+    is_named = is_named_as_identifier(heading)
+    return is_named and is_whole(column) and len(np.unique(column.held[column.known])) == rows > 1
+
+
+def is_named_as_identifier(heading: str) -> bool:
+    return bool(_IDENTIFIER.fullmatch(fold(heading)) or re.search("[a-z](Id|ID|No)$", heading))

@@ -18,6 +18,11 @@ def number(value: float) -> s.Number:
     return s.Number(t.spell(value))
 
 
+def signed(amount: float) -> s.Node:
+    """A number as it stands in an expression, where the minus sign is an operator."""
+    return s.Negative(number(-amount)) if amount < 0 else number(amount)
+
+
 def round_between(low: float, high: float) -> float:
     """The number with the fewest digits that is above `low` and not above `high`, nearest their middle."""
     middle = low / 2 + high / 2

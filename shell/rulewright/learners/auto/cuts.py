@@ -34,7 +34,7 @@ def choose_cuts(column: Column, target: Target) -> tuple[Array, Array]:
         return fine, codes
     digits = np.array([count_digits(cut) for cut in fine.tolist()])
     tallies = target.tally(codes, len(fine) + 2)[:-1]
-    kept = sorted({*_even(digits), *_telling(tallies, digits, target)})
+    kept = sorted({*_even(digits), *telling_cuts(tallies, digits, target)})
     slots = np.append(np.searchsorted(kept, np.arange(len(fine) + 1)), len(kept) + 1)
     return fine[kept], slots.take(codes)
 
@@ -57,7 +57,7 @@ def _even(digits: Array) -> list[int]:
     return [int(at[(digits[at] * len(digits) + abs(at - at.mean())).argmin()]) for at in stretches]
 
 
-def _telling(tallies: Array, digits: Array, target: Target) -> list[int]:
+def telling_cuts(tallies: Array, digits: Array, target: Target) -> list[int]:
     """Split where it saves most, then split each part."""
     cuts, parts = list[int](), deque([(0, len(tallies))])
     while parts and len(cuts) < max(_MOST_TELLING, target.classes * 3 // 2):

@@ -20,6 +20,11 @@ class Target:
     def __len__(self) -> int:
         return len(self.answers)
 
+    @property
+    def guess_errors(self) -> float:
+        """The weight of the rows that are not of the commonest class."""
+        return float(self.weights.sum() - np.bincount(self.answers, self.weights).max())
+
     def take(self, rows: Array) -> Target:
         return Target(self.answers[rows], self.weights[rows], self.classes)
 

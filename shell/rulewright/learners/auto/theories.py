@@ -18,7 +18,7 @@ from rulewright.learners.auto.scorecards import Scorecard
 from rulewright.learners.auto.target import Target, moments
 from rulewright.learners.auto.thresholds import sharpened
 from rulewright.learners.protocol import Theory
-from rulewright.learners.writing import Writer, certainty, number, round_between
+from rulewright.learners.writing import Writer, certainty, number, round_between, signed
 
 _POINTS = 10
 """For each unit of log odds. So 7 points double the odds."""
@@ -31,17 +31,17 @@ def write_list(found: DecisionList, axes: list[Axis], examples: Examples, target
         rows = left & holding(conditions, len(target))
         if not rows.any():
             continue
-        answer, right, cf = _verdict(target.take(rows), answer)
+        answer, right, cf = verdict(target.take(rows), answer)
         rule = phrases.writer.rule([], values[answer], right, int(rows.sum()))
         condition = phrases.conjunction(conditions)
         rules.append(replace(rule, condition=condition, conclusions=(replace(rule.conclusions[0], cf=cf),)))
         left &= ~rows
-    answer, _, cf = _verdict(target.take(left) if left.any() else target, found.default)
+    answer, _, cf = verdict(target.take(left) if left.any() else target, found.default)
     default = s.Default(phrases.writer.value(examples.target, values[answer]), cf)
     return Theory(tuple(rules), default, lets=tuple(phrases.lets.values()))
 
 
-def _verdict(rows: Target, favoured: int) -> tuple[int, int, s.Number | None]:
+def verdict(rows: Target, favoured: int) -> tuple[int, int, s.Number | None]:
     """The likeliest class, how many rows have it, and Laplace's estimate of its chance."""
     shares = np.bincount(rows.answers, rows.weights, rows.classes) / rows.weights.sum()
     answer = favoured if shares[favoured] >= shares.max() else int(shares.argmax())
@@ -62,9 +62,9 @@ def write_votes(card: Scorecard, axes: list[Axis], examples: Examples, target: T
         answers = target.answers[holding(merged(axes, tests), len(target))]
         if weight and len(answers):
             rule = phrases.writer.rule([], values[answer], int((answers == answer).sum()), len(answers))
-            conclusion = replace(rule.conclusions[0], cf=None, weight=_signed(weight))
+            conclusion = replace(rule.conclusions[0], cf=None, weight=signed(weight))
             rules.append(replace(rule, condition=phrases.conjunction(merged(axes, tests)), conclusions=(conclusion,)))
-    answer, _, cf = _verdict(target, 0)
+    answer, _, cf = verdict(target, 0)
     default = s.Default(phrases.writer.value(examples.target, values[answer]), cf)
     note = "The rules are a scorecard: the value with the most points wins. --form list gives rules that stand alone."
     return Theory(tuple(rules), default, "vote", tuple(phrases.lets.values()), (note,))
@@ -88,7 +88,7 @@ def write_sum(card: Scorecard, axes: list[Axis], examples: Examples, mean: float
             if tests and not amount:
                 continue
             name = f"{'more' if amount > 0 else 'less'}_{len(rules)}" if tests else "base"
-            value, rows = _signed(amount + 0.0), int(holding(merged(axes, tests), len(examples)).sum())
+            value, rows = signed(amount + 0.0), int(holding(merged(axes, tests), len(examples)).sum())
         conclusion = s.Conclusion(phrases.writer.name(examples.target), value)
         condition = phrases.conjunction(merged(axes, tests))
         rules.append(s.Rule(s.Name(name), condition, (conclusion,), because=f"fitted to {counted(rows, 'row')}"))
@@ -102,8 +102,4 @@ def _trend(feature: Feature, amount: float, writer: Writer) -> tuple[s.Node, flo
     offset: s.Node = writer.name(feature)
     if typical:
         offset = s.Arithmetic((offset, number(abs(typical))), ("-" if typical > 0 else "+",))
-    return s.Arithmetic((_signed(slope), offset), ("*",)), slope * (typical - mean)
-
-
-def _signed(amount: float) -> s.Node:
-    return s.Negative(number(-amount)) if amount < 0 else number(amount)
+    return s.Arithmetic((signed(slope), offset), ("*",)), slope * (typical - mean)

@@ -1,0 +1,57 @@
+"""What these learners do alike, before and after their own methods."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from typing import ClassVar, Generic, TypeVar
+
+import numpy as np
+from pydantic import Field
+
+from rulewright.critic.examples import Examples
+from rulewright.errors import LearnerError, Problem
+from rulewright.learners.auto.axes import MOST_COLUMNS
+from rulewright.learners.coding import require_classes, that_count
+from rulewright.learners.numeric.encoding import Encoding
+from rulewright.learners.numeric.verdicts import decision_list
+from rulewright.learners.protocol import Options, Task, Theory
+
+
+class EncodedOptions(Options):
+    blanks: bool = Field(True, description="Let rules test that a value is missing.")
+
+
+_O = TypeVar("_O", bound=EncodedOptions)
+
+
+class EncodedLearner(ABC, Generic[_O]):
+    task: ClassVar[Task] = Task.LABELLED_TABLE
+    most_classes: ClassVar[int] = 50
+
+    def __init__(self, options: _O) -> None:
+        self.options = options
+
+    def learn(self, examples: Examples, seed: int) -> Theory:
+        name, target = type(self).__name__.lower(), examples.target
+        if examples.is_quantity:
+            hint = "auto and beagle learn quantities; or pass --classes if the numbers are codes"
+            raise LearnerError(Problem(f"{name} learns classes, but {target.name} is a quantity", hint=hint))
+        require_classes(examples, name)
+        if (classes := len(np.unique(target.column.held))) > self.most_classes:
+            message = f"{name} takes up to {self.most_classes} classes, but {target.name} has {classes:,}"
+            raise LearnerError(Problem(message, hint="auto and id3 take up to 1,000"))
+        encoding = Encoding(that_count(examples), self.options.blanks)
+        # A stream of its own: a table generated from the same seed would otherwise be sampled by its own values.
+        theory = self.fit(encoding, np.random.default_rng([seed, *name.encode()])) if encoding.axes else None
+        if theory is None:
+            note = f"{name} found nothing better than the commonest answer. auto searches more widely."
+            theory = replace(decision_list(encoding, []), notes=(note,) * bool(encoding.axes))
+        if (columns := len(examples.features)) > MOST_COLUMNS:
+            note = f"Used the {MOST_COLUMNS} of the {columns:,} columns that say most by themselves."
+            theory = replace(theory, notes=(*theory.notes, note))
+        return theory
+
+    @abstractmethod
+    def fit(self, encoding: Encoding, random: np.random.Generator) -> Theory | None:
+        """There are at least two classes, and a column that varies. None if nothing was found."""

@@ -1,0 +1,160 @@
+"""Nearest-neighbour classification, with only as many stored rows as are needed."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from rulewright.language import syntax as s
+from rulewright.learners.auto.lists import price
+from rulewright.learners.auto.target import Target
+from rulewright.learners.numeric.encoding import Encoding
+from rulewright.learners.numeric.learner import EncodedLearner, EncodedOptions
+from rulewright.learners.numeric.space import PLACES, Space, learn_space
+from rulewright.learners.numeric.verdicts import Claim, best_value, decision_list
+from rulewright.learners.protocol import Options, Theory
+from rulewright.tables.columns import Array
+
+_MOST_ROWS = 4000
+_CANDIDATES = 400
+_PATIENCE = 6
+_PROTOTYPE = 0.8
+"""What one costs, in conditions."""
+
+
+class SpaceOptions(EncodedOptions):
+    features: int | None = Field(None, ge=1, description="The most dimensions. By default 12, or more for many classes.")
+
+
+class NearestOptions(SpaceOptions):
+    prototypes: int = Field(60, ge=2, le=1000, description="The most rows to store.")
+
+
+class Nearest(EncodedLearner[NearestOptions]):
+    summary: ClassVar[str] = "Gives the answer of the most similar of a few stored rows. For measurements."
+    options_model: ClassVar[type[Options]] = NearestOptions
+
+    def fit(self, encoding: Encoding, random: np.random.Generator) -> Theory | None:
+        if not (space := learn_space(encoding, self.options.features, random)):
+            return None
+        rows, sample = encoding.target.sample(_MOST_ROWS, random)
+        points = space.points(rows)
+        stored = condensed(space, points, sample, self.options.prototypes, random)
+        if len(set(sample.answers[stored].tolist())) < 2:
+            return None
+        space = _narrowed(space, points, sample, stored)
+        return _write(encoding, space, rows[stored[np.argsort(sample.answers[stored], kind="stable")]])
+
+
+def _as_stored(space: Space, points: Array) -> Array:
+    return np.where(space.is_bit, np.round(points), np.round(points, PLACES))
+
+
+def _wrong(distances: Array, answers: Array, target: Target) -> Array:
+    """The weight of each row whose nearest prototype is of another class, and 0 for the others."""
+    return np.asarray((answers[distances.argmin(axis=0)] != target.answers) * target.weights)
+
+
+def condensed(space: Space, points: Array, target: Target, most: int, random: np.random.Generator) -> Array:
+    """The rows to store. Each round draws candidates, more of them where answers are wrong, and chooses again."""
+    stored, need = np.zeros(0, dtype=int), 1 / np.bincount(target.answers)[target.answers]
+    for _ in range(2):
+        keys = random.exponential(size=len(target)) / (need / need.sum() + 1 / len(need))
+        candidates = np.concatenate([stored, np.setdiff1d(np.argsort(keys)[:_CANDIDATES], stored)])
+        distances = space.distances(_as_stored(space, points[candidates]), points).round(6).astype("f4")
+        choice = _Choice(distances, target.answers[candidates], target)
+        chosen = choice.thinned(choice.exchanged(choice.grown(list(range(len(stored))) or [choice.first()], most)))
+        stored, need = candidates[chosen], choice.wrong(chosen) + 1e-9
+    return stored
+
+
+class _Choice:
+    """Among candidates for prototypes, given each one's distance to every row."""
+
+    def __init__(self, distances: Array, answers: Array, target: Target) -> None:
+        self._distances, self._answers, self._target = distances, answers, target
+        self._suits = answers[:, None] == target.answers
+        # Of equally useful candidates the more central is taken, as it leaves more room for new cases.
+        spread = (distances * self._suits).sum(axis=1) / self._suits.sum(axis=1)
+        self._centrality = 0.1 / (1 + spread / (spread.mean() + 1e-9))
+
+    def first(self) -> int:
+        return int((self._suits @ self._target.weights + self._centrality).argmax())
+
+    def wrong(self, chosen: list[int]) -> Array:
+        return _wrong(self._distances[chosen], self._answers[chosen], self._target)
+
+    def _best_addition(self, chosen: list[int]) -> int:
+        target = self._target
+        is_nearer = (self._distances < self._distances[chosen].min(axis=0)).astype("f4")
+        gains = (target.answers[:, None] == np.arange(target.classes)) * target.weights[:, None]
+        gains -= (target.weights - self.wrong(chosen))[:, None]
+        worths = (is_nearer @ gains.astype("f4"))[np.arange(len(is_nearer)), self._answers] + self._centrality
+        return int(np.where(is_nearer.any(axis=1), worths, -np.inf).argmax())
+
+    def grown(self, chosen: list[int], most: int) -> list[int]:
+        errors = [self.wrong(chosen).sum()]
+        while len(chosen) < most and errors[-1] > 0 and (best := self._best_addition(chosen)) not in chosen:
+            chosen = [*chosen, best]
+            errors.append(self.wrong(chosen).sum())
+            each = price(errors[-1] + len(chosen), len(self._target), self._target.classes) * _PROTOTYPE
+            if len(errors) > _PATIENCE and errors[-_PATIENCE - 1] - errors[-1] < each * _PATIENCE:
+                break
+        return chosen
+
+    def exchanged(self, chosen: list[int]) -> list[int]:
+        """The early ones were chosen without the later, so each in turn is chosen again."""
+        for _ in range(len(chosen) * (len(chosen) > 1)):
+            rest = chosen[1:]
+            rivals = [[*rest, at] for at in (self._best_addition(rest), chosen[0]) if at not in rest]
+            chosen = min(rivals, key=lambda rival: self.wrong(rival).sum())
+        return chosen
+
+    def thinned(self, chosen: list[int]) -> list[int]:
+        """Drop the least missed, again and again, and keep the number that is the best value."""
+        versions, target = [chosen], self._target
+        while len(chosen) > 1:
+            distances, answers = self._distances[chosen], self._answers[chosen]
+            firsts = distances.argmin(axis=0)
+            distances[firsts, np.arange(len(target))] = np.inf
+            losses = np.bincount(firsts, _wrong(distances, answers, target) - self.wrong(chosen), len(chosen))
+            chosen = [each for at, each in enumerate(chosen) if at != losses.argmin()]
+            versions.append(chosen)
+        errors = [self.wrong(each).sum() for each in versions]
+        return versions[best_value(errors, [_PROTOTYPE * len(each) for each in versions], target)]
+
+
+def _narrowed(space: Space, points: Array, target: Target, stored: Array) -> Space:
+    """Without the dimensions that these prototypes do as well without."""
+
+    def errors(kept: Array) -> float:
+        part = space.only(kept)
+        distances = part.distances(_as_stored(part, points[stored][:, kept]), points[:, kept]).round(6)
+        return float(_wrong(distances, target.answers[stored], target).sum())
+
+    kept = np.arange(len(space.dimensions))
+    least = errors(kept)
+    for at in np.argsort(space.weights, kind="stable"):
+        if len(kept) > 1 and (without := errors(kept[kept != at])) <= least * 1.02:
+            kept, least = kept[kept != at], min(least, without)
+    return space.only(kept)
+
+
+def _write(encoding: Encoding, space: Space, stored: Array) -> Theory:
+    points, writer = space.points(), encoding.writer
+    centres = _as_stored(space, points[stored])
+    nearest = space.distances(centres, points).round(6).argmin(axis=0)
+    lets = [each.let(encoding) for each in space.dimensions]
+    names, least = [let.name for let in lets], writer.new_name("least_distance")
+    claims, distances = [], list[s.Let]()
+    for at in np.unique(nearest).tolist():
+        name = writer.new_name(f"from_prototype_{len(distances) + 1}")
+        distances.append(s.Let(name, space.phrase(centres[at], names)))
+        row = stored[at] if encoding.examples.rows is None else encoding.examples.rows[stored[at]]
+        answer, because = int(encoding.target.answers[stored[at]]), f"it is most like example {row + 1:,} of the table"
+        claims.append(Claim(s.Comparison(name, "<=", least), nearest == at, answer, because))
+    lets += [*distances, s.Let(least, s.Call(s.Name("min"), tuple(let.name for let in distances)))]
+    return replace(decision_list(encoding, claims), lets=tuple(lets))

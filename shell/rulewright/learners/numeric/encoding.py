@@ -62,7 +62,9 @@ def bits_of(axes: list[Axis], target: Target, blanks: bool, evenly: bool) -> dic
     gains: dict[Bit, float] = {}
     for axis in axes:
         tallies = target.tally(axis.codes, axis.size + 1)
-        sets = list(_thresholds(axis, tallies, target, even) if isinstance(axis, Scale) else _sets(axis, tallies, target))
+        sets = list(
+            _thresholds(axis, tallies, target, even) if isinstance(axis, Scale) else _sets(axis, tallies, target)
+        )
         sets += [[axis.size]] * (blanks and not isinstance(axis, Member))
         filled, bits = frozenset(np.flatnonzero(tallies.any(axis=1)).tolist()), dict[frozenset[frozenset[int]], Bit]()
         for bit in (Bit.of(axis, slots) for slots in sets):

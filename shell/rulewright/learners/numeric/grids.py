@@ -14,6 +14,9 @@ from rulewright.learners.auto.phrases import Phrases
 from rulewright.learners.numeric.descriptors import EVERY, Bit, Rows, nameable
 from rulewright.tables.columns import Array
 
+Signature = tuple[frozenset[int] | None, ...]
+"""For each side its slots, or None for any value."""
+
 
 class Side(NamedTuple):
     """A column quantised to a few levels, each of them a set of slots."""
@@ -27,6 +30,13 @@ class Side(NamedTuple):
         for level, slots in enumerate(self.levels):
             lookup[list(slots)] = level
         return np.asarray(lookup.take(self.axis.codes[rows]))
+
+    def can_join(self, first: frozenset[int], second: frozenset[int]) -> bool:
+        """Whether one selector can name just these two sets of values."""
+        axis, both = self.axis, first | second
+        if axis.size in both or len(both) == axis.size:
+            return False
+        return max(both) - min(both) < len(both) if axis.is_ordered else nameable(axis, both) == both
 
     def selector(self, slots: frozenset[int], phrases: Phrases) -> s.Selector:
         selector = phrases.conjunction([Condition(self.axis, slots)])

@@ -72,6 +72,8 @@ def most_locates(rows: int, dimensions: int, classes: int) -> int:
 class Trainer:
     def __init__(self, space: Space, points: Array, target: Target, outside: int, random: np.random.Generator) -> None:
         self._space, self._points, self._target, self._outside, self._random = space, points, target, outside, random
+        # A locate that faces a flat boundary would recede for ever, so it is kept within sight of the rows.
+        self._bounds = points.min(axis=0) - np.ptp(points, axis=0), points.max(axis=0) + np.ptp(points, axis=0)
 
     def learn(self, most: int) -> list[Locate]:
         locates: list[Locate] = []
@@ -107,7 +109,11 @@ class Trainer:
         for answer in answers:
             shares = wrong * (target.answers == answer) / by_class[answer]
             seeds = self._points[self._random.choice(len(shares), 6 // len(answers), p=shares)]
-            places = [0, len(locates) * (answer != self._outside), *self._random.integers(0, len(locates) + 1, len(seeds))]
+            places = [
+                0,
+                len(locates) * (answer != self._outside),
+                *self._random.integers(0, len(locates) + 1, len(seeds)),
+            ]
             centres = [shares @ self._points] * 2 + list(seeds)
             starts += [(int(place), answer, centre) for place, centre in zip(places, centres, strict=True)]
         gains = np.array([self._gains(locates[:at], locates[at:], answer) for at, answer, _ in starts])
@@ -160,6 +166,7 @@ class Trainer:
             surface, swelling = heard @ points, forces.sum(axis=1, keepdims=True)
             pulls = forces @ points - swelling * surface
             moves = pulls * depths / np.sqrt(spread * (pulls**2 @ weights)[:, None] + 1e-3 * spread**2)
+            moves = np.clip(centres + moves, *self._bounds) - centres
             centres, tilts = centres + moves, (2 * moves * weights / depths).astype("f4")
             heights -= tilts @ points.T - (tilts * surface).sum(axis=1, keepdims=True) + swelling
         return centres

@@ -12,7 +12,7 @@ from pydantic import Field
 from rulewright.critic.examples import Examples
 from rulewright.errors import LearnerError, Problem
 from rulewright.learners.auto.axes import MOST_COLUMNS
-from rulewright.learners.coding import require_classes, that_count
+from rulewright.learners.coding import that_count
 from rulewright.learners.numeric.encoding import Encoding
 from rulewright.learners.numeric.verdicts import decision_list
 from rulewright.learners.protocol import Options, Task, Theory
@@ -35,17 +35,16 @@ class EncodedLearner(ABC, Generic[_O]):
     def learn(self, examples: Examples, seed: int) -> Theory:
         name, target = type(self).__name__.lower(), examples.target
         if examples.is_quantity:
-            hint = "auto and beagle learn quantities; or pass --classes if the numbers are codes"
+            hint = "use --with auto, or pass --classes if the numbers are codes"
             raise LearnerError(Problem(f"{name} learns classes, but {target.name} is a quantity", hint=hint))
-        require_classes(examples, name)
         if (classes := len(np.unique(target.column.held))) > self.most_classes:
             message = f"{name} takes up to {self.most_classes} classes, but {target.name} has {classes:,}"
-            raise LearnerError(Problem(message, hint="auto and id3 take up to 1,000"))
+            raise LearnerError(Problem(message, hint="use --with auto, which takes up to 1,000"))
         encoding = Encoding(that_count(examples), self.options.blanks)
         # A stream of its own: a table generated from the same seed would otherwise be sampled by its own values.
         theory = self.fit(encoding, np.random.default_rng([seed, *name.encode()])) if encoding.axes else None
         if theory is None:
-            note = f"{name} found nothing better than the commonest answer. auto searches more widely."
+            note = f"{name} found nothing better than the commonest answer. Try --with auto."
             theory = replace(decision_list(encoding, []), notes=(note,) * bool(encoding.axes))
         if (columns := len(examples.features)) > MOST_COLUMNS:
             note = f"Used the {MOST_COLUMNS} of the {columns:,} columns that say most by themselves."

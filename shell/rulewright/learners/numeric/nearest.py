@@ -26,7 +26,9 @@ _PROTOTYPE = 0.8
 
 
 class SpaceOptions(EncodedOptions):
-    features: int | None = Field(None, ge=1, description="The most dimensions. By default 12, or more for many classes.")
+    features: int | None = Field(
+        None, ge=1, description="The most dimensions. By default 12, or more for many classes."
+    )
 
 
 class NearestOptions(SpaceOptions):

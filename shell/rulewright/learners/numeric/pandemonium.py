@@ -27,7 +27,9 @@ _CONDITION_NATS = 2.0
 
 
 class PandemoniumOptions(EncodedOptions):
-    demons: int | None = Field(None, ge=1, le=200, description="How many survive. By default 20, or two for each class.")
+    demons: int | None = Field(
+        None, ge=1, le=200, description="How many survive. By default 20, or two for each class."
+    )
     generations: int = Field(10, ge=0, le=1000, description="The most times that weak demons are replaced.")
 
 

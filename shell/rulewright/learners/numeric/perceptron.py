@@ -36,6 +36,6 @@ class Perceptron(EncodedLearner[PerceptronOptions]):
         best = pruned(full, train, self.options.features)
         theory = write_scorecard(encoding, best)
         if theory and best.errors > _POOR_FIT * sample.guess_errors:
-            note = "No scorecard separated these classes well. If columns matter only together, try pandemonium."
+            note = "No scorecard separated these classes well. If columns matter only together, try --with pandemonium."
             return replace(theory, notes=(note,))
         return theory

@@ -34,7 +34,9 @@ class RulestormOptions(EncodedOptions):
 
 
 class Rulestorm(EncodedLearner[RulestormOptions]):
-    summary: ClassVar[str] = "Tries every pair of tests, then pairs the best again. Finds columns that act only together."
+    summary: ClassVar[str] = (
+        "Tries every pair of tests, then pairs the best again. Finds columns that act only together."
+    )
     options_model: ClassVar[type[Options]] = RulestormOptions
 
     def fit(self, encoding: Encoding, random: np.random.Generator) -> Theory | None:
@@ -80,7 +82,9 @@ def expanded(pool: list[Descriptor], fresh: int, rows: Array, target: Target, co
         scores, lengths = chi_squared(tallies, target), costs[first, None] + costs[second]
         parents = np.maximum(alone[:, first, None], alone[:, None, second])
         is_new = (lengths <= _LONGEST) & (second % size < first[:, None] % size)
-        return np.asarray((scores / _handicap(lengths) * (is_new & (scores > parents + by_chance))).reshape(len(scores), -1))
+        return np.asarray(
+            (scores / _handicap(lengths) * (is_new & (scores > parents + by_chance))).reshape(len(scores), -1)
+        )
 
     scores = np.hstack(
         [merits(conjunctions, left, np.arange(2 * size)), merits(equivalences, left[:fresh], np.arange(size))]

@@ -63,7 +63,9 @@ def voting(encoding: Encoding, rules: Iterable[s.Rule]) -> Theory:
 def vote(encoding: Encoding, answer: int, weight: s.Node | float) -> s.Conclusion:
     writer = encoding.writer
     value = writer.value(writer.target, encoding.values[answer])
-    return s.Conclusion(writer.name(writer.target), value, weight=weight if isinstance(weight, s.Node) else signed(weight))
+    return s.Conclusion(
+        writer.name(writer.target), value, weight=weight if isinstance(weight, s.Node) else signed(weight)
+    )
 
 
 def errors(scores: Array, target: Target) -> float:

@@ -21,6 +21,8 @@ from rulewright.tables.columns import Array
 _MOST_ROWS = 4000
 _CANDIDATES = 400
 _PATIENCE = 6
+_SPREAD_ROWS = 1000
+_ROWS_EACH = 10
 _PROTOTYPE = 0.8
 """What one costs, in conditions."""
 
@@ -68,7 +70,9 @@ def condensed(space: Space, points: Array, target: Target, most: int, random: np
         candidates = np.concatenate([stored, np.setdiff1d(np.argsort(keys)[:_CANDIDATES], stored)])
         distances = space.distances(_as_stored(space, points[candidates]), points).round(6).astype("f4")
         choice = _Choice(distances, target.answers[candidates], target)
-        chosen = choice.thinned(choice.exchanged(choice.grown(list(range(len(stored))) or [choice.first()], most)))
+        # Adding what helps most stalls where a class has several parts, and spreading out wastes prototypes where not.
+        starts = [list(range(len(stored)))] if len(stored) else [[choice.first()], choice.spread(most)]
+        chosen = choice.best([choice.thinned(choice.exchanged(choice.grown(start, most))) for start in starts])
         stored, need = candidates[chosen], choice.wrong(chosen) + 1e-9
     return stored
 
@@ -85,6 +89,19 @@ class _Choice:
 
     def first(self) -> int:
         return int((self._suits @ self._target.weights + self._centrality).argmax())
+
+    def spread(self, most: int) -> list[int]:
+        """Candidates that bring every row near one of its own class, each in turn the one that does most for that."""
+        target, chosen = self._target, list[int]()
+        sample = slice(None, None, len(target) // _SPREAD_ROWS + 1)
+        distances = np.where(self._suits[:, sample], self._distances[:, sample], 2 * self._distances.max() + 1)
+        left, weights = distances.max(axis=0), target.weights[sample].astype("f4")
+        while len(chosen) < min(most, len(target) // _ROWS_EACH + 1):
+            if (gains := np.maximum(left - distances, 0) @ weights).max() <= 0:
+                break
+            chosen.append(int(gains.argmax()))
+            left = np.minimum(left, distances[chosen[-1]])
+        return chosen or [self.first()]
 
     def wrong(self, chosen: list[int]) -> Array:
         return _wrong(self._distances[chosen], self._answers[chosen], self._target)
@@ -125,8 +142,11 @@ class _Choice:
             losses = np.bincount(firsts, _wrong(distances, answers, target) - self.wrong(chosen), len(chosen))
             chosen = [each for at, each in enumerate(chosen) if at != losses.argmin()]
             versions.append(chosen)
+        return self.best(versions)
+
+    def best(self, versions: list[list[int]]) -> list[int]:
         errors = [self.wrong(each).sum() for each in versions]
-        return versions[best_value(errors, [_PROTOTYPE * len(each) for each in versions], target)]
+        return versions[best_value(errors, [_PROTOTYPE * len(each) for each in versions], self._target)]
 
 
 def _narrowed(space: Space, points: Array, target: Target, stored: Array) -> Space:

@@ -78,7 +78,8 @@ def _is_tree(bit: Bit) -> bool:
 def _surely(axis: Category, nodes: frozenset[int], encoding: Encoding) -> s.Node:
     """False, where a selector would be unknown, for a value that is too general to place."""
     feature, writer = axis.feature, encoding.writer
-    assert isinstance(type_ := feature.column.type, t.Choice)
+    type_ = feature.column.type
+    assert isinstance(type_, t.Choice)
     tops = [s.Text(type_.values[node]) for node in sorted(nodes) if type_.parents[node] not in nodes]
     supports = tuple(s.Call(s.Name("certainty"), (s.Comparison(writer.operand(feature), "=", top),)) for top in tops)
     return s.Comparison(total(supports), ">", number(0))

@@ -17,7 +17,7 @@ from rulewright.learners.auto.thresholds import sharpened
 from rulewright.learners.numeric.descriptors import matrix
 from rulewright.learners.numeric.encoding import Encoding
 from rulewright.learners.numeric.learner import EncodedLearner, EncodedOptions
-from rulewright.learners.numeric.machine import Machine
+from rulewright.learners.numeric.machine import trained
 from rulewright.learners.numeric.verdicts import Claim, answers_of, decision_list
 from rulewright.learners.protocol import Options, Theory
 from rulewright.tables.columns import Array
@@ -48,8 +48,7 @@ class Boltzmann(EncodedLearner[BoltzmannOptions]):
             values = np.clip(matrix(signals, part) - middle, -_FARTHEST, _FARTHEST)
             return np.vstack([np.ones(len(part), dtype="f4"), values])
 
-        machine = Machine(len(signals) + 1, options.hidden or max(16, 2 * target.classes), target.classes, random)
-        machine.train(inputs(rows), sample, options.spells)
+        machine = trained(inputs(rows), sample, options.hidden or max(16, 2 * target.classes), options.spells, random)
         parts = np.array_split(np.arange(len(target)), len(target) // _MOST_ROWS + 1)
         answers = np.concatenate([machine.chances(inputs(part)).argmax(axis=0) for part in parts])
         return self._fitted(encoding, answers, random)

@@ -11,13 +11,14 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from pydantic import Field
 
+from rulewright.errors import counted
 from rulewright.language import syntax as s
 from rulewright.learners.auto.lists import price
 from rulewright.learners.auto.target import Target
 from rulewright.learners.numeric.encoding import Encoding
 from rulewright.learners.numeric.learner import EncodedLearner
 from rulewright.learners.numeric.nearest import SpaceOptions
-from rulewright.learners.numeric.space import PLACES, Space, learn_space
+from rulewright.learners.numeric.space import PLACES, Space, learn_space, with_definitions
 from rulewright.learners.numeric.verdicts import Claim, best_value, decision_list
 from rulewright.learners.protocol import Options, Theory
 from rulewright.learners.writing import number, round_between
@@ -61,7 +62,11 @@ class Hypersphere(EncodedLearner[HypersphereOptions]):
         trials = [Trainer(space, space.points(rows), sample, outside, random) for outside in commonest[:2]]
         found = [trial.learn(most) for trial in trials[: 2 if sample.classes <= _CLASSES_TRIED else 1]]
         best = best_value(list(map(Trainer.errors, trials, found)), [_LOCATE * len(each) for each in found], sample)
-        return _write(encoding, space, found[best], commonest[best]) if found[best] else None
+        if not found[best]:
+            return None
+        is_held_back = len(found[best]) == most and trials[best].errors(found[best]) and not self.options.locates
+        note = f"A table of this size is allowed {counted(most, 'sphere')}, and more may fit it better: see --locates."
+        return replace(_write(encoding, space, found[best], commonest[best]), notes=(note,) * bool(is_held_back))
 
 
 def most_locates(rows: int, dimensions: int, classes: int) -> int:
@@ -188,10 +193,10 @@ def _best_reaches(distances: Array, gains: Array) -> tuple[list[float], Array]:
 
 
 def _write(encoding: Encoding, space: Space, locates: list[Locate], outside: int) -> Theory:
-    lets = [each.let(encoding) for each in space.dimensions]
-    names, claims = [let.name for let in lets], list[Claim]()
+    (names, lets), claims = space.definitions(encoding), list[Claim]()
     distances = space.distances(np.array([each.centre for each in locates]), space.points()).round(6)
     for (centre, reach, answer, _), own in zip(locates, distances, strict=True):
-        lets.append(s.Let(encoding.writer.new_name(f"from_locate_{len(claims) + 1}"), space.phrase(centre, names)))
-        claims.append(Claim(s.Comparison(lets[-1].name, "<", number(reach)), own < reach, answer))
-    return replace(decision_list(encoding, claims, outside), lets=tuple(lets))
+        name = encoding.writer.new_name(f"from_locate_{len(claims) + 1}")
+        lets.append(s.Let(name, space.phrase(centre, names)))
+        claims.append(Claim(s.Comparison(name, "<", number(reach)), own < reach, answer))
+    return with_definitions(decision_list(encoding, claims, outside), lets)

@@ -18,7 +18,9 @@ _BATCH = 96
 _STEPS = 25
 """In a spell of training."""
 _PATIENCE = 4
-_RATE = 0.1
+_ATTEMPTS = 8
+_SURE = 0.8
+_RATE = 0.05
 _ROWS_AT_ONCE = 4096
 
 
@@ -28,25 +30,25 @@ class Machine:
     def __init__(self, inputs: int, hidden: int, outputs: int, random: np.random.Generator) -> None:
         self._random, self._inputs = random, inputs
         self.links = np.zeros((hidden + 1, inputs + outputs), dtype="f4")
-        self.links[1:] = random.normal(0, 0.3, (hidden, inputs + outputs))
+        self.links[1:] = random.normal(0, 0.15, (hidden, inputs + outputs))
         self._outputs = np.eye(outputs, dtype="f4")
 
     def hidden(self, inputs: Array, outputs: Array, temperature: float = 1) -> Array:
-        """The chance that each hidden unit is on."""
+        """The mean state of each hidden unit, where on is 1 and off is -1."""
         return self._firing(self.links @ np.vstack([inputs, outputs]), temperature)
 
     def _firing(self, sums: Array, temperature: float) -> Array:
-        chances: Array = 0.5 + 0.5 * np.tanh(sums / (2 * temperature))
-        chances[0] = 1
-        return chances
+        means: Array = np.tanh(sums / temperature)
+        means[0] = 1
+        return means
 
     def annealed(self, inputs: Array) -> Array:
         """The outputs that the machine settles to as it cools, with only its inputs clamped."""
         from_inputs, links = self.links[:, : self._inputs] @ inputs, self.links[:, self._inputs :]
         sums = from_inputs + links.mean(axis=1, keepdims=True)
         for temperature in _TEMPERATURES:
-            on = self._firing(sums, temperature) > self._random.random(sums.shape, dtype="f4")
-            chances = softmax(links.T @ on / temperature).cumsum(axis=0)
+            states = np.sign(self._firing(sums, temperature) + 1 - 2 * self._random.random(sums.shape, dtype="f4"))
+            chances = softmax(links.T @ states / temperature).cumsum(axis=0)
             outputs = (chances[:-1] < self._random.random(inputs.shape[1], dtype="f4")).sum(axis=0)
             sums = from_inputs + links[:, outputs]
         return np.asarray(self._outputs[:, outputs])
@@ -56,13 +58,14 @@ class Machine:
         parts, links = [], self.links[:, self._inputs :].T
         for start in range(0, inputs.shape[1], _ROWS_AT_ONCE):
             sums = self.links[1:, : self._inputs] @ inputs[:, start : start + _ROWS_AT_ONCE]
-            parts.append(softmax(np.array([own[0] + _softplus(sums + own[1:, None]).sum(axis=0) for own in links])))
+            parts.append(softmax(np.array([own[0] + _log_cosh(sums + own[1:, None]).sum(axis=0) for own in links])))
         return np.hstack(parts)
 
-    def train(self, inputs: Array, target: Target, spells: int) -> None:
+    def train(self, inputs: Array, target: Target, spells: int) -> float:
         """Strengthen links between units that are on together when clamped, and weaken those that are when free.
 
-        Some rows are kept back, if there are enough, to tell when it has begun to learn noise.
+        Some rows are kept back, if there are enough, to tell when it has begun to learn noise. The result is its
+        loss on those.
         """
         order = self._random.permutation(len(target))
         back = min(len(order) // 6, 1000) * (len(order) >= 200)
@@ -79,13 +82,25 @@ class Machine:
             loss = float(np.average(-np.log(right + 1e-3), weights=shares[judged]))
             failures = 0 if loss < least * 0.98 else failures + 1
             best, least = (self.links.copy(), loss) if loss < least else (best, least)
-            if failures == _PATIENCE or (right > 0.75).all():
+            if failures == _PATIENCE or (right > _SURE).all():
                 break
         self.links = best
+        return least
 
     def _together(self, inputs: Array, outputs: Array, shares: Array) -> Array:
         return np.asarray((self.hidden(inputs, outputs) * shares) @ np.vstack([inputs, outputs]).T)
 
 
-def _softplus(sums: Array) -> Array:
-    return np.asarray(np.maximum(sums, 0) + np.log1p(np.exp(-abs(sums))))
+def trained(inputs: Array, target: Target, hidden: int, spells: int, random: np.random.Generator) -> Machine:
+    """Where hidden units are few, two classes may settle on one code for good, so the best of several is taken."""
+    tried = []
+    for _ in range(_ATTEMPTS if hidden < target.classes else 1):
+        machine = Machine(len(inputs), hidden, target.classes, random)
+        tried.append((machine.train(inputs, target, spells), machine))
+        if tried[-1][0] < -np.log(_SURE):
+            break
+    return min(tried, key=lambda attempt: attempt[0])[1]
+
+
+def _log_cosh(sums: Array) -> Array:
+    return np.asarray(abs(sums) + np.log1p(np.exp(-2 * abs(sums))))

@@ -17,6 +17,7 @@ POINTS = 10
 """For an address at which all of very many rows agree."""
 _MOST_VOTES = 3
 _ALIKE = 0.15
+_FEW_ROWS = 12
 
 
 class Tally(NamedTuple):
@@ -62,7 +63,8 @@ class Memory:
 
     def votes_without_each_row(self) -> tuple[Array, Array]:
         """The classes and the points that each row would get if it had not been seen. There is a line for each vote."""
-        at, weights = self._address_of, self._target.weights
+        # Someone who brings only a few rows wants them remembered.
+        at, weights = self._address_of, self._target.weights * (len(self._target) >= _FEW_ROWS)
         answers = self._answers.T.take(at, axis=1)
         ranked = self._ranked.T.take(at, axis=1) - weights * (answers == self._target.answers)
         given = points(ranked - ranked.min(axis=0), self._sizes[at] - weights) * self._votes[:, 0].take(at)

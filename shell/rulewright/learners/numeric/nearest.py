@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -13,7 +12,7 @@ from rulewright.learners.auto.lists import price
 from rulewright.learners.auto.target import Target
 from rulewright.learners.numeric.encoding import Encoding
 from rulewright.learners.numeric.learner import EncodedLearner, EncodedOptions
-from rulewright.learners.numeric.space import PLACES, Space, learn_space
+from rulewright.learners.numeric.space import PLACES, Space, learn_space, with_definitions
 from rulewright.learners.numeric.verdicts import Claim, best_value, decision_list
 from rulewright.learners.protocol import Options, Theory
 from rulewright.tables.columns import Array
@@ -169,8 +168,8 @@ def _write(encoding: Encoding, space: Space, stored: Array) -> Theory:
     points, writer = space.points(), encoding.writer
     centres = _as_stored(space, points[stored])
     nearest = space.distances(centres, points).round(6).argmin(axis=0)
-    lets = [each.let(encoding) for each in space.dimensions]
-    names, least = [let.name for let in lets], writer.new_name("least_distance")
+    names, lets = space.definitions(encoding)
+    least = writer.new_name("least_distance")
     claims, distances = [], list[s.Let]()
     for at in np.unique(nearest).tolist():
         name = writer.new_name(f"from_prototype_{len(distances) + 1}")
@@ -179,4 +178,4 @@ def _write(encoding: Encoding, space: Space, stored: Array) -> Theory:
         answer, because = int(encoding.target.answers[stored[at]]), f"it is most like example {row + 1:,} of the table"
         claims.append(Claim(s.Comparison(name, "<=", least), nearest == at, answer, because))
     lets += [*distances, s.Let(least, s.Call(s.Name("min"), tuple(let.name for let in distances)))]
-    return replace(decision_list(encoding, claims), lets=tuple(lets))
+    return with_definitions(decision_list(encoding, claims), lets)

@@ -54,7 +54,7 @@ class Pandemonium(EncodedLearner[PandemoniumOptions]):
 
 
 def _burden(crowd: Weighing) -> float:
-    return crowd.loss + _CONDITION_NATS * crowd.cost
+    return crowd.loss + min(_CONDITION_NATS, len(crowd.target) / 100) * crowd.cost
 
 
 class Nursery:

@@ -17,6 +17,7 @@ from rulewright.learners.numeric.adam import Adam
 from rulewright.learners.numeric.descriptors import EVERY, Amount, Bit, Rows, minus, significant, times
 from rulewright.learners.numeric.encoding import Encoding
 from rulewright.learners.numeric.weighing import softmax
+from rulewright.learners.protocol import Theory
 from rulewright.learners.writing import number
 from rulewright.tables.columns import Array
 
@@ -51,7 +52,7 @@ class Dimension:
             return bit.values(rows)
         return np.where(bit.values(rows), 1, (bit.axis.codes[rows] == bit.axis.size) * self._blank)
 
-    def let(self, encoding: Encoding) -> s.Let:
+    def definition(self, encoding: Encoding) -> tuple[s.Name, list[s.Statement]]:
         """It is never unknown, so that a distance can always be worked out."""
         signal, writer = self.signal, encoding.writer
         if isinstance(signal, Amount):
@@ -63,26 +64,23 @@ class Dimension:
             stem = re.sub("[<>]=?>?", lambda sign: f" {_WORDS[sign[0]]} ", render(test).replace("..<", " to "))
             subject, known = test.subject, test
             stem = f"{subject.text} in set" if len(test.items) > 2 else stem
-            if s.Unknown() in test.items:
-                return s.Let(writer.new_name(slug(stem)), test)
-            if isinstance(signal.axis, Category) and _is_tree(signal):
-                return s.Let(writer.new_name(slug(stem)), _surely(signal.axis, signal.yes, encoding))
-        is_blank = s.Selector(subject, "=", (s.Unknown(),))
-        return s.Let(writer.new_name(slug(stem)), s.Conditional(is_blank, number(self._blank), known))
+        name = writer.new_name(slug(stem))
+        if isinstance(signal, Bit) and signal.axis.size in signal.yes:
+            return name, [s.Let(name, known)]
+        if isinstance(signal, Bit) and _is_tree(signal):
+            # No selector picks out a value that is too general to place, but a skipped rule leaves this false.
+            declared = s.Concluded(name, s.PlainType(s.Name("boolean")), goal=False, skip=True)
+            return name, [declared, s.Rule(writer.new_name(f"is_{name.text}"), known, (s.Conclusion(name),))]
+        return name, [s.Let(name, s.Conditional(s.Selector(subject, "=", (s.Unknown(),)), number(self._blank), known))]
 
 
 def _is_tree(bit: Bit) -> bool:
     return isinstance(bit.axis, Category) and t.is_tree(bit.axis.feature.column.type)
 
 
-def _surely(axis: Category, nodes: frozenset[int], encoding: Encoding) -> s.Node:
-    """False, where a selector would be unknown, for a value that is too general to place."""
-    feature, writer = axis.feature, encoding.writer
-    type_ = feature.column.type
-    assert isinstance(type_, t.Choice)
-    tops = [s.Text(type_.values[node]) for node in sorted(nodes) if type_.parents[node] not in nodes]
-    supports = tuple(s.Call(s.Name("certainty"), (s.Comparison(writer.operand(feature), "=", top),)) for top in tops)
-    return s.Comparison(total(supports), ">", number(0))
+def with_definitions(theory: Theory, definitions: list[s.Statement]) -> Theory:
+    lets = tuple(each for each in definitions if isinstance(each, s.Let))
+    return replace(theory, lets=lets, statements=tuple(each for each in definitions if not isinstance(each, s.Let)))
 
 
 def slug(words: str) -> str:
@@ -119,6 +117,10 @@ class Space:
     def _slopes(self, centres: Array) -> Array:
         """How much farther from each centre a row is for having each bit."""
         return np.asarray(np.round(self.weights * (1 - 2 * centres), PLACES) * self.is_bit)
+
+    def definitions(self, encoding: Encoding) -> tuple[list[s.Name], list[s.Statement]]:
+        names, parts = zip(*(each.definition(encoding) for each in self.dimensions), strict=True)
+        return list(names), [statement for part in parts for statement in part]
 
     def phrase(self, centre: Array, names: list[s.Name]) -> s.Node:
         terms = []

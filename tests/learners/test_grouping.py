@@ -110,3 +110,16 @@ def test_from_the_command_line(cli, here):
     ranking = json.loads(out)["ranking"]
     assert {each["learner"] for each in ranking} == {"cluster", "memory"}
     assert ranking[0]["scores"]["accuracy"] == 1
+
+
+def test_many_idle_columns_do_not_hide_a_division():
+    chance = random.Random(0)
+    table = {f"x{at}": [chance.gauss(8 * (at < 8) * (row % 2), 1) for row in range(400)] for at in range(100)}
+    assert grouped(table, branches=2, depth=1).report.scores["groups"] == 2
+
+
+@both
+def test_a_value_tree_counts_once_and_a_column_keeps_its_name(learner):
+    mine = rulewright.loads("input colour: {warm {colour_0, colour_1}, colour_2}")
+    kb = grouped([row | {"group_1": 1} for row in cases(0, 90, slips=0)], learner, into=mine)
+    assert "{kind_1, kind_2, kind_3}" in kb.text and kb.text.count("[colour = colour_2]") <= 1

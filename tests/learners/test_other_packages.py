@@ -8,6 +8,7 @@ import sys
 import pytest
 
 import rulewright
+from rulewright.learners.catalogue import catalogue
 from tests.conftest import ROOT
 
 TABLE = {"x": list(range(20)), "noise": list("ab") * 10, "y": ["low"] * 10 + ["high"] * 10}
@@ -50,3 +51,16 @@ def test_a_broken_learner_does_not_stop_the_others(cli, here, monkeypatch):
     comparison = rulewright.compare(TABLE, "y", ["faulty", "id3"], folds=2)
     assert [each.learner for each in comparison.ranking] == ["id3"]
     assert "ZeroDivisionError" in comparison.refusals["faulty"]
+
+
+def test_the_list_comes_from_the_cache_until_a_learner_changes(here, monkeypatch):
+    (here / "mine-1.dist-info").mkdir()
+    (here / "mine-1.dist-info/METADATA").write_text("Name: mine\nVersion: 1\n")
+    (here / "mine-1.dist-info/entry_points.txt").write_text("[rulewright.learners]\nmine = my_learner:Faulty\n")
+    monkeypatch.syspath_prepend(here)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(here / "cache"))
+    for summary in ("Divides by zero.", "Has since been edited."):
+        (here / "my_learner.py").write_text(BROKEN.replace("Divides by zero.", summary))
+        assert catalogue().learners["mine"]["summary"] == summary
+        del sys.modules["my_learner"]
+        assert catalogue().learners["mine"]["summary"] == summary and "my_learner" not in sys.modules

@@ -17,22 +17,18 @@ def command(as_json: bool) -> None:
 
     Example: rulewright learners
     """
-    from rulewright.learners.protocol import usable_learners
+    from rulewright.learners.catalogue import catalogue
 
-    learners = usable_learners(note)
+    learners, complaints = catalogue()
+    note(*complaints)
     if as_json:
-        print_json(
-            {
-                name: {"task": own.task, "summary": own.summary, "options": own.options_model.model_json_schema()}
-                for name, own in learners.items()
-            }
-        )
+        print_json(learners)
         return
     margin, width = max(map(len, learners), default=0) + 4, max(60, shutil.get_terminal_size((120, 0)).columns)
-    for task, names in groupby(learners, lambda name: learners[name].task):
+    for task, names in groupby(learners, lambda name: learners[name]["task"]):
         say(f"{task.capitalize()}:")
         for name in names:
             lead = f"  {name}".ljust(margin)
-            say(textwrap.fill(learners[name].summary, width, initial_indent=lead, subsequent_indent=" " * margin))
+            say(textwrap.fill(learners[name]["summary"], width, initial_indent=lead, subsequent_indent=" " * margin))
         say("")
     say("To see what a learner takes, and its options: rulewright learn --with NAME --help")

@@ -11,12 +11,9 @@ solve in the contract tests, is `tests/support/planted/<the same name>.py`. Noth
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cache
-from importlib.metadata import EntryPoints, entry_points
 from typing import Any, ClassVar, Protocol
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -24,8 +21,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from rulewright.errors import LearnerError, Problem, suggest
 from rulewright.explain.steps import Step
 from rulewright.language import syntax as s
-
-GROUP = "rulewright.learners"
+from rulewright.learners.catalogue import installed
 
 
 class Task(StrEnum):
@@ -81,11 +77,11 @@ class Learner(Protocol):
 
 
 def learner_names() -> list[str]:
-    return sorted(_entries(*sys.path).names)
+    return sorted(installed().names)
 
 
 def find_learner(name: str) -> type[Learner]:
-    for entry in _entries(*sys.path).select(name=name):
+    for entry in installed().select(name=name):
         try:
             learner: type[Learner] = entry.load()
         except Exception as error:  # It may come from another package.
@@ -103,12 +99,6 @@ def usable_learners(complain: Callable[[str], object] = lambda _: None) -> dict[
         except LearnerError as error:
             complain(error.problems[0].message)
     return dict(sorted(found.items(), key=lambda each: list(Task).index(each[1].task)))
-
-
-@cache
-def _entries(*path: str) -> EntryPoints:
-    """Looking reads a file of every installed package, so it is done once for a search path."""
-    return entry_points(group=GROUP)
 
 
 def read_options(name: str, given: Mapping[str, Any]) -> Options:

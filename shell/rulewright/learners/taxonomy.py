@@ -39,7 +39,8 @@ def write_taxonomy(examples: Examples, groups: Sequence[Group]) -> Theory:
             step = Step(claim, counted(group.size, "row"), Status.REMARK, children=[step for _, step in parts])
             yield s.Choice(name, tuple(choice for choice, _ in parts)), step
 
-    choices, steps = zip(*written(groups or [Group((), len(examples))], "group", ()), strict=True)
+    stem = "group" if all(writer.is_free(f"group_{at + 1}") for at in range(len(groups))) else "kind"
+    choices, steps = zip(*written(groups or [Group((), len(examples))], stem, ()), strict=True)
     sketch = Step(goal.text, counted(len(examples), "row"), Status.REMARK, children=list(steps))
     declaration = s.Concluded(goal, s.ChoiceType(choices), by=s.Name("first"), skip=True)
     return Theory(tuple(rules), statements=(declaration,), notes=notes, sketch=sketch)

@@ -20,6 +20,8 @@ from rulewright.tables.columns import Array
 _GROWTH_STEPS = 4
 _BITS_PER_SELECTOR = 6
 _MOST_TRAITS = 4
+_MOST_BITS = 40
+"""Of a row, when the gain is reckoned, so that many idle columns cannot hide a clear division."""
 
 
 class ClusterOptions(Options):
@@ -70,7 +72,7 @@ class Cluster:
         if wanted:
             return cluster(events, wanted, self.options.trials, random).descriptions
         whole = events.bits(np.zeros(events.count, dtype=int), 1)
-        best, failures = Clustering(whole * (1 - self.options.gain), []), 0
+        best, failures = Clustering(whole - self.options.gain * min(whole, _MOST_BITS * events.count), []), 0
         for count in range(2, self.options.branches + 1):
             found = cluster(events, count, self.options.trials, random)
             best, failures = (found, 0) if found.bits < best.bits else (best, failures + 1)
@@ -126,7 +128,8 @@ def _traits(coded: Coded, rows: Array, among: Array, description: Description, w
     own, usual = (
         np.bincount(coded.slots[r].ravel(), minlength=len(coded.is_blank)) / max(1, len(r)) for r in (rows, among)
     )
-    is_new = ~np.isin(coded.feature_of, [premise.feature for premise in description]) & ~coded.is_blank
+    names = np.array([feature.name for feature in coded.features])
+    is_new = ~np.isin(names[coded.feature_of], names[[premise.feature for premise in description]]) & ~coded.is_blank
     slots = np.flatnonzero((own >= 0.9) & (own - usual >= 0.25) & is_new)
     slots = slots[np.argsort((usual - own)[slots], kind="stable")][:_MOST_TRAITS]
     features = coded.feature_of[slots]

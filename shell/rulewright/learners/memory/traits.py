@@ -21,7 +21,9 @@ class Traits:
     def __init__(self, coded: Coded) -> None:
         found = [premise for feature in range(len(coded.features)) for premise in _premises(coded, feature)]
         holding = [(premise, rows) for premise in found if (rows := premise.holds(coded)).sum() > 1]
-        holding = [(premise, rows) for premise, rows in holding if rows.mean() <= _COMMON]
+        # A leaf of a value tree is found again at each greater depth.
+        distinct = {(coded.features[p.feature].name, rows.tobytes()): (p, rows) for p, rows in holding}
+        holding = [(premise, rows) for premise, rows in distinct.values() if rows.mean() <= _COMMON]
         self.premises = [premise for premise, _ in holding]
         self.has = np.array([rows for _, rows in holding], dtype=bool).reshape(-1, len(coded.answers)).T
         self.denies = ~self.has & ~coded.is_blank[coded.slots][:, [premise.feature for premise in self.premises]]

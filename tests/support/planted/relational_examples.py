@@ -1,6 +1,6 @@
 """A red part on a large ball, in two tables with meaningless headings and shuffled rows."""
 
-from tests.support import scenes
+from benchmarks import scenes
 from tests.support.planted.problem import Planted, disguise
 
 

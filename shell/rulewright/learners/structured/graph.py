@@ -47,15 +47,20 @@ class Kind:
     by_example: Index
     owners: Array
     table: FactTable | None = None
-    """The relation that holds these links, or the one that lists most of these parts."""
+    """The relation that holds these links."""
     fields: tuple[str, ...] = ()
-    """The fields of that relation which name the ends, or the part."""
-    is_part: bool = False
+    """The fields of that relation which name the ends."""
+    homes: tuple[tuple[FactTable, str], ...] = ()
+    """For parts: relations and fields that between them name every one."""
     end_kinds: tuple[int, ...] = ()
     ends: tuple[Array, ...] = ()
     by_end: tuple[Index, ...] = ()
     is_symmetric: bool = False
     descriptors: list[int] = field(default_factory=list)
+
+    @property
+    def is_part(self) -> bool:
+        return bool(self.homes)
 
 
 @dataclass(eq=False)
@@ -153,13 +158,17 @@ class Graph:
         keys = [np.where(own.parts < 0, -1, self._places[table.owners] * names + own.parts) for table, own in fields]
         distinct = [np.unique(own[own >= 0]) for own in keys]
         every = np.unique(np.concatenate(distinct))
-        best = max(
+        homes, unlisted = [], every
+        for at in sorted(
             range(len(fields)),
-            key=lambda at: (not fields[at][0].is_shared, len(distinct[at]), -len(fields[at][0].references)),
-        )
-        home, key = fields[best]
-        name = home.name if len(home.references) == 1 and home.attributes else "part"
-        kind = self._add_kind(name, every // names, table=home, fields=(key.name,), is_part=True)
+            key=lambda at: (fields[at][0].is_shared, -len(distinct[at]), len(fields[at][0].references)),
+        ):
+            if len(left := np.setdiff1d(unlisted, distinct[at])) < len(unlisted) or not homes:
+                homes.append((fields[at][0], fields[at][1].name))
+                unlisted = left
+        first = homes[0][0]
+        name = first.name if len(first.references) == 1 and first.attributes else "part"
+        kind = self._add_kind(name, every // names, homes=tuple(homes))
         for (table, reference), own in zip(fields, keys, strict=True):
             self._parts[table.name, reference.name] = kind, np.where(own < 0, -1, every.searchsorted(own))
 

@@ -16,7 +16,7 @@ from rulewright.critic.structures import FactTable
 from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
 from rulewright.language.spelling import fold, is_bare
-from rulewright.learners.operators import both
+from rulewright.learners.operators import both, either
 from rulewright.learners.protocol import Theory
 from rulewright.learners.structured.graph import Descriptor, Graph
 from rulewright.learners.structured.matcher import Matcher
@@ -84,7 +84,7 @@ class _Scribe:
         self._attributes = {fold(attribute.name) for attribute in attributes}
 
     def name_parts(self, pattern: Pattern) -> list[Node]:
-        parts = [node for node in pattern.nodes if self._graph.kinds[node.kind].is_part]
+        parts = [node for node in _in_reading_order(pattern) if self._graph.kinds[node.kind].is_part]
         for node in parts:
             self._variables[node.name] = self._variable(self._graph.kinds[node.kind].name)
         return parts
@@ -92,14 +92,16 @@ class _Scribe:
     def condition(self, pattern: Pattern, outer: tuple[Node, ...]) -> s.Node:
         parts = self.name_parts(pattern)
         calls, tests = self._calls(pattern, outer)
-        calls = [*self._anchors(parts, calls), *calls]
+        anchors = list(self._anchors(parts, calls))
         tests += self._differences(pattern, outer, parts)
         tests += (s.Not(self.condition(exception, (*outer, *pattern.nodes))) for exception in pattern.exceptions)
         uses = Counter(
-            node for own in (*tests, *(v for call in calls for v in call.arguments.values())) for node in s.walk(own)
+            node
+            for own in (*anchors, *tests, *(v for call in calls for v in call.arguments.values()))
+            for node in s.walk(own)
         )
         idle = {self._variables[node.name] for node in parts if uses[self._variables[node.name]] < 2}
-        return both(*(part for call in calls for part in (self._call(call, idle), *call.tests)), *tests)
+        return both(*anchors, *(part for call in calls for part in (self._call(call, idle), *call.tests)), *tests)
 
     def _calls(self, pattern: Pattern, outer: tuple[Node, ...]) -> tuple[list[_Call], list[s.Node]]:
         """One call for each link, and one for each relation that describes a part. All else is a test."""
@@ -110,7 +112,7 @@ class _Scribe:
             subjects[selector[:2]].append(selector)
         for node in (Node(WHOLE, WHOLE), *outer, *_in_reading_order(pattern)):
             kind = self._graph.kinds[node.kind]
-            if kind.table and not kind.is_part and (node in pattern.nodes or any(node.name == n for n, _ in subjects)):
+            if kind.table and (node in pattern.nodes or any(node.name == n for n, _ in subjects)):
                 ends = {field: self._variables[end] for field, end in zip(kind.fields, node.ends, strict=True)}
                 calls[node.name, kind.table.name] = _Call(kind.table, dict(ends), [])
             for at in (at for name, at in subjects if name == node.name):
@@ -125,7 +127,7 @@ class _Scribe:
                     self._fill(call, descriptor, own)
         return list(calls.values()), tests
 
-    def _anchors(self, parts: list[Node], calls: list[_Call]) -> Iterator[_Call]:
+    def _anchors(self, parts: list[Node], calls: list[_Call]) -> Iterator[s.Node]:
         """A part that nothing ties to this example is sought among those that the example lists."""
         loose = {self._variables[node.name]: self._graph.kinds[node.kind] for node in parts}
         while True:
@@ -137,10 +139,10 @@ class _Scribe:
             if not loose:
                 return
             if len(loose) == count_before:
-                variable = min(loose, key=lambda own: bool((table := loose[own].table) and table.is_shared))
-                kind = loose.pop(variable)
-                assert kind.table is not None
-                yield _Call(kind.table, {kind.fields[0]: variable}, [])
+                variable = min(loose, key=lambda own: loose[own].homes[0][0].is_shared)
+                homes = loose.pop(variable).homes
+                own = [home for home in homes if not home[0].is_shared] or homes
+                yield either(*(self._call(_Call(table, {field: variable}, []), set()) for table, field in own))
 
     def _differences(self, pattern: Pattern, outer: tuple[Node, ...], parts: list[Node]) -> Iterator[s.Node]:
         """Two parts are said to differ unless a selector or a link between them sees to that."""

@@ -46,7 +46,7 @@ class Candidate:
     def looks_like_names(self) -> bool:
         if is_named_as_identifier(self.name) or fold(self.relation) in (fold(self.name), fold(self.name) + "s"):
             return True
-        if self.nature == "whole":
+        if self.is_numbered or self.nature == "whole":
             return False
         is_coded = len(self.distinct) > 2 and all(re.search(r"\d$", value) for value in self.distinct)
         return is_coded or len(self.distinct) > _NEARLY_ALL * len(self.values) >= 4
@@ -81,7 +81,7 @@ def kinds_of_part(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
 
 def _stands_alone(field: Candidate) -> bool:
     if field.nature == "symbol":
-        return field.looks_like_names or 2 * len(field.distinct) > len(field.values)
+        return field.is_numbered or field.looks_like_names or 2 * len(field.distinct) > len(field.values)
     return field.is_unique and field.looks_like_names
 
 
@@ -105,7 +105,9 @@ def _referred_to(field: Candidate, candidates: Sequence[Candidate]) -> Candidate
 
     keys = [key for key in candidates if key is not field and key.is_unique and field.share_in(key) >= _NEARLY_ALL]
     return max(
-        filter(is_plausible, keys), key=lambda key: (field.is_called_like(key), field.share_in(key)), default=None
+        filter(is_plausible, keys),
+        key=lambda key: (field.is_called_like(key), field.share_in(key), len(key.values)),
+        default=None,
     )
 
 

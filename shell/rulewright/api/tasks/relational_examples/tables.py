@@ -76,24 +76,21 @@ def read_tables(
 
 def example_column(main: Table, others: Mapping[str, Table], target: Feature, spent: tuple[str, ...]) -> str:
     """Of those that settle the answer: one that other tables have, or else the one with most values that repeat."""
+    known = target.column.known
+    answers = np.unique(target.column.held, return_inverse=True)[1][known]
 
     def rank(heading: str) -> tuple[int, int, bool, bool] | None:
         texts = main.texts(heading, ())
-        names, places = encode(texts)
-        answers = np.unique(
-            np.stack([places, np.unique(target.column.held, return_inverse=True)[1]])[:, target.column.known], axis=1
-        )
-        joins = sum(table.headings.get(heading) is not None for table in others.values())
-        if texts.has_nulls() or (not joins and (len(names) == len(main) or answers.shape[1] > 1.1 * len(names))):
+        places = encode(texts)[1][known]
+        count, joins = len(np.unique(places)), sum(table.headings.get(heading) is not None for table in others.values())
+        repeats, conflicts = len(places) - count, len(np.unique(places.astype(np.int64) * len(main) + answers)) - count
+        # A few conflicts are let through, to be reported as the slips that they are.
+        if not joins and (5 * repeats < len(places) or 10 * conflicts > min(count, repeats) or texts.has_nulls()):
             return None
-        is_amount = texts.cast(pl.Float64, strict=False).null_count() == 0
-        return joins, len(names), is_named_as_identifier(heading), not is_amount
+        return joins, count, is_named_as_identifier(heading), texts.cast(pl.Float64, strict=False).has_nulls()
 
     ranks = {heading: own for heading in main.frame.columns if heading not in spent and (own := rank(heading))}
     best = max(ranks, key=ranks.__getitem__, default=None)
-    # Amounts that seldom repeat settle the answer too, but only by making nearly every row an example.
-    if best is not None and not ranks[best][0] and 1.2 * ranks[best][1] > len(main):
-        best = max((own for own in ranks if 1.2 * ranks[own][1] <= len(main)), key=ranks.__getitem__, default=None)
     if best is None:
         hint = "name it with --example; if each row is an example by itself, pass --with auto"
         raise TableError(Problem("no column is seen to say which example a row is part of", Place(main.name), hint))

@@ -1,0 +1,154 @@
+"""Reading examples with parts, in each form that they may come in."""
+
+import json
+import random
+
+import pytest
+
+import rulewright
+from rulewright import RulewrightError
+from rulewright.language.printer import render
+from tests.conftest import ROOT
+
+
+def learned(source, target, learner="induce", **options):
+    kb = rulewright.learn(source, target, learner, **{"folds": 0} | options)
+    return kb, [render(clause.rule.syntax.condition) for clause in kb.program.goals[0].clauses]
+
+
+def orders(count=40):
+    """An order is held if it has a line of a fragile product."""
+    chance = random.Random(0)
+    products = [{"product_id": at, "kind": ["glass", "wood", "wool", "iron"][at % 4]} for at in range(1, 25)]
+    lines, heads = [], []
+    for order in range(101, 101 + count):
+        own = chance.sample(products, chance.randint(2, 3))
+        lines += ({"order": order, "product_id": each["product_id"], "units": chance.randint(1, 9)} for each in own)
+        is_held = any(each["kind"] == "glass" for each in own)
+        heads.append({"order": order, "rush": chance.random() < 0.5, "held": "yes" if is_held else "no"})
+    return heads, lines, products
+
+
+def write(path, rows):
+    path.write_text("\n".join(",".join(map(str, row)) for row in [rows[0], *(row.values() for row in rows)]))
+
+
+def test_three_tables_from_the_command_line_and_then_run(cli, here):
+    heads, lines, products = orders()
+    for name, rows in (("orders", heads), ("line", lines), ("product", products)):
+        write(here / f"{name}.csv", rows)
+    facts = ["--facts", "line=line.csv", "--facts", "product=product.csv"]
+    status, out, messages = cli(
+        "learn", "orders.csv", "--target", "held", "--with", "induce", *facts, "-o", "o.kb", "--folds", 2, "--json"
+    )
+    assert (status, json.loads(out)["accuracy"], json.loads(out)["rules"]) == (0, 1, 1)
+    assert "Took each order as one example" in messages and "all the examples share its rows" in messages
+    assert "input rush: boolean" in (here / "o.kb").read_text()
+    out = cli("run", "o.kb", "--cases", "orders.csv", *facts, "--key", "order")[1]
+    assert [line.split(",")[3] for line in out.splitlines()[1:]] == [head["held"] for head in heads]
+
+
+PAIRS = [
+    {"row": f"r{at}", "seat": place, "who": who, "noisy": at % 2 == 1}
+    for at in range(12)
+    for place, who in enumerate(["cat", "dog", "hen"] if at % 2 else ["cat", "hen", "dog"], at // 2)
+]
+NEIGHBOURS = """
+relation sits(seat: integer, who: {cat, dog, hen})
+relation next_to(left: {cat, dog, hen}, right: {cat, dog, hen})
+rule if sits(?a, ?x) and sits(?a + 1, ?y) then next_to(?x, ?y)
+"""
+
+
+def test_background_rules_are_run_on_each_example():
+    kb, rules = learned(PAIRS, "noisy", into=rulewright.loads(NEIGHBOURS))
+    assert kb.text.startswith(NEIGHBOURS) and len(rules) == 1 and rules[0].startswith("next_to(")
+    assert kb.run({"sits": [(70, "cat"), (71, "dog"), (72, "hen")]})["noisy"].value is True
+    assert "next_to" not in " ".join(learned(PAIRS, "noisy", into=rulewright.loads(NEIGHBOURS), ignore="next_to")[1])
+
+
+def test_a_goal_that_a_person_declared_gets_the_default_as_a_rule():
+    rows = [row | {"noisy": "loud" if row["noisy"] else "calm"} for row in PAIRS]
+    kb, rules = learned(rows, "noisy", into=rulewright.loads(NEIGHBOURS + "goal noisy: {loud, calm}"))
+    assert rules[-1] == "true" and kb.report.training_accuracy == 1
+    assert learned(rows, "noisy", into=rulewright.loads(kb.text))[0].text == kb.text
+
+
+def facts_file(labels, label):
+    lines = ["relation has(train: symbol, car: symbol)", "relation short(car: symbol)", labels]
+    for at in range(8):
+        lines += [f"fact has(t{at}, a{at})", f"fact has(t{at}, b{at})", label(at)]
+        lines += [f"fact short({'ab'[at // 4]}{at})"] * (at % 2)
+    return rulewright.loads("\n".join(lines))
+
+
+@pytest.mark.parametrize(
+    ("labels", "label", "yes"),
+    [
+        ("relation east(train: symbol)", lambda at: f"fact east(t{at})" * (at % 2), True),
+        ("relation way(train: symbol, east: {no, yes})", lambda at: f"fact way(t{at}, {['no', 'yes'][at % 2]})", "yes"),
+    ],
+)
+def test_facts_that_name_their_example(labels, label, yes):
+    source = facts_file(labels, label)
+    kb, rules = learned(source, "east")
+    assert rules == ["has(_, ?part) and short(?part)"] and "fact" not in kb.text
+    assert kb.run({"has": [("new", "x")], "short": ["x"]})["east"].value == yes
+    assert kb.run({"has": [("new", "x")], "short": ["y"]})["east"].value != yes
+    assert learned(source, "east", into=rulewright.loads(kb.text))[0].text == kb.text
+    with pytest.raises(RulewrightError, match="write the rules to another file"):
+        learned(source, "east", into=source)
+
+
+def test_tests_are_examples_and_then_pass(cli, here):
+    (here / "a.kb").write_text((ROOT / "examples" / "arches.kb").read_text())
+    assert cli("test", "a.kb")[0] == 1
+    assert cli("learn", "a.kb", "--with", "winston", "-o", "a.kb", "--yes", "--folds", 0)[0] == 0
+    assert cli("test", "a.kb")[0] == 0
+
+
+def test_numbered_parts_are_told_from_small_numbers():
+    chance, parts, links = random.Random(0), [], []
+    for at in range(12):
+        parts += ({"net": at, "node_id": n, "level": chance.randint(1, 3), "y": at % 2 == 0} for n in range(1, 6))
+        links += (
+            {"net": at, "from": n, "to": n % (3 + at % 2) + 1, "lanes": chance.randint(1, 2)} for n in range(1, 4)
+        )
+    kb, _ = learned(parts, "y", facts={"road": links})
+    assert "relation node(node_id: symbol, level: number)" in kb.text
+    assert "relation road(from: symbol, to: symbol, lanes: number)" in kb.text
+    assert kb.report.training_accuracy == 1
+
+
+def test_parts_that_only_a_table_of_links_names():
+    links = [
+        {"net": f"n{at}", "tail": tail, "head": head, "loops": at % 2 == 0}
+        for at in range(12)
+        for tail, head in (("u", "v"), ("v", "w"), ("w", "u") if at % 2 == 0 else ("u", "w"))
+    ]
+    kb, _ = learned(links, "loops")
+    assert "relation link(tail: symbol, head: symbol)" in kb.text and kb.report.training_accuracy == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        ({"noisy": True}, {"example": "row"}, "row r0 has more than one noisy"),
+        ({"row": None}, {"example": "row"}, "row is blank"),
+        ({}, {"example": "rows"}, "did you mean row"),
+        ({}, {"ignore": "woh"}, "did you mean who"),
+        ({}, {"facts": {"x": [{"row": "r99", "a": 1}]}}, "no example has the row of this row"),
+        ({}, {"facts": "x="}, "RELATION=TABLE"),
+        ({}, {"spectra": True}, "--facts atom=FILE"),
+        ({}, {"weight": "seat"}, "no option weight"),
+        ({}, {"into": rulewright.loads("goal noisy: boolean by max")}, "declare it by first"),
+    ],
+)
+def test_bad_input_names_its_cause(change, options, message):
+    with pytest.raises(RulewrightError, match=message):
+        learned([PAIRS[0], PAIRS[1] | change, *PAIRS[2:]], "noisy", **options)
+
+
+def test_a_flat_table_is_sent_to_a_learner_for_tables():
+    with pytest.raises(RulewrightError, match="--with auto"):
+        learned([{"a": at, "b": "xy"[at % 2], "y": at % 3 == 0} for at in range(20)], "y")

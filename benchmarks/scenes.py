@@ -8,8 +8,11 @@ from typing import Any
 
 from rulewright import KnowledgeBase
 
-Rows, Links, Names = list[dict[str, Any]], list[tuple[int, int]], dict[str, str] | None
-Scenes, Concept = list[tuple[Rows, Links, bool]], Callable[[Rows, Links], bool]
+Rows = list[dict[str, Any]]
+Links = list[tuple[int, int]]
+Names = dict[str, str] | None
+Scenes = list[tuple[Rows, Links, bool]]
+Concept = Callable[[Rows, Links], bool]
 
 COLOURS, SHAPES = ["red", "green", "blue", "white", "black"], ["cube", "ball", "cone", "rod"]
 

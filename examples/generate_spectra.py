@@ -11,7 +11,8 @@ import random
 import sys
 from pathlib import Path
 
-Joined, Rows = list[dict[int, int]], list[dict[str, object]]
+Joined = list[dict[int, int]]
+Rows = list[dict[str, object]]
 MASS, VALENCE = {"C": 12, "N": 14, "O": 16}, {"C": 4, "N": 3, "O": 2}
 
 

@@ -26,7 +26,7 @@ class Pairing(NamedTuple):
 
 
 def worth_in(trial: Trial, start: Pattern, core: Pattern) -> Worth:
-    """What it is worth to keep a link or a selector: a little for itself, more if it leans to the positives, most in the core."""
+    """A link or a selector is worth a little for itself, more if it leans to the positives, and most in the core."""
     listing, favoured = trial.listing(start.structure), {each[:3]: each for each in core.selectors}
 
     @cache

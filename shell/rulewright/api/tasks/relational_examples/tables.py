@@ -184,7 +184,7 @@ def add_facts(casebook: Casebook, tables: list[_Parts], key: str, declared: Decl
         rows = dict.fromkeys(zip(parts.owners, facts, strict=True))
         if repeats := len(facts) - len(rows):
             parts.table.note(
-                f"Counted {counted(repeats, 'repeated row')} of {relation.name} once. Give parts names to tell them apart."
+                f"Counted {counted(repeats, 'repeated row')} of {relation.name} once. Name the parts to keep them."
             )
         for stated in own:
             stated[relation.name] = []

@@ -65,7 +65,7 @@ def decision_list(matcher: Matcher, describe: Callable[[Trial], Pattern]) -> lis
     reach = 1 if len(examples) < _MANY_EXAMPLES else 0.55
     findings: list[Finding] = []
     while len(findings) < MOST_RULES and len(np.unique(answers[left])) > 1:
-        rivals = []
+        rivals: list[tuple[float, Array, Finding]] = []
         for answer in classes(examples):
             trial = trial_of(matcher, answer).on(left)
             best_yet = max((merit for merit, _, _ in rivals), default=0)

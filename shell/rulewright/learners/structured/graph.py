@@ -158,7 +158,7 @@ class Graph:
         keys = [np.where(own.parts < 0, -1, self._places[table.owners] * names + own.parts) for table, own in fields]
         distinct = [np.unique(own[own >= 0]) for own in keys]
         every = np.unique(np.concatenate(distinct))
-        homes, unlisted = [], every
+        homes, unlisted = list[tuple[FactTable, str]](), every
         for at in sorted(
             range(len(fields)),
             key=lambda at: (fields[at][0].is_shared, -len(distinct[at]), len(fields[at][0].references)),

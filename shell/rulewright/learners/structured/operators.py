@@ -112,7 +112,7 @@ def _excludes_some(descriptor: Descriptor, sign: str, code: int) -> bool:
 
 def described(graph: Graph, pattern: Pattern, matches: Matches, row: int) -> Pattern:
     """The pattern, with all that is true of the nodes of one match."""
-    found = []
+    found: list[Selector] = []
     for node in matches.nodes:
         for at in graph.kinds[node.kind].descriptors:
             descriptor = graph.descriptors[at]

@@ -56,7 +56,7 @@ def telling(trial: Trial, listing: Listing) -> Iterator[int]:
 
 def distinctive(trial: Trial, listing: Listing, pattern: Pattern, seed: tuple[Selector, ...]) -> list[Pattern]:
     """As much of a seed's description as sets it apart, since the whole would cover nothing but the seed."""
-    found, steps = listing.every, []
+    found, steps = listing.every, list[tuple[float, Pattern]]()
     while seed and len(steps) < _MOST_SELECTORS and listing.tally(found).negatives:
         narrower = [(own, selector) for selector in seed if (own := found & listing.passing(selector)) != found]
         if not narrower:

@@ -80,8 +80,7 @@ class _Scribe:
         self._variables: dict[int, s.Variable] = {}
         self._words: set[str] = set()
         background = graph.examples.background
-        attributes = (*graph.examples.features, graph.examples.target, *(background.attributes if background else ()))
-        self._attributes = {fold(attribute.name) for attribute in attributes}
+        self._attributes = set(map(fold, background.names.exact if background else ()))
 
     def name_parts(self, pattern: Pattern) -> list[Node]:
         parts = [node for node in _in_reading_order(pattern) if self._graph.kinds[node.kind].is_part]

@@ -196,12 +196,12 @@ class RelationalExamples(Lesson):
         relations = ", ".join(name for name, _ in _named_tables(self.request.options.facts))
         own = self.request.options.model_copy(update={"facts": ()}).model_dump(exclude_defaults=True)
         target = None if fold(self.request.target or self.goal) == fold(self.goal) else self.request.target
-        return own | {"target": target, "facts": relations or None, "ignore": ", ".join(own.get("ignore", ())) or None}
+        return {**own, "target": target, "facts": relations or None, "ignore": ", ".join(own.get("ignore", ())) or None}
 
 
 def _named_tables(given: tuple[Any, ...]) -> list[tuple[str, Any]]:
     """A file that is given no relation's name goes by its own."""
-    named = []
+    named: list[tuple[str, Any]] = []
     for each in given:
         if isinstance(each, str | os.PathLike):
             name, mark, path = os.fspath(each).partition("=")

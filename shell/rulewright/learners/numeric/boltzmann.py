@@ -40,7 +40,7 @@ class Boltzmann(EncodedLearner[BoltzmannOptions]):
 
     def fit(self, encoding: Encoding, random: np.random.Generator) -> Theory | None:
         options, target = self.options, encoding.target
-        signals = [*encoding.amounts, *encoding.bits()]
+        signals = encoding.signals
         rows, sample = target.sample(_MOST_ROWS, random)
         middle = matrix(signals, rows).mean(axis=1, keepdims=True)
 

@@ -51,6 +51,11 @@ class Encoding:
                 amounts.append(Amount(axis.feature, typical, significant(spread, 2)))
         return amounts
 
+    @cached_property
+    def signals(self) -> list[Amount | Bit]:
+        """The amounts, and the tests that say something by themselves or that no amount can stand for."""
+        return [*self.amounts, *self.bits()]
+
     def bits(self, evenly: bool = False) -> dict[Bit, float]:
         """Tests of the columns, each with the nats that it saves by itself."""
         return bits_of(self.axes, self.target, self.blanks, evenly)

@@ -109,6 +109,7 @@ class Nursery:
                 yield (child := combined("and", parent, each))
                 yield child.opposite
             yield combined("or", parent, mate)
+            yield combined("=", parent, mate)
 
     def _mutants(self, demon: Descriptor) -> Iterator[Descriptor]:
         """A threshold is moved, a value is added or taken away, or a part is lost."""

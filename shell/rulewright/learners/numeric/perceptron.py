@@ -32,7 +32,7 @@ class Perceptron(EncodedLearner[PerceptronOptions]):
     def fit(self, encoding: Encoding, random: np.random.Generator) -> Theory | None:
         rows, sample = encoding.target.sample(_MOST_ROWS, random)
         train = partial(corrected, random=random, passes=self.options.passes)
-        full = train(train(Weighing.empty(sample).widened([*encoding.amounts, *encoding.bits()], rows)))
+        full = train(train(Weighing.empty(sample).widened(encoding.signals, rows)))
         best = pruned(full, train, self.options.features)
         theory = write_scorecard(encoding, best)
         if theory and best.errors > _POOR_FIT * sample.guess_errors:

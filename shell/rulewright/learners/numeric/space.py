@@ -138,7 +138,7 @@ def learn_space(encoding: Encoding, most: int | None, random: np.random.Generato
 
     This is neighbourhood components analysis, with one weight for each feature.
     """
-    dimensions = tuple(map(Dimension, [*encoding.amounts, *encoding.bits()]))
+    dimensions = tuple(map(Dimension, encoding.signals))
     if not dimensions:
         return None
     rows, sample = encoding.target.sample(10_000, random)

@@ -63,8 +63,8 @@ def _draw_tuples(encoding: Encoding, size: int, count: int, random: np.random.Ge
     chances = dict.fromkeys(encoding.bits(evenly=True), 1.0) | {bit: 3 + gain**0.5 for bit, gain in telling.items()}
     bits = list(chances)
     keys = random.exponential(size=(count, len(bits))) / list(chances.values())
-    drawn = np.unique(np.sort(keys.argsort(axis=1)[:, :size], axis=1), axis=0) if bits else np.zeros((0, 0))
-    return [[bits[at] for at in each] for each in drawn.tolist()]
+    drawn = dict.fromkeys(tuple(sorted(each)) for each in keys.argsort(axis=1)[:, :size].tolist())
+    return [[bits[at] for at in each] for each in drawn if each]
 
 
 def _chosen(memories: list[Memory], target: Target, most: int) -> list[Memory]:

@@ -8,6 +8,7 @@ from rulewright.errors import Problem, RulewrightError
 
 _MODULES = {
     "dask": ("dask", "distributed"),
+    "gym": ("gymnasium",),
     "lsp": ("pygls",),
     "serve": ("fastapi", "uvicorn"),
     "sklearn": ("sklearn",),

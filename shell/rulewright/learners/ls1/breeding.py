@@ -1,0 +1,115 @@
+"""LS-1: each member of the population is a whole rule set, so no single rule has to be given credit."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator
+from statistics import fmean, pstdev
+from typing import NamedTuple
+
+from rulewright.learners.environments.environment import Environment, practice_seeds
+from rulewright.learners.ls1.productions import Language, Production, RuleSet, Trace, fired
+
+_MOST_RULES = 40
+_EPOCH = 8
+"""Generations that are judged on the same episodes."""
+_TRIAL_STEPS, _MOST_EPISODES = 60, 100
+_CROSSOVER, _INVERSION = 0.4, 0.15
+
+
+class Member(NamedTuple):
+    rules: RuleSet
+    reward: float
+    trace: Trace
+    size: int
+
+
+class Breeder:
+    def __init__(
+        self, environment: Environment, language: Language, population: int, brevity: float, chance: random.Random
+    ) -> None:
+        self._environment, self._language, self._chance = environment, language, chance
+        self._population, self._brevity = population, brevity
+        self._seeds: list[int] = []
+
+    def leaders(self, states: list[int]) -> Iterator[RuleSet]:
+        """The best rule set of each epoch, without end. `states` are some that the environment can be in."""
+        chance, language = self._chance, self._language
+        members = [
+            (*map(language.covering, chance.choices(states, k=3)), Production(0, chance.randrange(language.actions)))
+            for _ in range(self._population)
+        ]
+        while True:
+            self._draw_episodes(members[0])
+            ranked = self._ranked([self._judged(rules) for rules in dict.fromkeys(members)])
+            for _ in range(_EPOCH):
+                ranked = self._ranked([*(self._offspring(ranked) for _ in range(self._population)), *ranked])
+            members = [member.rules for member in ranked]
+            yield members[0]
+
+    def _offspring(self, ranked: list[Member]) -> Member:
+        chance = self._chance
+        mother, father = (ranked[min(chance.choices(range(len(ranked)), k=2))] for _ in range(2))
+        rules = self._crossover(mother.rules, father.rules) if chance.random() < _CROSSOVER else mother.rules
+        rules = self._inversion(rules) if chance.random() < _INVERSION else rules
+        while rules == mother.rules or chance.random() < 0.3:
+            rules = self._mutation(rules, chance.choice(list(mother.trace)))
+        return self._judged(rules[-_MOST_RULES:], mother, father)
+
+    def _crossover(self, first: RuleSet, second: RuleSet) -> RuleSet:
+        """The cut falls inside a production, at different places in the two sets, so lengths vary."""
+        here, there = self._chance.randrange(len(first)), self._chance.randrange(len(second))
+        return *first[:here], self._language.crossed(first[here], second[there]), *second[there + 1 : -1], second[-1]
+
+    def _inversion(self, rules: RuleSet) -> RuleSet:
+        start, end = sorted(self._chance.choices(range(len(rules)), k=2))
+        return *rules[:start], *reversed(rules[start:end]), *rules[end:]
+
+    def _mutation(self, rules: RuleSet, state: int) -> RuleSet:
+        chance, language, body = self._chance, self._language, list(rules[:-1])
+        draw, at = chance.random(), rules.index(fired(rules, state))
+        if draw < 0.05:
+            return *body, Production(0, chance.randrange(language.actions))
+        if draw < 0.45 or not body:
+            body.insert(chance.randint(0, at), language.covering(state))
+        elif draw < 0.55:
+            del body[chance.randrange(len(body))]
+        else:
+            at = chance.randrange(len(body))
+            body[at] = language.mutant(body[at], state)
+        return *body, rules[-1]
+
+    # ---- The critic
+
+    def _draw_episodes(self, leader: RuleSet) -> None:
+        """As many as it takes for the leader to show its worth: more if they are short, or differ in reward."""
+        self._seeds, rewards, steps = [], set(), 0
+        while len(self._seeds) < _MOST_EPISODES:
+            self._seeds += practice_seeds(self._chance, 1)
+            episode = self._environment.play(self._language.player(leader), self._seeds[-1])
+            rewards.add(episode.reward)
+            steps += episode.steps
+            if len(self._seeds) >= 4 and len(rewards) == 1 and steps >= 4 * _TRIAL_STEPS:
+                del self._seeds[1:]
+                return
+            if len(self._seeds) >= 4 and steps >= 3 * _TRIAL_STEPS:
+                return
+
+    def _judged(self, rules: RuleSet, *parents: Member) -> Member:
+        """One that does just what a parent did, in every state that the parent met, need not play."""
+        for parent in parents:
+            if all(fired(rules, state)[1:] == rule[1:] for state, rule in parent.trace.items()):
+                return Member(rules, parent.reward, parent.trace, self._language.size(rules))
+        trace: Trace = {}
+        reward = self._environment.mean_reward(lambda: self._language.player(rules, trace), self._seeds)
+        return Member(rules, reward, trace, self._language.size(rules))
+
+    def _ranked(self, members: list[Member]) -> list[Member]:
+        """By reward less size. Meeting more states breaks ties, which leads a walker on before anything has paid."""
+        price = self._brevity * pstdev([member.reward for member in members])
+        ranked = sorted(members, key=lambda m: (price * m.size - m.reward, -len(m.trace), m.size))
+        # Of those that behave alike only the best is kept, so that the population stays varied.
+        distinct: dict[object, Member] = {}
+        for member in ranked:
+            distinct.setdefault(frozenset((state, *rule[1:]) for state, rule in member.trace.items()), member)
+        return list(distinct.values())[: self._population]

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator
-from statistics import fmean, pstdev
+from statistics import pstdev
 from typing import NamedTuple
 
-from rulewright.learners.environments.environment import Environment, practice_seeds
+from rulewright.learners.environments.environment import Environment, Episode, practice_seeds
 from rulewright.learners.ls1.productions import Language, Production, RuleSet, Trace, fired
 
 _MOST_RULES = 40
 _EPOCH = 8
 """Generations that are judged on the same episodes."""
-_TRIAL_STEPS, _MOST_EPISODES = 60, 100
+_TRIAL_STEPS, _MOST_EPISODES = 400, 200
 _CROSSOVER, _INVERSION = 0.4, 0.15
 
 
@@ -83,17 +83,12 @@ class Breeder:
 
     def _draw_episodes(self, leader: RuleSet) -> None:
         """As many as it takes for the leader to show its worth: more if they are short, or differ in reward."""
-        self._seeds, rewards, steps = [], set(), 0
-        while len(self._seeds) < _MOST_EPISODES:
+        self._seeds, episodes = [], list[Episode]()
+        while len(episodes) < 4 or (sum(each.steps for each in episodes) < _TRIAL_STEPS and len(episodes) < _MOST_EPISODES):
             self._seeds += practice_seeds(self._chance, 1)
-            episode = self._environment.play(self._language.player(leader), self._seeds[-1])
-            rewards.add(episode.reward)
-            steps += episode.steps
-            if len(self._seeds) >= 4 and len(rewards) == 1 and steps >= 4 * _TRIAL_STEPS:
-                del self._seeds[1:]
-                return
-            if len(self._seeds) >= 4 and steps >= 3 * _TRIAL_STEPS:
-                return
+            episodes.append(self._environment.play(self._language.player(leader), self._seeds[-1]))
+        if len({each.reward for each in episodes}) == 1:
+            del self._seeds[1 + len(episodes) // 8 :]
 
     def _judged(self, rules: RuleSet, *parents: Member) -> Member:
         """One that does just what a parent did, in every state that the parent met, need not play."""

@@ -19,8 +19,8 @@ from rulewright.learners.ls1.productions import Language, Production, RuleSet
 from rulewright.learners.operators import both
 from rulewright.learners.protocol import Options, Task, Theory
 
-_PATIENCE = 12
-"""Leaders in a row that do not beat the best, once half the steps are spent."""
+_PATIENCE = 20
+"""Leaders in a row that do not beat the best. After those, more practice is not likely to help."""
 
 
 class LS1Options(LevelOptions):
@@ -54,10 +54,10 @@ class LS1:
         else:
             breeder = Breeder(environment, language, options.population or 30, options.brevity, chance)
             leaders = breeder.leaders([language.state(readings, 0) for readings in seen.tolist()])
-        end = environment.steps + (options.steps or (100_000 if is_brigade else 1_000_000))
+        end = environment.steps + (options.steps or (100_000 if is_brigade else 2_000_000))
         contest = Contest[RuleSet](environment, language.player, next(leaders), chance)
         idle = 0
-        while not contest.is_won and environment.steps < end and idle < 3*_PATIENCE:
+        while not contest.is_won and environment.steps < end and idle < _PATIENCE:
             best = contest.reward
             contest.enter(next(leaders))
             idle = 0 if contest.reward > best else idle + 1

@@ -11,9 +11,9 @@ from rulewright.api import learning
 from rulewright.errors import Source
 from rulewright.language import syntax as s
 from rulewright.language.parser import parse
-from rulewright.learners.protocol import Options, Task, Theory, find_learner, learner_names
+from rulewright.learners.protocol import Options, Theory
 
-LEARNERS = [name for name in learner_names() if find_learner(name).task is Task.LABELLED_TABLE]
+LEARNERS = ["aq", "auto", "beagle", "id3"]
 
 
 def loans(seed=0, rows=300, jobs=("salaried", "casual", "none")):
@@ -272,3 +272,7 @@ def test_the_changed_cases_and_the_tests_that_would_fail_are_reported():
 def test_what_does_not_fit_the_file_is_refused(text, options, message):
     with pytest.raises((LearnerError, TableError), match=message):
         learn(text, **options)
+
+
+def test_a_file_with_only_a_title_can_be_learned_into():
+    assert learn('title "Lending"\n').text.startswith('title "Lending"\n\ninput income')

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from statistics import fmean, stdev
 from typing import Any
 
 from rulewright.api.knowledge_base import KnowledgeBase
-from rulewright.api.results import Result
-from rulewright.errors import CaseError, Problem, listing
+from rulewright.api.results import Conclusion
+from rulewright.errors import CaseError, Problem, counted, listing
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.learners.environments.environment import TEST_SEEDS, Environment, Episode, Player
@@ -38,8 +38,8 @@ class Policy:
         self._inputs = self._matched_inputs(program, sensors)
         self._actions = self._matched_actions(self._goal)
         self._decide = lru_cache(1 << 14)(self._decided)
-        self.result: Result | None = None
-        """The latest decision, which can explain itself."""
+        self.decision: Conclusion | None = None
+        """The latest one, with the rules that made it."""
         self.reset()
 
     def reset(self) -> None:
@@ -49,17 +49,17 @@ class Policy:
         return self.environment.moves[self.choose(self.environment.read(observation))]
 
     def choose(self, readings: Readings) -> int:
-        action, self._memory, self.result = self._decide(tuple(readings), self._memory)
+        action, self._memory, self.decision = self._decide(tuple(readings), self._memory)
         return action
 
-    def _decided(self, readings: Readings, memory: tuple[Any, ...]) -> tuple[int, tuple[Any, ...], Result]:
+    def _decided(self, readings: Readings, memory: tuple[Any, ...]) -> tuple[int, tuple[Any, ...], Conclusion]:
         case = {name: readings[at] for at, name in self._inputs.items()}
         result = self._knowledge.run(case | {each.name: own for each, own in zip(self._kept, memory, strict=True)})
-        value = result[self._goal.name].value
-        if value is None:
+        decision = result[self._goal.name]
+        if decision.value is None:
             where = listing(f"{name} = {t.spell(reading)}" for name, reading in case.items())
             raise self._problem(self._goal, f"the rules choose no {self._goal.name} when {where}", "give it a default")
-        return self._actions[value], tuple(result[each.name].value for each in self._kept), result
+        return self._actions[decision.value], tuple(result[each.name].value for each in self._kept), decision
 
     def _matched_inputs(self, program: Program, sensors: list[str]) -> dict[int, str]:
         free = [each for each in program.inputs if each not in self._kept]
@@ -77,7 +77,11 @@ class Policy:
     def _matched_actions(self, goal: Attribute) -> dict[Any, int]:
         actions = self.environment.actions
         if isinstance(goal.type, t.Choice):
-            named = {goal.type.values[code]: at for at, name in enumerate(actions) if (code := goal.type.find(name)) is not None}
+            named = {
+                goal.type.values[code]: at
+                for at, name in enumerate(actions)
+                if (code := goal.type.find(name)) is not None
+            }
             if len(named) == len(goal.type.values):
                 return named
             if not named and len(goal.type.values) == len(actions):
@@ -130,6 +134,15 @@ class Performance:
         }
 
 
+def summary(scores: Mapping[str, float]) -> Iterator[str]:
+    reward, error, guess = (scores[name] for name in ("reward", "standard_error", "baseline_reward"))
+    episodes = f"{counted(int(scores['episodes']), 'new episode')} of {scores['episode_length']:,.0f} steps on average"
+    yield f"Mean reward: {reward:,.5g} ± {error:,.2g}, over {episodes}"
+    yield f"Playing at random: {guess:,.5g}"
+    if reward - error <= guess:
+        yield "The rules do no better than that."
+
+
 def play(
     knowledge: KnowledgeBase,
     environment: Any,
@@ -166,4 +179,6 @@ def play(
         return choose
 
     own = tuple(environment.play(player(number), each) for number, each in enumerate(seeds, 1))
-    return Performance(own, tuple(environment.play(environment.at_random(chance), each) for each in seeds), tuple(policy.notes))
+    return Performance(
+        own, tuple(environment.play(environment.at_random(chance), each) for each in seeds), tuple(policy.notes)
+    )

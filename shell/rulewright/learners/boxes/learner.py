@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from itertools import product
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -24,8 +23,8 @@ from rulewright.learners.protocol import Options, Task, Theory
 from rulewright.tables.columns import Array
 
 MOST_BOXES = 100_000
-_SPELLS = 10
-"""Of practice, for each way of giving credit. The decisions are put to the test after each."""
+_SPELLS = (0.01, 0.02, 0.04, 0.08, 0.1, 0.12, 0.13, 0.15, 0.17, 0.18)
+"""Shares of the practice. The decisions are put to the test after each."""
 _WHIM = 0.03
 """The share of practice steps on which the action is random."""
 
@@ -58,14 +57,13 @@ class Boxes:
         grid = Grid(environment, levels, chance)
         contest = Contest[Decisions](environment, grid.player, (), chance)
         kinds = {"runs": [RunLengths], "chain": [Chains], "both": [RunLengths, Chains]}[options.credit]
-        for kind in kinds:
-            tallies = kind(len(environment.actions))
-            for _ in range(_SPELLS):
-                if contest.is_won and contest.champion:
-                    break
-                grid.practise(tallies, options.steps / len(kinds) / _SPELLS)
-                for worths in tallies.estimates():
-                    contest.enter(tuple(np.where(worths.max(axis=1) > -np.inf, worths.argmax(axis=1), -1).tolist()))
+        schools = [kind(len(environment.actions)) for kind in kinds]
+        for share, tallies in product(_SPELLS, schools):
+            grid.practise(tallies, options.steps * share / len(schools))
+            for worths in tallies.estimates():
+                contest.enter(tuple(np.where(worths.max(axis=1) > -np.inf, worths.argmax(axis=1), -1).tolist()))
+            if contest.is_won:
+                break
         blocks, usual = grid.blocks(contest.champion, options.merge)
         writer = PolicyWriter(environment, levels)
         rules = tuple(replace(writer.rule(writer.selectors(b.allowed), b.action, 1, 1), evidence=None) for b in blocks)
@@ -101,14 +99,17 @@ class Grid:
                 self._habits = np.where(hopes == hopes.max(axis=1, keepdims=True), whims, -1).argmax(axis=1).tolist()
 
     def _run(self) -> Run:
+        """A run that comes back to the very same readings may be going in circles, so it then tries anything."""
         environment, chance = self._environment, self._chance
-        boxes, actions, rewards = [self._box(environment.reset(*practice_seeds(chance, 1)))], [], []
+        readings, met = environment.reset(*practice_seeds(chance, 1)), set()
+        boxes, actions, rewards = [self._box(readings)], [], []
         has_ended = is_over = False
         while not is_over:
-            action = chance.randrange(len(environment.actions)) if chance.random() < _WHIM else self._habits[boxes[-1]]
-            readings, reward, has_ended, is_over = environment.step(action)
+            is_random = tuple(readings) in met or chance.random() < _WHIM
+            met.add(tuple(readings))
+            actions.append(chance.randrange(len(environment.actions)) if is_random else self._habits[boxes[-1]])
+            readings, reward, has_ended, is_over = environment.step(actions[-1])
             boxes.append(self._box(readings))
-            actions.append(action)
             rewards.append(reward)
         self._practised += len(actions)
         return Run(boxes, actions, rewards, has_ended)

@@ -52,7 +52,13 @@ class Pole(_Simulation):
         position, angle = position + tick * velocity, angle + tick * swing
         self._state = position, velocity + tick * speeding, angle, swing + tick * turning
         self._steps += 1
-        return self._state, 1.0, abs(position) > self._TRACK or abs(angle) > self._FALLEN, self._steps >= self._LIMIT, {}
+        return (
+            self._state,
+            1.0,
+            abs(position) > self._TRACK or abs(angle) > self._FALLEN,
+            self._steps >= self._LIMIT,
+            {},
+        )
 
 
 _ROOMS = """\

@@ -39,7 +39,9 @@ class Environment:
     ) -> None:
         """`sensors` and `actions` are names, in place of the environment's own. `longest` cuts episodes short."""
         self.world, self.name = world, name = made(source)
-        if lacking := [word for word in ("reset", "step", "observation_space", "action_space") if not hasattr(world, word)]:
+        if lacking := [
+            word for word in ("reset", "step", "observation_space", "action_space") if not hasattr(world, word)
+        ]:
             hint = "an environment has Gymnasium's interface"
             raise LearnerError(Problem(f"{name} is not an environment: it has no {listing(lacking)}", hint=hint))
         if longest is not None and not (isinstance(longest, int) and longest > 0):
@@ -54,7 +56,9 @@ class Environment:
         """The actions as the environment takes them."""
         self.goal = goal or "action"
         if fold(self.goal) in (fold(sensor.name) for sensor in self.sensors):
-            raise LearnerError(Problem(f"a sensor is called {self.goal}, as the goal is", hint="rename it with --sensors"))
+            raise LearnerError(
+                Problem(f"a sensor is called {self.goal}, as the goal is", hint="rename it with --sensors")
+            )
         spec = getattr(world, "spec", None)
         self.longest: int = longest or getattr(spec, "max_episode_steps", None) or LONGEST_EPISODE
         enough = self._stated("reward_threshold") or getattr(spec, "reward_threshold", None)
@@ -62,16 +66,12 @@ class Environment:
         """The mean reward at which the task counts as solved."""
         self.steps = 0
         """All that have been taken."""
-        self.watch: Callable[[int], None] | None = None
-        """Is told the steps taken, before each episode."""
         self._left = 0
 
     def _stated(self, word: str) -> Any:
         return getattr(getattr(self.world, "unwrapped", self.world), word, None)
 
     def reset(self, seed: int) -> Readings:
-        if self.watch:
-            self.watch(self.steps)
         self._left = self.longest
         with blamed_on(self.name):
             start = self.world.reset(seed=seed)

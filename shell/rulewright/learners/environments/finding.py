@@ -47,7 +47,9 @@ def made(source: Any) -> tuple[Any, str]:
     if isinstance(source, type) or (callable(source) and not hasattr(source, "step")):
         with blamed_on(getattr(source, "__name__", "factory")):
             source = source()
-    return source, getattr(getattr(source, "spec", None), "id", None) or type(getattr(source, "unwrapped", source)).__name__
+    return source, getattr(getattr(source, "spec", None), "id", None) or type(
+        getattr(source, "unwrapped", source)
+    ).__name__
 
 
 def _named(name: str) -> Any:
@@ -59,7 +61,9 @@ def _named(name: str) -> Any:
         if factory.isidentifier():
             if not callable(contents.get(factory)):
                 public = [word for word, thing in contents.items() if callable(thing) and not word.startswith("_")]
-                raise LearnerError(Problem(f"{module} has no function or class {factory}", hint=suggest(factory, public)))
+                raise LearnerError(
+                    Problem(f"{module} has no function or class {factory}", hint=suggest(factory, public))
+                )
             return contents[factory]()
     hint = f"name one of {listing(BUNDLED)}, a Gymnasium id, or your own as module:factory"
     if Path(name).is_file():
@@ -80,7 +84,9 @@ def _contents(module: str) -> dict[str, Any]:
     sys.path.insert(0, entry := str(folder.resolve()))
     try:
         if not module.endswith(".py") and find_spec(module.partition(".")[0]) is None:
-            raise LearnerError(Problem(f"there is no module {module}", hint="install it, or give its file: path.py:make"))
+            raise LearnerError(
+                Problem(f"there is no module {module}", hint="install it, or give its file: path.py:make")
+            )
         return dict(load())
     finally:
         sys.path.remove(entry)

@@ -114,16 +114,26 @@ def attribute(name: str, type_: t.Type) -> Feature:
     return Feature(name, Column(type_, np.empty(0), np.empty(0, bool)))
 
 
+def _examples(environment: Environment, *extra: Feature) -> Examples:
+    features = (*(attribute(sensor.name, sensor.type) for sensor in environment.sensors), *extra)
+    return Examples(features, attribute(environment.goal, t.Choice(tuple(environment.actions))))
+
+
+def declared_sensors(environment: Environment) -> list[s.Input]:
+    writer = Writer(examples := _examples(environment))
+    return [s.Input(writer.name(feature), writer.type(feature)) for feature in examples.features]
+
+
 class PolicyWriter(Writer):
     """`extra` are inputs that the rules keep for themselves."""
 
     def __init__(self, environment: Environment, levels: Levels, *extra: Feature) -> None:
-        self._sensors, self._levels = environment.sensors, levels
-        self._features = (*(attribute(sensor.name, sensor.type) for sensor in environment.sensors), *extra)
-        super().__init__(Examples(self._features, attribute(environment.goal, t.Choice(tuple(environment.actions)))))
+        super().__init__(examples := _examples(environment, *extra))
+        self._sensors, self._levels, self._features, self._extra = environment.sensors, levels, examples.features, extra
 
     def declarations(self, default: int) -> tuple[s.Statement, ...]:
-        inputs = (s.Input(self.name(feature), self.type(feature)) for feature in self._features)
+        """Of all but the sensors."""
+        inputs = (s.Input(self.name(feature), self.type(feature)) for feature in self._extra)
         usual = s.Default(self.value(self.target, default))
         return *inputs, s.Concluded(self.name(self.target), self.type(self.target), default=usual)
 
@@ -144,7 +154,10 @@ class PolicyWriter(Writer):
             if is_whole and first == last:
                 items.append(self.value(feature, first))
             else:
-                ends = (None if end is None else self.value(feature, end) for end in (low, last if is_whole and high is not None else high))
+                ends = (
+                    None if end is None else self.value(feature, end)
+                    for end in (low, last if is_whole and high is not None else high)
+                )
                 items.append(s.Range(*ends, open_top=not is_whole and high is not None))
         match items:
             case [s.Range(low=None, high=end, open_top=is_open)] if end:

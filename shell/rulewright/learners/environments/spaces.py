@@ -105,7 +105,9 @@ def actions_of(space: Any) -> dict[str, Any]:
     type_, low, high = _ranges(space)
     ends = list(zip(low.tolist(), high.tolist(), strict=True))
     if not all(Sensor("", type_, *pair).is_bounded for pair in ends):
-        raise LearnerError(Problem("the action space has no bounds", hint="give each control a lowest and highest value"))
+        raise LearnerError(
+            Problem("the action space has no bounds", hint="give each control a lowest and highest value")
+        )
     _check_actions(math.prod(3 if type_ == t.NUMBER else b - a + 1 for a, b in ends))
     settings = [
         {"low": a, "middle": (a + b) / 2, "high": b} if type_ == t.NUMBER else {str(x): x for x in range(a, b + 1)}

@@ -84,7 +84,9 @@ class Breeder:
     def _draw_episodes(self, leader: RuleSet) -> None:
         """As many as it takes for the leader to show its worth: more if they are short, or differ in reward."""
         self._seeds, episodes = [], list[Episode]()
-        while len(episodes) < 4 or (sum(each.steps for each in episodes) < _TRIAL_STEPS and len(episodes) < _MOST_EPISODES):
+        while len(episodes) < 4 or (
+            sum(each.steps for each in episodes) < _TRIAL_STEPS and len(episodes) < _MOST_EPISODES
+        ):
             self._seeds += practice_seeds(self._chance, 1)
             episodes.append(self._environment.play(self._language.player(leader), self._seeds[-1]))
         if len({each.reward for each in episodes}) == 1:

@@ -93,7 +93,9 @@ def written(rules: RuleSet, language: Language, environment: Environment, levels
         if len(heard) < len(words):
             tests.append(writer.selector(message, "=", *(writer.value(message, code, True) for code in heard)))
         settings = [(writer.target, rule.action), *([] if rule.message is None else [(message, rule.message)])]
-        actions = (s.Action("set", None, (s.Named(writer.name(own), writer.value(own, held)),)) for own, held in settings)
+        actions = (
+            s.Action("set", None, (s.Named(writer.name(own), writer.value(own, held)),)) for own, held in settings
+        )
         return s.Production(writer.rule([], rule.action, 1, 1).name, both(*tests), (*actions, s.Action("halt")))
 
     return Theory(statements=(*writer.declarations(rules[-1].action), *map(production, rules[:-1])))

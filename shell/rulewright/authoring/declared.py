@@ -30,7 +30,7 @@ def read_declared(table: Table, aim: Aim, program: Program, load: Loader, blank:
     `blank` stands for the target where the table has no answers.
     """
     goal = program.names.get(goal_name(table, aim))
-    target, spent = (blank, ()) if blank else _target(table, aim, goal)
+    target, spent = (blank, ()) if blank else declared_target(table, aim, goal)
     if goal and not blank:
         require_facts(program, goal)
         if aim.quantity is None and goal.strategy is Strategy.SUM:
@@ -84,7 +84,7 @@ def _no_column(table: Table, attribute: Attribute, free: list[str]) -> TableErro
     return TableError(Problem(f"there is no column for {attribute.name}, which a rule needs", Place(table.name), hint))
 
 
-def _target(table: Table, aim: Aim, goal: Attribute | None) -> tuple[Feature, tuple[str, ...]]:
+def declared_target(table: Table, aim: Aim, goal: Attribute | None) -> tuple[Feature, tuple[str, ...]]:
     if goal is None:
         return read_target(table, aim)
     place = goal.source.place(goal.syntax.span)

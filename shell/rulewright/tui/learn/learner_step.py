@@ -39,7 +39,8 @@ def task_model(task: Task) -> type[BaseModel]:
         return Aims
     kind, own = lesson_for(task), dict[str, Any]()
     if not kind.reads_table:
-        own["source"] = (str, Field("", description=f"To learn from: {kind.source_help}. If blank, the open table."))
+        words = kind.source_help
+        own["source"] = (str, Field("", description=f"{words[0].upper()}{words[1:]}. If blank, the open table."))
     if kind.target_help:
         own["target"] = (str, Field("", description=kind.target_help))
     own["goal"] = (str, Field("", description="A name for what is learned."))
@@ -75,7 +76,7 @@ class LearnerStep(Vertical):
             with VerticalScroll(id="options", classes="panel", can_focus=False) as options:
                 options.border_title = "Options"
                 yield Static(id="summary")
-                yield Static(id="general")
+                yield Static("For any learner", id="general")
         yield Static(classes="complaint")
         with Horizontal(id="progress"):
             yield ProgressBar(show_eta=False, show_percentage=False)
@@ -104,17 +105,18 @@ class LearnerStep(Vertical):
 
     def _choose(self, name: str) -> None:
         self.learner, learner = name, self._learners[name]
-        task = learner.task
+        task, is_usual = learner.task, learner.task is Task.LABELLED_TABLE
         self.query_one("#summary", Static).update(literal(learner.summary))
         if name not in self.forms:
             self.forms[name] = Form(learner.options_model)
             self.query_one("#options").mount(self.forms[name], before="#general")
         for other, form in self.forms.items():
             form.display = other == name
-        self.query_one("#general", Static).update(literal(f"For any learner from {lesson_for(task).source_help}"))
         if task not in self.task_forms:
             self.task_forms[task] = Form(task_model(task))
-            self.query_one("#options").mount(self.task_forms[task])
+            # What to learn from must be seen first. For a labelled table, the first step has settled that.
+            self.query_one("#options").mount(self.task_forms[task], after="#general" if is_usual else "#summary")
+        self.query_one("#general").display = is_usual
         for other_task, form in self.task_forms.items():
             form.display = other_task is task
 

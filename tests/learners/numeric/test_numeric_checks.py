@@ -166,11 +166,11 @@ def test_the_encoder_is_written_as_rules_that_say_how_often_they_agree():
     table = {f"unit_{at}": [at == row for row in range(4)] for at in range(4)} | {"out": list("abcd")}
     kb = rulewright.learn(table, "out", "boltzmann", hidden=2, folds=0)
     assert kb.report.training_accuracy == 1
-    assert "agree with the machine on 100.0% of the 4 rows" in " ".join(kb.report.notes)
+    assert "agree with the machine on 4 of the 4 rows" in " ".join(kb.report.notes)
 
 
 def test_rules_that_are_too_few_to_follow_the_machine_say_so():
     kb, _ = held_out(parity(3), "boltzmann", 200, max_conditions=2)
-    agreed = float(re.search(r"agree on ([\d.]+)%", kb.text)[1])
-    assert "itself gets 100.0%" in " ".join(kb.report.notes)
-    assert agreed == pytest.approx(100 * kb.report.training_accuracy) and agreed < 90
+    agreed = int(re.search(r"agree with it on (\d+) of the 200 rows", kb.text)[1])
+    assert "itself gets 200 of" in " ".join(kb.report.notes)
+    assert agreed == pytest.approx(200 * kb.report.training_accuracy) and agreed < 180

@@ -64,13 +64,10 @@ class Boltzmann(EncodedLearner[BoltzmannOptions]):
         ]
         if not claims:
             return None
-        agreed, right = (
-            float((answers == other).mean()) for other in (answers_of(claims, found.default, target), target.answers)
-        )
-        note = (
-            f"The rules agree with the machine on {agreed:.1%} of the {counted(len(target), 'row')}. "
-            f"The machine itself gets {right:.1%} of those rows right."
-        )
-        because = f"fitted to a Boltzmann machine, with which these rules agree on {agreed:.1%} of the rows"
+        written = answers_of(claims, found.default, target)
+        agreed, right = (int((answers == other).sum()) for other in (written, target.answers))
+        agreement = f"on {agreed:,} of the {counted(len(target), 'row')}"
+        note = f"The rules agree with the machine {agreement}. The machine itself gets {right:,} of them right."
+        because = f"these rules were fitted to a Boltzmann machine, and agree with it {agreement}"
         theory = decision_list(encoding, [claims[0]._replace(because=because), *claims[1:]], found.default)
         return replace(theory, notes=(note,))

@@ -6,7 +6,7 @@ which holds where it is known to be false, and nothing here needs `not`.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -95,15 +95,22 @@ class Compound:
 
     @cached_property
     def cost(self) -> float:
-        return sum(part.cost for part in self.parts) + (self.connective in ("=", "<>")) / 2
+        return sum(part.cost for part in self.parts) + (self.connective in ("=", "<>"))
 
-    def phrase(self, phrases: Phrases) -> s.Node:
+    def phrase(self, phrases: Phrases, name: Callable[[Compound], s.Name]) -> s.Node:
+        """An equivalence is hard to read within a longer condition, so there it goes by a `name`."""
+
+        def inner(part: Descriptor) -> s.Node:
+            if isinstance(part, Bit):
+                return part.phrase(phrases)
+            return name(part) if {part.connective, self.connective} & {"=", "<>"} else part.phrase(phrases, name)
+
         if self.connective == "and":
             bits = [part for part in self.parts if isinstance(part, Bit)]
             parts = [phrases.conjunction(_with_ranges_joined(bits))] if bits else []
-            parts += [part.phrase(phrases) for part in self.parts if not isinstance(part, Bit)]
+            parts += [inner(part) for part in self.parts if not isinstance(part, Bit)]
             return s.And(tuple(parts)) if len(parts) > 1 else parts[0]
-        parts = [part.phrase(phrases) for part in self.parts]
+        parts = [inner(part) for part in self.parts]
         return s.Or(tuple(parts)) if self.connective == "or" else s.Comparison(parts[0], self.connective, parts[1])
 
 

@@ -20,6 +20,8 @@ _STEPS = 25
 _PATIENCE = 4
 _ATTEMPTS = 8
 _SURE = 0.8
+_UPKEEP = 0.05
+"""Draws every link towards 0, so that those from columns of noise fade."""
 _RATE = 0.05
 _ROWS_AT_ONCE = 4096
 
@@ -71,13 +73,14 @@ class Machine:
         back = min(len(order) // 6, 1000) * (len(order) >= 200)
         taught, judged = order[back:], order[: back or None]
         shares, adam = target.weights.astype("f4"), Adam(self.links)
+        upkeep = _UPKEEP / max(len(taught), 200) ** 0.5
         best, least, failures = self.links.copy(), np.inf, 0
         for _ in range(spells):
             for rows in taught[self._random.integers(0, len(taught), (_STEPS, _BATCH))]:
                 seen = inputs[:, rows]
                 clamped = self._together(seen, self._outputs[:, target.answers[rows]], shares[rows])
                 free = self._together(seen, self.annealed(seen), shares[rows])
-                self.links += _RATE * adam.step((clamped - free) / _BATCH - self.links * (0.3 / max(len(taught), 200)))
+                self.links += _RATE * adam.step((clamped - free) / _BATCH - upkeep * np.sign(self.links))
             right = self.chances(inputs[:, judged])[target.answers[judged], np.arange(len(judged))]
             loss = float(np.average(-np.log(right + 1e-3), weights=shares[judged]))
             failures = 0 if loss < least * 0.98 else failures + 1

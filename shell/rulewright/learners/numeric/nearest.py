@@ -175,7 +175,7 @@ def _write(encoding: Encoding, space: Space, stored: Array) -> Theory:
         name = writer.new_name(f"from_prototype_{len(distances) + 1}")
         distances.append(s.Let(name, space.phrase(centres[at], names)))
         row = stored[at] if encoding.examples.rows is None else encoding.examples.rows[stored[at]]
-        answer, because = int(encoding.target.answers[stored[at]]), f"it is most like example {row + 1:,} of the table"
+        answer, because = int(encoding.target.answers[stored[at]]), f"it is most like row {row + 1:,} of the table"
         claims.append(Claim(s.Comparison(name, "<=", least), nearest == at, answer, because))
     lets += [*distances, s.Let(least, s.Call(s.Name("min"), tuple(let.name for let in distances)))]
     return with_definitions(decision_list(encoding, claims), lets)

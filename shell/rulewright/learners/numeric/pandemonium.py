@@ -98,13 +98,15 @@ class Nursery:
         self, parents: list[Descriptor], heard: Array, residuals: Array, doubts: Array
     ) -> Iterator[Descriptor]:
         """Each parent is joined to the test that best tells apart the rows where the parent holds."""
-        simple, within = self._values[:, heard], matrix(parents, self._rows[heard])
-        for parent, inside in zip(parents, within, strict=True):
-            pull, mass = residuals * inside, doubts * inside
-            whole_pull, whole_mass = pull.sum(axis=1), mass.sum(axis=1) + 1
-            pulls, masses = np.split(simple @ np.vstack([pull, mass]).T, 2, axis=1)
-            gains = (pulls - masses * whole_pull / whole_mass) ** 2 / (abs(masses * (1 - masses / whole_mass)) + 1)
-            mate = self._simple[int(gains.max(axis=1).argmax())]
+        simple, within = self._values[: len(self._values) // 2, heard], matrix(parents, self._rows[heard])
+        # Each parent is heard for one class, likelier to be one that is in doubt where it holds.
+        answers = (within @ abs(residuals).T * self._random.random((len(parents), len(residuals)))).argmax(axis=1)
+        pull, mass = residuals[answers] * within, doubts[answers] * within
+        whole_pull, whole_mass = pull.sum(axis=1), mass.sum(axis=1) + 1
+        pulls, masses = np.split(simple @ np.vstack([pull, mass]).T, 2, axis=1)
+        gains = (pulls - masses * whole_pull / whole_mass) ** 2 / (abs(masses * (1 - masses / whole_mass)) + 1)
+        for parent, best in zip(parents, gains.argmax(axis=0).tolist(), strict=True):
+            mate = self._simple[best]
             for each in (mate, mate.opposite):
                 yield (child := combined("and", parent, each))
                 yield child.opposite

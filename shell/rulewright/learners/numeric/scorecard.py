@@ -23,7 +23,14 @@ _SCALES = (5, 10, 20, 50, 100, 1000)
 def write_scorecard(encoding: Encoding, weighing: Weighing, stem: str = "") -> Theory | None:
     """A compound descriptor is given a name, from the `stem`."""
     writer, weights = encoding.writer, _in_points(encoding, weighing).weights.astype(float)
-    rules, lets = [], list[s.Let]()
+    rules, lets = [], dict[Compound, s.Let]()
+
+    def name(compound: Compound) -> s.Name:
+        if compound not in lets:
+            definition = compound.phrase(encoding.phrases, name)
+            lets[compound] = s.Let(writer.new_name(f"{stem}_{len(lets) + 1}"), definition)
+        return lets[compound].name
+
     for at in np.argsort(-np.ptp(weights[:, 1:], axis=0), kind="stable").tolist():
         signal, points = weighing.signals[at], weights[:, at + 1]
         if not points.any():
@@ -33,10 +40,7 @@ def write_scorecard(encoding: Encoding, weighing: Weighing, stem: str = "") -> T
             votes = tuple(vote(encoding, answer, times(slope, signal.offset(writer))) for answer, slope in slopes)
             rules.append(s.Rule(writer.new_name(f"by_{signal.feature.name}"), s.Truth(True), votes))
             continue
-        condition = signal.phrase(encoding.phrases)
-        if isinstance(signal, Compound):
-            lets.append(s.Let(writer.new_name(f"{stem}_{len(lets) + 1}"), condition))
-            condition = lets[-1].name
+        condition = name(signal) if isinstance(signal, Compound) else signal.phrase(encoding.phrases)
         answers, favoured = encoding.target.answers[signal.values()], int(points.argmax())
         rule = writer.rule([], encoding.values[favoured], int((answers == favoured).sum()), len(answers))
         votes = tuple(vote(encoding, answer, each) for answer, each in _by_size(points))
@@ -45,7 +49,7 @@ def write_scorecard(encoding: Encoding, weighing: Weighing, stem: str = "") -> T
             rules[-1] = s.Rule(s.Name(f"against_{len(rules)}"), condition, votes)
     base = tuple(vote(encoding, answer, each) for answer, each in enumerate(weights[:, 0].tolist()))
     theory = voting(encoding, [s.Rule(s.Name("base"), s.Truth(True), base), *rules])
-    return replace(theory, lets=tuple(lets)) if rules else None
+    return replace(theory, lets=tuple(lets.values())) if rules else None
 
 
 def _by_size(points: Array) -> Iterator[tuple[int, float]]:

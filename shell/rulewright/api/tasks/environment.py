@@ -29,6 +29,7 @@ class EnvironmentOptions(Options):
 class Trials(Lesson):
     source_help = f"an environment ({listing(BUNDLED)}, a Gymnasium id, or module:factory)"
     options_model = EnvironmentOptions
+    has_examples = False
     unit = "step"
     measure, guess = "reward", "Playing at random"
 

@@ -71,6 +71,8 @@ class Lesson(ABC):
     """The task's own options. Flags and a form are made from it."""
     reads_table: ClassVar[bool] = False
     """Whether the source is always one table, so that a face can show its columns."""
+    has_examples: ClassVar[bool] = True
+    """Whether the source is a file of examples, some of which can be held out."""
     unit: ClassVar[str] = "row"
     """What `size` counts."""
     measure: str

@@ -39,12 +39,13 @@ def task_model(task: Task) -> type[BaseModel]:
         return Aims
     kind, own = lesson_for(task), dict[str, Any]()
     if not kind.reads_table:
-        words = kind.source_help
-        own["source"] = (str, Field("", description=f"{words[0].upper()}{words[1:]}. If blank, the open table."))
+        words = kind.source_help + ". If blank, the open table" * kind.has_examples
+        own["source"] = (str, Field("", description=f"{words[0].upper()}{words[1:]}."))
     if kind.target_help:
         own["target"] = (str, Field("", description=kind.target_help))
     own["goal"] = (str, Field("", description="A name for what is learned."))
-    fields = {**kind.options_model.model_fields, **{name: Aims.model_fields[name] for name in ("folds", "seed")}}
+    usual = ("folds", "seed") if kind.has_examples else ("seed",)
+    fields = {**kind.options_model.model_fields, **{name: Aims.model_fields[name] for name in usual}}
     own |= {name: (f.annotation, f) for name, f in fields.items() if not (kind.reads_table and name == "ignore")}
     return create_model("Aims", **own)
 

@@ -173,7 +173,7 @@ Nothing is written to the disk until you save.
             assert survey is not None and survey.table is not None
             source, options["ignore"] = survey.table, sorted(self.table.ignored & set(survey.table.frame.columns))
         elif source is None:
-            if survey is None:
+            if survey is None or not kind.has_examples:
                 raise LearnerError(f"Source: name {kind.source_help}")
             source, options = str(survey.path), stated(survey.reading) | options
         if task is Task.LABELLED_TABLE:

@@ -152,3 +152,17 @@ def test_bad_input_names_its_cause(change, options, message):
 def test_a_flat_table_is_sent_to_a_learner_for_tables():
     with pytest.raises(RulewrightError, match="--with auto"):
         learned([{"a": at, "b": "xy"[at % 2], "y": at % 3 == 0} for at in range(20)], "y")
+
+
+def test_a_code_that_recurs_is_tested_and_a_line_is_one_pattern():
+    heads, lines, products = orders(120)
+    lines = [line | {"line_id": at} for at, line in enumerate(lines)]
+    for head in heads:
+        head["held"] = any(line["product_id"] == 7 for line in lines if line["order"] == head["order"])
+    kb, rules = learned(heads, "held", facts={"line": lines, "product": products})
+    assert rules == ['line(product_id: ?product_id) and [?product_id = "7"]'] and kb.report.training_accuracy == 1
+    glass = {line["order"] for line in lines if line["product_id"] % 4 == 1 and line["units"] > 4}
+    heads = [head | {"held": head["order"] in glass} for head in heads]
+    lines = [{"line_id": line["line_id"], **line} for line in lines]
+    kb, rules = learned(heads, "held", facts={"line": lines, "product": products})
+    assert rules[0].count("line(") == 1 and kb.report.training_accuracy == 1

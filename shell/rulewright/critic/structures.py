@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rulewright.critic.examples import Examples, Feature
 from rulewright.knowledge.program import Program
@@ -27,13 +27,15 @@ def by_relation(program: Program, stated: Stated) -> Facts:
 
 
 class Reference(NamedTuple):
-    """A field that names parts. Parts are told apart by their names, but no rule is learned about a name."""
+    """A field that names parts."""
 
     name: str
     kind: int
     """Fields that name the same parts have the same kind."""
     parts: Array
     """For each fact, a number for the name, or -1 where it is blank."""
+    names: Sequence[Any]
+    """The name that each number stands for."""
 
 
 @dataclass(frozen=True)

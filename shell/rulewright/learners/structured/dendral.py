@@ -58,7 +58,8 @@ class Dendral:
             found = {answer: self._rules(trial_of(matcher, answer)) for answer in (every[:1] if is_plain else every)}
             # The class whose rules are worth least is left to the default.
             ranked = sorted(found, key=lambda answer: -found[answer][0])[: max(len(every) - 1, 0)]
-            return theory(matcher, [Finding(rule, answer) for answer in ranked for rule in found[answer][1]])
+            findings = [Finding(rule, answer) for answer in ranked for rule in found[answer][1]]
+            return theory(matcher, sorted(findings, key=partial(_error_rate, matcher)))
 
     def _find_site(self, graph: Graph) -> int | None:
         wanted, links = self.options.site, {fold(kind.name): at for at, kind in graph.links()}
@@ -150,6 +151,11 @@ class Dendral:
         predicted = np.any([np.zeros(len(trial.cases), dtype=bool), *covers.values()], axis=0)
         tally = Tally(int((predicted & trial.is_positive).sum()), int((predicted & ~trial.is_positive).sum()))
         return trial.gain(tally) - sum(map(trial.cost, covers)), sorted(covers, key=trial.merit, reverse=True)
+
+
+def _error_rate(matcher: Matcher, finding: Finding) -> float:
+    tally = trial_of(matcher, finding.answer).tally(finding.pattern)
+    return (tally.negatives + 1) / (sum(tally) + 2)
 
 
 def _is_sound(trial: Trial, rule: Pattern) -> bool:

@@ -18,7 +18,8 @@ from rulewright.tables.columns import Array
 ABSENT, BLANK = -1, -2
 """The codes of a part that has no fact in the relation, and of a blank field."""
 _QUANTILES = np.array([0.02, *np.linspace(0.1, 0.9, 9), 0.98])
-_MOST_VALUES = 30
+_MOST_VALUES = 100
+_ENOUGH_FOR_NAMES, _RECURRING = 30, 4
 
 
 class Index:
@@ -56,6 +57,8 @@ class Kind:
     ends: tuple[Array, ...] = ()
     by_end: tuple[Index, ...] = ()
     is_symmetric: bool = False
+    is_field: bool = False
+    """Whether the link is a field of the one fact that describes its first end."""
     descriptors: list[int] = field(default_factory=list)
 
     @property
@@ -65,7 +68,7 @@ class Kind:
 
 @dataclass(eq=False)
 class Descriptor:
-    """An attribute of a node or, with no `feature`, how many facts of a relation name it."""
+    """An attribute of a node or, with no `feature`, its name or how many facts of a relation name it."""
 
     table: FactTable | None
     key: str | None
@@ -76,14 +79,15 @@ class Descriptor:
     """For each node, the place of its value among the levels."""
     is_property: bool = False
     """Whether it counts facts that a part has or lacks, such as `cube(?x)`."""
+    is_name: bool = False
 
     @cached_property
     def type(self) -> t.Type:
-        return self.feature.column.type if self.feature else t.INTEGER
+        return self.feature.column.type if self.feature else t.SYMBOL if self.is_name else t.INTEGER
 
     @property
     def is_count(self) -> bool:
-        return self.feature is None and not self.is_property
+        return self.feature is None and not (self.is_property or self.is_name)
 
     @cached_property
     def is_ordered(self) -> bool:
@@ -166,11 +170,17 @@ class Graph:
             if len(left := np.setdiff1d(unlisted, distinct[at])) < len(unlisted) or not homes:
                 homes.append((fields[at][0], fields[at][1].name))
                 unlisted = left
-        first = homes[0][0]
-        name = first.name if len(first.references) == 1 and first.attributes else "part"
-        kind = self._add_kind(name, every // names, homes=tuple(homes))
+        kind = self._add_kind(_noun(*homes[0]), every // names, homes=tuple(homes))
+        self._describe_names(kind, every % names, fields[0][1].names)
         for (table, reference), own in zip(fields, keys, strict=True):
             self._parts[table.name, reference.name] = kind, np.where(own < 0, -1, every.searchsorted(own))
+
+    def _describe_names(self, kind: int, numbers: Array, names: Sequence[Any]) -> None:
+        """Names that recur, as codes of products do, may be tested. Labels that nearly every example uses may not."""
+        levels, codes, counts = np.unique(numbers, return_inverse=True, return_counts=True)
+        if len(self.examples) >= _ENOUGH_FOR_NAMES and _RECURRING <= counts.max(initial=0) < 0.9 * len(self.examples):
+            own = [names[level] for level in levels.tolist()]
+            self._add_descriptor(kind, Descriptor(None, None, None, own, codes.astype(np.int32), is_name=True))
 
     def _add_facts(self, table: FactTable) -> None:
         rows, references = np.flatnonzero(self._places[table.owners] >= 0), table.references
@@ -188,10 +198,15 @@ class Graph:
         for feature in table.attributes:
             self._describe(kind, table, references[0].name, feature, rows, firsts[rows])
         for other in references[1:]:
-            self._add_links(table, (references[0], other), rows, ())
+            self._add_links(table, (references[0], other), rows, (), is_field=True)
 
     def _add_links(
-        self, table: FactTable, references: Sequence[Reference], rows: Array, attributes: Sequence[Feature]
+        self,
+        table: FactTable,
+        references: Sequence[Reference],
+        rows: Array,
+        attributes: Sequence[Feature],
+        is_field: bool = False,
     ) -> None:
         named = [self._parts[table.name, reference.name] for reference in references]
         for _, parts in named:
@@ -207,6 +222,7 @@ class Graph:
             ends=ends,
             by_end=tuple(Index(own, len(self.kinds[kind].owners)) for kind, own in zip(kinds, ends, strict=True)),
             is_symmetric=is_symmetric,
+            is_field=is_field,
         )
         for feature in attributes:
             self._describe(link, table, None, feature, rows, np.arange(len(rows)))
@@ -240,6 +256,14 @@ class Graph:
 
     def links(self) -> Iterator[tuple[int, Kind]]:
         return ((at, kind) for at, kind in enumerate(self.kinds) if at != WHOLE and not kind.is_part)
+
+
+def _noun(home: FactTable, key: str) -> str:
+    """What to call a part: after the relation that describes it, or the only field there that names its kind."""
+    if len(home.references) == 1:
+        return home.name if home.attributes else "part"
+    kinds = [reference.kind for reference in home.references]
+    return key if len(set(kinds)) == len(kinds) else "part"
 
 
 def _is_symmetric(ends: Sequence[Array], attributes: Sequence[Feature], rows: Array) -> bool:

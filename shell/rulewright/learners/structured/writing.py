@@ -113,11 +113,18 @@ class _Scribe:
             kind = self._graph.kinds[node.kind]
             if kind.table and (node in pattern.nodes or any(node.name == n for n, _ in subjects)):
                 ends = {field: self._variables[end] for field, end in zip(kind.fields, node.ends, strict=True)}
-                calls[node.name, kind.table.name] = _Call(kind.table, dict(ends), [])
+                place = (node.ends[0] if kind.is_field else node.name, kind.table.name)
+                if place in calls and kind.fields[-1] in calls[place].arguments:
+                    place = (node.name, kind.table.name)
+                calls.setdefault(place, _Call(kind.table, {}, [])).arguments.update(ends)
             for at in (at for name, at in subjects if name == node.name):
                 descriptor, own = self._graph.descriptors[at], subjects[node.name, at]
                 key: dict[str, s.Node] = {descriptor.key: self._variables[node.name]} if descriptor.key else {}
-                if descriptor.table is None:
+                if descriptor.is_name:
+                    names = (descriptor.levels[code] for code in own[0].codes)
+                    items = tuple(s.Text(name) if isinstance(name, str) else number(name) for name in names)
+                    tests.append(s.Selector(self._variables[node.name], "=", items))
+                elif descriptor.table is None:
                     tests.append(self._input_test(descriptor, own))
                 elif descriptor.feature is None and not self._is_presence(descriptor, own):
                     tests += self._count_tests(descriptor, own, self._call(_Call(descriptor.table, key, []), set()))

@@ -129,11 +129,14 @@ def _tables(found: dict[Relation, _Owned], casebook: Casebook, barred: set[str])
         if at in places[relation] and isinstance(field.type, t.Text | t.Integer)
     }
     kinds = {candidates[each]: kind for kind, group in enumerate(kinds_of_part(list(candidates))) for each in group}
-    numbers: defaultdict[Any, int] = defaultdict(lambda: len(numbers) - 1, {None: -1})
-    for relation, (owners, facts) in _shared_out(found, kinds).items():
+    owned = _shared_out(found, kinds)
+    every = {fact[at] for relation, at in kinds if relation in owned for fact in owned[relation][1]} - {None}
+    parts = sorted(every, key=repr)
+    numbers = {name: at for at, name in enumerate(parts)} | {None: -1}
+    for relation, (owners, facts) in owned.items():
         columns, fields = list(zip(*facts, strict=True)), relation.fields
         references = (
-            Reference(fields[at].name, kinds[relation, at], np.array([numbers[name] for name in columns[at]]))
+            Reference(fields[at].name, kinds[relation, at], np.array([numbers[name] for name in columns[at]]), parts)
             for at in places[relation]
             if (relation, at) in kinds
         )

@@ -172,8 +172,18 @@ class RelationalExamples(Lesson):
     def score(self, program: Program, fit: Fit) -> dict[str, float]:
         examples = self._examples
         scores = {"training_accuracy": score_on(examples, predict(program, examples).values).accuracy}
+
+        def fit_or_abstain(training: Examples) -> Program:
+            try:
+                return fit(training)
+            except LearnerError:
+                note = "The learner found no rules for some folds, whose examples count as wrong in the held-out score."
+                self.notes += [note] * (note not in self.notes)
+                assert examples.background is not None
+                return examples.background
+
         if self.folds:
-            held_out = cross_validate(fit, examples, self.folds, self.request.seed, self._casebook.groups)
+            held_out = cross_validate(fit_or_abstain, examples, self.folds, self.request.seed, self._casebook.groups)
             scores = figures(held_out, examples) | scores
         return scores
 

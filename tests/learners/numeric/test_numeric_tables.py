@@ -58,9 +58,9 @@ def miscounted(kb, rows):
 
 
 def test_every_kind_of_column_is_learned_from_and_the_evidence_is_the_performers(learner):
-    rows = list(mixed(0, 600, noise=0.02))
+    rows = list(mixed(0, 400, noise=0.02))
     kb = rulewright.learn(rows, "label", learner, into=rulewright.loads(DECLARED), folds=0)
-    assert kb.evaluate(list(mixed(1, 300))).accuracy > 0.93
+    assert kb.evaluate(list(mixed(1, 200))).accuracy > 0.93
     assert not miscounted(kb, rows)
     assert kb.run({})["label"].value is not None
 

@@ -17,12 +17,12 @@ _TEMPERATURES = (4.0, 2.0, 1.3, 1.0, 1.0)
 _BATCH = 96
 _STEPS = 25
 """In a spell of training."""
-_PATIENCE = 4
+_PATIENCE = 8
 _ATTEMPTS = 8
 _SURE = 0.8
-_UPKEEP = 0.05
+_UPKEEP = 0.04
 """Draws every link towards 0, so that those from columns of noise fade."""
-_RATE = 0.05
+_RATE = 0.12
 _ROWS_AT_ONCE = 4096
 
 
@@ -73,9 +73,10 @@ class Machine:
         back = min(len(order) // 6, 1000) * (len(order) >= 200)
         taught, judged = order[back:], order[: back or None]
         shares, adam = target.weights.astype("f4"), Adam(self.links)
-        upkeep = _UPKEEP / max(len(taught), 200) ** 0.5
         best, least, failures = self.links.copy(), np.inf, 0
-        for _ in range(spells):
+        for spell in range(spells):
+            # It comes in gradually, or the links would fade before any had found a use.
+            upkeep = _UPKEEP * min(spell / 3, 1) / max(len(taught), 200) ** 0.5
             for rows in taught[self._random.integers(0, len(taught), (_STEPS, _BATCH))]:
                 seen = inputs[:, rows]
                 clamped = self._together(seen, self._outputs[:, target.answers[rows]], shares[rows])

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rulewright.api.knowledge_base import KnowledgeBase
+from rulewright.api.knowledge_base import KnowledgeBase, load
 from rulewright.api.revised import Revised
 from rulewright.authoring.amending import Amendment, amended
 from rulewright.authoring.effects import Effect, Rows, Trials
@@ -20,7 +20,9 @@ from rulewright.critic.formulas import Loader
 from rulewright.critic.running import require_facts
 from rulewright.critic.weights import read_costs
 from rulewright.errors import KnowledgeError, LearnerError, Problem, TableError, counted
+from rulewright.files import StrPath
 from rulewright.knowledge.loader import load_program
+from rulewright.learners.refine.agenda import Heuristics
 from rulewright.tables.frames import as_table
 from rulewright.tables.reading import Reading
 
@@ -48,8 +50,16 @@ class Refinement:
     """The edits that are proposed, and what they do together. Nothing is written until its knowledge is saved."""
 
     def __init__(
-        self, original: KnowledgeBase, trials: Trials, goal: str, made: Sequence[Amendment], notes: Sequence[str]
+        self,
+        original: KnowledgeBase,
+        trials: Trials,
+        goal: str,
+        made: Sequence[Amendment],
+        notes: Sequence[str],
+        steps: int | None = None,
     ) -> None:
+        self.steps = steps
+        """With heuristics, how many times an operator was tried at a place in the file."""
         self._original, self._trials, self.goal, self.notes = original, trials, goal, tuple(notes)
         texts = [amended(original.text, made[:at]) for at in range(len(made) + 1)]
         self.edits = tuple(
@@ -76,7 +86,7 @@ class Refinement:
         chosen = [edit.amendment for edit in edits]
         made = [edit.amendment for edit in self.edits if edit.amendment in chosen]
         try:
-            return Refinement(self._original, self._trials, self.goal, made, self.notes)
+            return Refinement(self._original, self._trials, self.goal, made, self.notes, self.steps)
         except (KnowledgeError, TableError) as error:
             hint = f"without it, {error.problems[0].message}"
             raise LearnerError(Problem("one of these edits needs one that is left out", hint=hint)) from None
@@ -87,7 +97,7 @@ class Refinement:
             "rows": self.rows,
             "wrong_before": self.wrong_before,
             "wrong_after": self.wrong_after,
-        }
+        } | ({} if self.steps is None else {"steps": self.steps})
         tests = {"broken_tests": self.effect.broken_tests, "mended_tests": self.effect.mended_tests}
         return (
             counts | tests | {"edits": [edit.to_dict() for edit in self.edits], "diff": self.diff, "notes": self.notes}
@@ -102,15 +112,19 @@ def refine(
     most: int = MOST_EDITS,
     weight: str | None = None,
     costs: Mapping[Any, float] | None = None,
+    heuristics: KnowledgeBase | StrPath | None = None,
     progress: Progress | None = None,
     **reading: Any,
 ) -> Refinement:
     """Propose at most so many edits, given a table with a column of right answers, as `evaluate` takes it.
 
+    `heuristics` is a knowledge base, such as eurisko writes, that says which operators to try first.
     `progress` is called often with the number of steps taken. An exception from it ends the search.
     """
     if not isinstance(most, int) or most < 1:
         raise LearnerError("most must be a whole number, and at least 1")
+    guide = heuristics if heuristics is None or isinstance(heuristics, KnowledgeBase) else load(heuristics)
+    agenda = guide and Heuristics(guide.program)
     program, source = knowledge.program, as_table(table, Reading(**reading))
     source = replace(source, notes=list(source.notes))
     goal, heading, answers = right_answers(program, source, target)
@@ -121,7 +135,8 @@ def refine(
     rows = Rows(program, goal, source, answers)
     trials = Trials(program, loader(knowledge), rows)
     wrong = rows.wrong(trials.run(knowledge.text).answers)[kept]
-    found = Search(trials, goal, kept, stakes, most).best(progress) if stakes @ wrong else ()
+    search = Search(trials, goal, kept, stakes, most, agenda) if stakes @ wrong else None
+    found = search.best(progress) if search else ()
     notes = list(source.notes)
     if program.included and wrong.any():
         notes.append("Rules in included files were left as they are.")
@@ -129,7 +144,7 @@ def refine(
         notes.append(f"Stopped at {counted(most, 'edit')}. More might fix more rows.")
     if looks_like_quantity(answers) and wrong.mean() > 0.9 and not found:
         notes.append(f"Only an exact {goal.name} counts as right. To fit amounts that vary, use learn.")
-    return Refinement(knowledge, trials, goal.name, found, notes)
+    return Refinement(knowledge, trials, goal.name, found, notes, search.tried if search and agenda else None)
 
 
 def loader(knowledge: KnowledgeBase) -> Loader:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from rulewright.authoring.effects import Trials
 from rulewright.critic.scores import classes_of
 from rulewright.errors import CaseError, KnowledgeError, TableError
 from rulewright.knowledge.program import Attribute, Program
+from rulewright.learners.refine.agenda import Heuristics, jobs
 from rulewright.learners.refine.bench import Bench, Sample
 from rulewright.learners.refine.changes import Reviser
 from rulewright.learners.refine.lengths import BROKEN_TEST, Errors
@@ -31,6 +32,7 @@ _CELLS_SCREENED = 2e8
 """Rows times rules times rules, which is the work of finding what hangs on each rule."""
 _SITES = 8
 """Those that are looked at again, on more rows."""
+_MOST_PATIENCE = 20
 _NEW_RULE = 30.0
 """In bits, about the least that one costs. Edits that cost less together cannot be standing in for one."""
 _SLACK = 8.0
@@ -47,13 +49,28 @@ class _State:
     """Of the edits, the errors that are left and the tests that fail."""
 
 
+def _patience(explained: float) -> int:
+    """How many more operators to try for a better edit, once one has been found that saves this share of the bits."""
+    return round(_MOST_PATIENCE * (1 - explained) ** 2)
+
+
 def _least(states: Sequence[_State]) -> _State:
     return min(states, key=lambda state: state.bits)
 
 
 class Search:
-    def __init__(self, trials: Trials, goal: Attribute, kept: Array, stakes: Array, most: int) -> None:
+    def __init__(
+        self,
+        trials: Trials,
+        goal: Attribute,
+        kept: Array,
+        stakes: Array,
+        most: int,
+        heuristics: Heuristics | None = None,
+    ) -> None:
         """`kept` are the rows that count, and `stakes` what it costs to miss each of them."""
+        self._heuristics, self.tried = heuristics, 0
+        """With heuristics, how many times an operator has been tried at a site."""
         rows, program = trials.rows, trials.program
         assert rows is not None and rows.answers is not None
         self._trials, self._program, self._goal, self._most = trials, program, goal.index, most
@@ -173,8 +190,16 @@ class Search:
                 break
         return children
 
+    def _agenda(self, screen: Proposer) -> Iterator[Callable[[Proposer], Iterable[Proposal]]]:
+        if self._heuristics is None:
+            yield from (site.look for site in sites(screen))
+            return
+        for job in self._heuristics.ranked(list(jobs(screen))):
+            self.tried += 1
+            yield job.look
+
     def _proposals(self, draft: Draft, wrong: Array) -> list[Proposal]:
-        """Every site is screened on a few rows, and the best are looked at on more."""
+        """Sites are screened on a few rows, and the best are looked at on more. Heuristics cut the screening short."""
         reviser = Reviser(draft.program)
 
         def proposer(rows: int) -> Proposer:
@@ -186,13 +211,17 @@ class Search:
         def ranked(proposals: list[Proposal]) -> list[Proposal]:
             return sorted((each for each in proposals if each.merit > -_SLACK), key=lambda each: -each.merit)
 
-        found = []
+        found, best, idle = [], 0.0, 0
         with np.errstate(all="ignore"):
-            for site in sites(screen):
+            for site in self._agenda(screen):
                 if self._progress:
                     self._progress(self._taken)
-                if own := ranked(list(site(screen))):
+                own, idle = ranked(list(site(screen))), idle + 1
+                if own:
                     found.append((site, own))
+                    best, idle = max(best, own[0].merit), 0 if own[0].merit > best else idle
+                if self._heuristics and best > 0 and idle >= _patience(best / screen.at_stake):
+                    break
             found.sort(key=lambda pair: -pair[1][0].merit)
             if found and len(self._sample) > self._screened:
                 full = proposer(_MOST_FITTED)

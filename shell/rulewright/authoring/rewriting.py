@@ -121,6 +121,7 @@ class Rewriting:
         """The theory, with other names for those of its definitions whose names the file has another use for."""
         file, program = self._file, self._file.program
         own = [n for n in theory.written if isinstance(n, Declaration) and not file.is_about_goal(n)]
+        own = [n for n in own if not isinstance(n, s.Input)]  # The task declares those.
         if file.statements:
             freed = {fold(n.name.text) for n in file.supports if isinstance(n, Declaration) and not file.is_needed(n)}
             taken = {*map(fold, program.names.exact), *map(fold, program.relation_names.exact)} - freed

@@ -28,6 +28,7 @@ _MOST_ROWS = 5
 @click.option("--yes", is_flag=True, help="Make the edits without asking.")
 @click.option("--only", multiple=True, type=click.IntRange(1), metavar="N", help="Take only the edit of this number.")
 @click.option("--most", type=click.IntRange(1), metavar="N", help="The most edits to propose. Default: 8.")
+@click.option("--heuristics", metavar="KB", help="Rules that choose the operators, from learn --with eurisko.")
 @shared.weight
 @shared.costs
 @o.as_json
@@ -56,6 +57,8 @@ def command(
             raise click.BadParameter(f"there is no edit {max(only)}, of {len(found.edits)}", param_hint="--only")
         found = found.only(found.edits[number - 1] for number in only)
     note(*found.notes)
+    if found.steps is not None:
+        note(f"With these heuristics, the search took {counted(found.steps, 'step')}.")
     if not as_json:
         _print(found)
     target = output or (None if is_bundled or not found.edits else Path(kb))

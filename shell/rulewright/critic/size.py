@@ -8,8 +8,9 @@ from rulewright.language import syntax as s
 
 
 def count_conditions(program: Program) -> int:
-    """Selectors, comparisons, searches and bare truths, in the rules and in `let`."""
+    """Selectors, comparisons, searches and bare truths, in the rules, the productions and `let`."""
     conditions = [rule.condition for rule in program.rules]
+    acting = {id(each.syntax): each.syntax.condition for each in program.productions}
     clauses = [clause for attribute in program.attributes for clause in attribute.overrides + attribute.clauses]
     amounts = [part for clause in clauses for part in (clause.value, clause.weight)]
     parts = list(e.walk(*conditions, *amounts, *(attribute.definition for attribute in program.attributes)))
@@ -17,6 +18,7 @@ def count_conditions(program: Program) -> int:
         if isinstance(part, e.Conjunction | e.Disjunction | e.Negation):
             conditions += part.operands
     bare = sum(isinstance(c, e.Reference) and program.attributes[c.attribute].definition is None for c in conditions)
+    bare += sum(map(count_written_conditions, acting.values()))
     return bare + sum(isinstance(part, e.Test | e.Comparison | e.Has) for part in parts)
 
 

@@ -36,6 +36,7 @@ class Task(StrEnum):
     MEASUREMENTS = "measurements"
     RELATIONAL_EXAMPLES = "relational examples"
     ENVIRONMENT = "environment"
+    PRACTICE = "practice at refining"
 
 
 class Options(BaseModel):

@@ -28,6 +28,7 @@ _BEHIND_A_DIALOG = {"help", "go", "start", "save", "save_as", "command_palette"}
 _DIALOGUES = (
     ("Teach", "Say a rule in your own words", "TeachScreen"),
     ("Refine", "Find small edits that make the rules fit a table of cases", "RefineScreen"),
+    ("Find a rule", "Answer yes or no about cases, until the rule for a concept is found", "EnquiryScreen"),
 )
 
 

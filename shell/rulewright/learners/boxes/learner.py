@@ -27,6 +27,8 @@ _SPELLS = (0.01, 0.02, 0.04, 0.08, 0.1, 0.12, 0.13, 0.15, 0.17, 0.18)
 """Shares of the practice. The decisions are put to the test after each."""
 _WHIM = 0.03
 """The share of practice steps on which the action is random."""
+_RESET = 15
+"""Starting a run takes about as long as this many steps, so none counts for fewer."""
 
 Decisions = tuple[int, ...]
 """The action of each box entered so far, or -1 if it has tried none."""
@@ -111,7 +113,7 @@ class Grid:
             readings, reward, has_ended, is_over = environment.step(actions[-1])
             boxes.append(self._box(readings))
             rewards.append(reward)
-        self._practised += len(actions)
+        self._practised += max(len(actions), _RESET)
         return Run(boxes, actions, rewards, has_ended)
 
     def player(self, decisions: Decisions) -> Player:

@@ -6,6 +6,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -24,12 +25,14 @@ from rulewright.learners.refine.bench import Bench, spread
 from rulewright.learners.refine.changes import Change, Owner, Reviser
 from rulewright.learners.refine.conditions import Condition, Grower, cuts, length
 from rulewright.learners.refine.dials import Dial, dials_of, digits, numbers_in, roundest
+from rulewright.learners.refine.families import FAMILIES, Family
 from rulewright.learners.refine.lengths import DIGIT, FEWEST_COVERED, NEVER_HOLDS, OPERATORS, Errors
 from rulewright.tables.columns import Array, Column
 
 _MOST_VALUES = 6
 _MOST_CUTS = 3
 _ZOOMS = 4
+_NOT_OF_TESTS = FAMILIES[Family.DROP] | FAMILIES[Family.ADD_CONDITION] | FAMILIES[Family.CHANGE_NUMBER]
 
 Losses = Callable[[Variant], Array]
 
@@ -56,6 +59,8 @@ class Proposer:
             headings,
         )
         self._total = float(bench.losses.sum())
+        self.at_stake = errors.bits(self._total)
+        """The bits that putting every row right would save."""
         self._price = errors.price(self._total)
         self._naming = math.log2(
             2
@@ -65,12 +70,19 @@ class Proposer:
         self._stakes: dict[Rule, tuple[Array, Array]] = {}
         self._features = [(attribute, bench.of(attribute)) for attribute in bench.features]
         self._usable = cache(self._independent_of)
+        self._operators = frozenset(Operator)
+
+    def only(self, operators: frozenset[Operator]) -> Proposer:
+        """The same, with what it has worked out so far, but trying no other operators."""
+        narrowed = copy(self)
+        narrowed._operators = operators
+        return narrowed
 
     def _weighed(
         self, operator: Operator, losses: Array, bits: float, change: Callable[[], Change]
     ) -> Iterator[Proposal]:
         left = float(losses.sum())
-        if left < self._total - 1e-9:
+        if left < self._total - 1e-9 and operator in self._operators:
             bits += self._naming + OPERATORS[operator]
             yield Proposal(self._errors.bits(self._total) - self._errors.bits(left) - bits, bits, change())
 
@@ -80,7 +92,8 @@ class Proposer:
 
     def tried(self, change: Change, bits: float = 0.0) -> Iterator[Proposal]:
         with suppress(SlipError):
-            yield from self._weighed(change.operator, self._losses(change), bits, lambda: change)
+            if change.operator in self._operators:
+                yield from self._weighed(change.operator, self._losses(change), bits, lambda: change)
 
     def _losses(self, change: Change) -> Array:
         return self.bench.losses_with(self._reviser.revised(change))
@@ -121,6 +134,16 @@ class Proposer:
         if rule not in self._stakes:
             return 0.0
         return float(self.bench.losses @ ~np.logical_and(*self._stakes[rule]))
+
+    def sway(self, rule: Rule) -> tuple[Array, Array]:
+        """The rows whose answer is right or wrong because its condition holds, and those because it does not."""
+        if rule not in self._stakes:
+            return np.zeros(self.bench.rows, bool), np.zeros(self.bench.rows, bool)
+        holds, matters = (
+            spread(self.bench.truths[rule.condition].true, self.bench.rows),
+            np.logical_xor(*self._stakes[rule]),
+        )
+        return matters & holds, matters & ~holds
 
     def promise(self, rule: Rule) -> float:
         """How far the errors stand out among the rows that hang on the rule, or on any one of its conditions."""
@@ -170,7 +193,8 @@ class Proposer:
     ) -> Iterator[Proposal]:
         def weighed(variant: Variant, bits: float = 0.0) -> Iterator[Proposal]:
             with suppress(SlipError):
-                yield from self._weighed(variant.operator, losses(variant), bits, partial(c.varied, owner, variant))
+                if variant.operator in self._operators:
+                    yield from self._weighed(variant.operator, losses(variant), bits, partial(c.varied, owner, variant))
 
         fitted = set()
         for test in o.tests_in(self.program, checked):
@@ -187,7 +211,7 @@ class Proposer:
             yield from weighed(variant)
         for dial in numbers_in(root, frozenset(fitted)):
             yield from self._turned(owner, dial, losses)
-        if grower is None or not self.may_add:
+        if grower is None or not self.may_add or Operator.ADD_CONDITION not in self._operators:
             return
         with suppress(SlipError):
             if_true, if_false = (losses(Variant(Operator.REVERSE, root, s.Truth(truth))) for truth in (True, False))
@@ -214,6 +238,8 @@ class Proposer:
             return losses(Variant(Operator.REVERSE, test.node, node))
 
         bench = self.bench
+        if self._operators <= _NOT_OF_TESTS:
+            return
         fixable = bench.losses > np.minimum(losses_as(s.Truth(True)), losses_as(s.Truth(False)))
         if not self._could_pay(float(bench.losses @ fixable)):
             return
@@ -221,7 +247,7 @@ class Proposer:
         seen = column.held[fixable & column.known]
         among = Counter((np.nonzero(seen)[1] if seen.ndim > 1 else seen).tolist())
         yield from ((variant, 0.0) for variant in test.variants([held for held, _ in among.most_common(_MOST_VALUES)]))
-        for bound in test.bounds():
+        for bound in test.bounds() if Operator.MOVE_THRESHOLD in self._operators else ():
             gains = (losses_as(bound.shut) - losses_as(bound.opened)) * column.known * self._price
             rows, old = np.flatnonzero(gains), test.place(bound)
             found = cuts(test.type, column.held[rows], gains[rows], bound.is_lower, bound.is_included, old)
@@ -233,6 +259,8 @@ class Proposer:
 
     def _turned(self, owner: Owner, dial: Dial, losses: Losses) -> Iterator[Proposal]:
         """Round values are tried far and near, and then ever closer around the best."""
+        if Operator.CHANGE_NUMBER not in self._operators:
+            return
         results = {dial.value: self.bench.losses}
 
         def cost(value: float) -> tuple[float, float]:

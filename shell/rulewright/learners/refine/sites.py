@@ -5,17 +5,35 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from operator import methodcaller
+from typing import NamedTuple
 
 import numpy as np
 
+from rulewright.knowledge import expressions as e
+from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Attribute, Clause, Rule
+from rulewright.language import syntax as s
+from rulewright.learners.operators import tests_in
 from rulewright.learners.refine import changes as c
 from rulewright.learners.refine.bench import Bench, spread
+from rulewright.learners.refine.dials import dials_of
+from rulewright.learners.refine.families import Family
 from rulewright.learners.refine.proposals import Proposal, Proposer
 from rulewright.tables.columns import Array
 
-Site = Callable[[Proposer], Iterable[Proposal]]
-"""One place in the file. It can be looked at on a small sample first, and then on a larger one."""
+
+class Site(NamedTuple):
+    """One place in the file. It can be looked at on a small sample first, and then on a larger one."""
+
+    look: Callable[[Proposer], Iterable[Proposal]]
+    families: tuple[Family, ...]
+    """The operators that could change it."""
+    inside: Array
+    """The rows that it decides."""
+    outside: Array | bool = False
+    """Those that it would decide if it held for them."""
+    blame: float | None = None
+
 
 _MOST_CONDITIONS = 60
 _MOST_CONCLUSIONS = 7
@@ -31,40 +49,64 @@ def sites(proposer: Proposer) -> Iterator[Site]:
     concluded = [attribute for attribute in upstream if attribute.index in bench.outcomes]
     rules = list(dict.fromkeys(rule for each in concluded for rule in c.rules_of(each) if rule.source is source))
     proposer.stake(rules)
-    for rule in sorted(rules, key=lambda rule: -proposer.promise(rule))[:_MOST_CONDITIONS]:
-        yield methodcaller("in_condition", rule)
+    promises = {rule: proposer.promise(rule) for rule in rules}
+    for rule in sorted(rules, key=lambda rule: -promises[rule])[:_MOST_CONDITIONS]:
+        families = _families(proposer, rule.condition, rule.syntax.condition)
+        yield Site(methodcaller("in_condition", rule), families, *proposer.sway(rule), promises[rule])
     lets = [attribute for attribute in upstream if attribute.definition is not None and attribute.source is source]
-    yield from (methodcaller("in_definition", let) for let in lets[:_MOST_DEFINITIONS])
+    for let in lets[:_MOST_DEFINITIONS]:
+        assert let.definition is not None and isinstance(let.syntax, s.Let)
+        families = _families(proposer, let.definition, let.syntax.definition)
+        yield Site(methodcaller("in_definition", let), families, np.ones(bench.rows, bool))
 
-    blame = {
-        (attribute, clause): bench.excess(rows)
-        for attribute in concluded
-        for clause, rows in _counted(bench, attribute)
-    }
+    counted = {(attribute, clause): rows for attribute in concluded for clause, rows in _counted(bench, attribute)}
+    blame = {pair: bench.excess(rows) for pair, rows in counted.items()}
     blamed = sorted(
         (pair for pair in blame if pair[1].rule.source is source and blame[pair] > -np.inf),
         key=lambda pair: -blame[pair],
     )
-    yield from (
-        methodcaller("in_conclusion", *pair)
-        for pair in blamed[:_MOST_CONCLUSIONS]
-        if blame[pair] > 0.5 or pair in blamed[:3]
-    )
+    for pair in blamed[:_MOST_CONCLUSIONS]:
+        if blame[pair] > 0.5 or pair in blamed[:3]:
+            families = (Family.CHANGE_CONCLUSION, *[Family.CHANGE_NUMBER] * any(dials_of(*pair)))
+            yield Site(methodcaller("in_conclusion", *pair), families, counted[pair])
 
     def suspicion(attribute: Attribute) -> float:
         return np.inf if attribute is bench.goal else max(map(proposer.fixable, c.rules_of(attribute)), default=np.inf)
 
     for attribute in sorted(concluded, key=lambda attribute: -suspicion(attribute))[:_MOST_ATTRIBUTES]:
+        unruled = ~np.any([np.zeros(bench.rows, bool), *(counted[p] for p in counted if p[0] is attribute)], axis=0)
         if attribute.source is source:
-            yield methodcaller("in_declaration", attribute)
-        yield from (methodcaller("tried", change) for change in _reorderings(bench, attribute))
+            families = (
+                Family.CHANGE_DEFAULT,
+                *[Family.CHANGE_NUMBER] * bool(getattr(attribute.syntax, "threshold", None)),
+            )
+            yield Site(methodcaller("in_declaration", attribute), families, unruled)
+        for change, rows in _reorderings(bench, attribute):
+            yield Site(methodcaller("tried", change), (Family.REORDER,), rows)
         own = [rule for rule in c.rules_of(attribute) if rule.source is source and not rule.syntax.override]
         places: list[tuple[Rule | None, bool]] = [(own[-1] if own else None, True)]
         if own and bench.outcomes[attribute.index].ranked and not bench.outcomes[attribute.index].pooled:
             winners = [clause.rule for owner, clause in blamed[:3] if owner is attribute and clause.rule in own]
             places += ((rule, False) for rule in dict.fromkeys([min(winners, key=own.index, default=own[0]), own[0]]))
         for held in proposer.wanted(attribute) if proposer.may_add else ():
-            yield from (methodcaller("new_rule", attribute, held, *place) for place in places)
+            for beside, is_after in places:
+                look = methodcaller("new_rule", attribute, held, beside, is_after)
+                yield Site(look, (Family.ADD_RULE,), unruled if is_after else ~unruled)
+
+
+def _families(proposer: Proposer, checked: e.Expression, written: s.Node) -> tuple[Family, ...]:
+    tests = list(tests_in(proposer.program, checked))
+    thresholds = {id(bound.node) for test in tests for bound in test.bounds()}
+    has_numbers = any(isinstance(node, s.Number) and id(node) not in thresholds for node in s.walk(written))
+    applies = {
+        Family.MOVE_THRESHOLD: bool(thresholds) or any(isinstance(part, e.Comparison) for part in e.walk(checked)),
+        Family.CHANGE_VALUES: any(test.sign in ("=", "<>") and test.type != t.BOOLEAN for test in tests),
+        Family.CHANGE_LOGIC: True,
+        Family.DROP: True,
+        Family.CHANGE_NUMBER: has_numbers,
+        Family.ADD_CONDITION: proposer.may_add,
+    }
+    return tuple(family for family, is_apt in applies.items() if is_apt)
 
 
 def _counted(bench: Bench, attribute: Attribute) -> Iterator[tuple[Clause, Array]]:
@@ -76,7 +118,7 @@ def _counted(bench: Bench, attribute: Attribute) -> Iterator[tuple[Clause, Array
     yield from ((firing.clause, waiting & firing.true) for firing in outcome.pooled)
 
 
-def _reorderings(bench: Bench, attribute: Attribute) -> Iterator[c.Change]:
+def _reorderings(bench: Bench, attribute: Attribute) -> Iterator[tuple[c.Change, Array]]:
     """For the pairs of rules in which one most often wins wrongly while the other also holds."""
     ranked, source = bench.outcomes[attribute.index].ranked, bench.program.source
     if len(ranked) < 2:
@@ -89,7 +131,9 @@ def _reorderings(bench: Bench, attribute: Attribute) -> Iterator[c.Change]:
         helps = holds
     losers, rows = np.nonzero(helps)
     pairs = Counter(zip(holds.argmax(axis=0)[rows].tolist(), losers.tolist(), strict=True))
-    rivals = [(ranked[a].clause.rule, ranked[b].clause.rule) for (a, b), _ in pairs.most_common() if a != b]
-    for winner, loser in rivals[:_MOST_PAIRS]:
+    rivals = [(ranked[a], ranked[b]) for (a, b), _ in pairs.most_common() if a != b]
+    for first, second in rivals[:_MOST_PAIRS]:
+        winner, loser, both = first.clause.rule, second.clause.rule, spread(first.true & second.true, bench.rows)
         if winner.source is loser.source is source and winner.syntax.override == loser.syntax.override:
-            yield from (c.moved(loser, winner, False), c.moved(winner, loser, True), c.swapped(winner, loser))
+            for change in (c.moved(loser, winner, False), c.moved(winner, loser, True), c.swapped(winner, loser)):
+                yield change, both

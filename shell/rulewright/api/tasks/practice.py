@@ -48,8 +48,8 @@ NOVICE = f"goal {WORTH}: integer default 500"
 
 class PracticeOptions(TableOptions):
     rules: str | Path | None = Field(None, description="Your own rules, to practise on. By default some are induced.")
-    problems: int = Field(60, ge=1, description="How many to practise on.")
-    unseen: int = Field(12, ge=1, description="How many other problems the heuristics are scored on.")
+    problems: int = Field(40, ge=1, description="How many to practise on.")
+    unseen: int = Field(10, ge=1, description="How many other problems the heuristics are scored on.")
 
 
 class Practice(TableLesson):

@@ -20,7 +20,6 @@ from rulewright.learners.environments.environment import Environment, Player, pr
 from rulewright.learners.environments.levels import LevelOptions, Levels, PolicyWriter, Situation, cut_up, survey
 from rulewright.learners.environments.spaces import Readings
 from rulewright.learners.protocol import Options, Task, Theory
-from rulewright.tables.columns import Array
 
 MOST_BOXES = 100_000
 _SPELLS = (0.01, 0.02, 0.04, 0.08, 0.1, 0.12, 0.13, 0.15, 0.17, 0.18)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import random
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -17,7 +17,7 @@ from rulewright.errors import LearnerError, Problem, suggest
 from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
 from rulewright.language.spelling import fold
-from rulewright.learners.environments.environment import Environment, Player, practice_seeds
+from rulewright.learners.environments.environment import Environment, practice_seeds
 from rulewright.learners.environments.spaces import Readings, Sensor
 from rulewright.learners.protocol import Options
 from rulewright.learners.writing import Writer, round_between

@@ -33,6 +33,11 @@ class Heuristic(NamedTuple):
     families: frozenset[Family]
     limits: tuple[Limit, ...] = ()
 
+    @property
+    def length(self) -> float:
+        """In bits. Operators are named, or else the few that are left out."""
+        return 2 + 2 * min(len(self.families), len(Family) - len(self.families)) + 3 * len(self.limits)
+
     def limited(self, limit: Limit) -> Heuristic:
         return self._replace(limits=tuple(sorted([*(own for own in self.limits if own[:2] != limit[:2]), limit])))
 
@@ -100,7 +105,7 @@ def _attempted(exercise: Exercise) -> list[tuple[Job, bool]]:
 def surprise(records: Sequence[Record]) -> float:
     """The bits that it takes to state the heuristics, and then which jobs succeeded."""
     outcomes = sum(-r.successes * np.log2(r.rate) - (r.tries - r.successes) * np.log2(1 - r.rate) for r in records)
-    return float(outcomes) + sum(3 + 2.5 * len(r.heuristic.limits) for r in records)
+    return float(outcomes) + sum(record.heuristic.length for record in records)
 
 
 # ---- Variation. Each takes a heuristic, and the signs of a job that succeeded.

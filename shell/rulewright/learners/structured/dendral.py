@@ -93,7 +93,7 @@ class Dendral:
             found |= merits
             if idle > _PATIENCE or not fresh:
                 break
-            ranked = (nlargest(self.options.width // 2 + 1, fresh, key=lambda c: children[c][by]) for by in (0, 1))  # noqa: B023
+            ranked = (nlargest(self.options.width // 2 + 1, fresh, key=lambda c: children[c][by]) for by in (0, 1))
             parents = list(dict.fromkeys(child for own in ranked for child in own))[: self.options.width + 1]
         return nlargest(self.options.width, (rule for rule in found if rule == rule.without()), key=found.__getitem__)
 

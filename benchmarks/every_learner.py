@@ -23,7 +23,7 @@ from rulewright.learners.protocol import Task, usable_learners
 TABLES = ("breast-w", "car", "credit-g", "diabetes", "tic-tac-toe", "vote")
 GROUPED = ("soybean-small", "vote", "breast-w")
 FOLDS = 3
-FEW, MANY = 4_000, 32_000
+FEW, MANY = 25_000, 200_000
 
 Learners = Callable[..., list[str]]
 Lines = Iterator[Iterable[str]]
@@ -74,6 +74,26 @@ def groups(learners: Learners, data: Path) -> Lines:
                 yield name, table, *figures, f"{seconds / (FOLDS + 1):.2f}"
 
 
+def parts(learners: Learners, data: Path) -> Lines:
+    """Michalski's ten trains, from a table of their cars: one fit, and its accuracy on those trains."""
+    yield "learner", "accuracy", "conditions", "seconds"
+    for name in learners(Task.RELATIONAL_EXAMPLES):
+        report, seconds = _timed(*_table(data, "trains-cars"), name, folds=0)
+        right = report.training_accuracy if report else None
+        figures = (f"{100 * right:.1f}", str(report.conditions)) if report and right else ("refused", "")
+        yield name, *figures, f"{seconds:.2f}"
+
+
+def environments(learners: Learners, data: Path) -> Lines:
+    """The mean reward of the written rules in new episodes, in simulated environments."""
+    yield "learner", "environment", "reward", "at random", "rules", "seconds"
+    for name in learners(Task.ENVIRONMENT):
+        for environment in ("pole", "maze", "multiplexer"):
+            report, seconds = _timed(environment, None, name)
+            rewards = (f"{report.scores[each]:.3g}" if report else "refused" for each in ("reward", "baseline_reward"))
+            yield name, environment, *rewards, str(report.rules) if report else "", f"{seconds:.1f}"
+
+
 def _table(data: Path, name: str) -> tuple[Path, str]:
     path = data / "tables" / f"{name}.csv"
     return path, pl.read_csv(path, n_rows=0, infer_schema=False).columns[-1]
@@ -88,7 +108,7 @@ def _generated(rows: int, target: str) -> pl.DataFrame:
     return pl.DataFrame(columns | {target: answers[target]})
 
 
-def _timed(source: Any, target: str, learner: str, **options: Any) -> tuple[LearningReport | None, float]:
+def _timed(source: Any, target: str | None, learner: str, **options: Any) -> tuple[LearningReport | None, float]:
     started = time.process_time()
     try:
         report = rulewright.learn(source, target, learner, **options).report
@@ -97,7 +117,7 @@ def _timed(source: Any, target: str, learner: str, **options: Any) -> tuple[Lear
     return report, time.process_time() - started
 
 
-PARTS = {part.__name__: part for part in (accuracy, mushroom, growth, groups)}
+PARTS = {part.__name__: part for part in (accuracy, mushroom, growth, groups, parts, environments)}
 
 
 def main() -> None:

@@ -3,6 +3,7 @@ import re
 
 import polars as pl
 
+from rulewright.learners.protocol import find_learner
 from tests.conftest import ROOT
 
 PUMPS = ROOT / "examples" / "pumps.csv"
@@ -67,3 +68,12 @@ def test_prepare_says_what_it_assumed_and_writes_only_csv(cli):
     _, output, errors = cli("prepare", "-", "--lag", "rain", typed=typed)
     assert (output.splitlines()[-1], "for a title" in errors) == ("2;1.500;0,5", True)
     assert "written as CSV" in cli("prepare", "-", "-o", "out.xlsx", typed=typed)[2]
+
+
+def test_compare_passes_over_specialists_unless_asked(cli, monkeypatch):
+    few = {name: find_learner(name) for name in ("id3", "wisard")}
+    monkeypatch.setattr("rulewright.api.comparison.usable_learners", lambda note: few)
+    arguments = ["compare", "-", "--target", "action", "--folds", "2", "--json"]
+    _, output, errors = cli(*arguments, typed=FIRST_ROWS)
+    assert len(json.loads(output)["ranking"]) == 1 and "Passed over wisard" in errors
+    assert len(json.loads(cli(*arguments, "--all", typed=FIRST_ROWS)[1])["ranking"]) == 2

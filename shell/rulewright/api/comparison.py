@@ -11,6 +11,7 @@ from rulewright.api.tasks import lesson_for
 from rulewright.api.tasks.lesson import Pupil
 from rulewright.api.tasks.reports import Progress, Standing, stepper
 from rulewright.errors import LearnerError, Problem, RulewrightError
+from rulewright.language.spelling import fold
 from rulewright.learners.protocol import Task, find_learner, usable_learners
 
 
@@ -38,7 +39,7 @@ def compare(
     learners: Sequence[str] = (),
     *,
     task: str | None = None,
-    slow: bool = False,
+    specialists: bool = False,
     seed: int = 0,
     folds: int = DEFAULT_FOLDS,
     progress: Progress | None = None,
@@ -46,7 +47,7 @@ def compare(
 ) -> Comparison:
     """Score these learners, or those of a task, each with its default options. The usual task is a labelled table.
 
-    Unless they are named or `slow` is true, learners that call themselves slow are passed over.
+    Unless they are named or `specialists` is true, learners that call themselves specialists are passed over.
     """
     names = [learners] if isinstance(learners, str) else list(dict.fromkeys(learners))
     shared = common_task(names, task)
@@ -54,7 +55,7 @@ def compare(
     if options:
         raise LearnerError(f"compare has no option {next(iter(options))}")
     notes: list[str] = []
-    names = names or _learners_of(shared, slow, notes.append)
+    names = names or _learners_of(shared, specialists, notes.append)
     lesson = lesson_for(shared)(request)
     step = stepper(progress, max(1, lesson.folds) * len(names))
     ranking, refusals = [], {}
@@ -77,11 +78,11 @@ def compare(
     )  # fmt: skip
 
 
-def _learners_of(task: Task, slow: bool, note: Callable[[str], None]) -> list[str]:
+def _learners_of(task: Task, specialists: bool, note: Callable[[str], None]) -> list[str]:
     own = {name: learner for name, learner in usable_learners(note).items() if learner.task is task}
-    passed = [name for name, learner in own.items() if not slow and getattr(learner, "is_slow", False)]
+    passed = [name for name, learner in own.items() if not specialists and getattr(learner, "is_specialist", False)]
     if passed and len(passed) < len(own):
-        note(f"Passed over {', '.join(passed)} to save time; --slow brings them in.")
+        note(f"Passed over {', '.join(passed)} to save time; --all brings them in.")
         return [name for name in own if name not in passed]
     return list(own)
 
@@ -89,10 +90,10 @@ def _learners_of(task: Task, slow: bool, note: Callable[[str], None]) -> list[st
 def common_task(learners: Sequence[str], task: str | None) -> Task:
     tasks = {find_learner(name).task: name for name in learners}
     if task is not None:
-        try:
-            tasks.setdefault(Task(task.replace("-", " ").replace("_", " ")), "--task")
-        except ValueError:
-            raise LearnerError(Problem(f"there is no task {task}", hint=f"choose from {', '.join(Task)}")) from None
+        named = next((each for each in Task if fold(task) in (fold(each), fold(each.name))), None)
+        if named is None:
+            raise LearnerError(Problem(f"there is no task {task}", hint=f"choose from {', '.join(Task)}"))
+        tasks.setdefault(named, "--task")
     if len(tasks) > 1:
         each = "; ".join(f"{name}: {own}" for own, name in tasks.items())
         raise LearnerError(Problem("learners are compared within one task", hint=each))

@@ -39,9 +39,9 @@ class _CompareCommand(click.Command):
 @click.argument("source")
 @shared.target
 @click.option(
-    "--with", "learners", multiple=True, metavar="LEARNER", help="One to compare. By default, all but the slow."
+    "--with", "learners", multiple=True, metavar="LEARNER", help="One to compare. By default, all but specialists."
 )
-@click.option("--slow", is_flag=True, help="Compare the slow learners too.")
+@click.option("--all", "specialists", is_flag=True, help="Compare the specialist learners too.")
 @click.option("--task", metavar="TASK", help="Compare the learners of this task. Default: labelled-table.")
 @shared.ignore
 @shared.weight

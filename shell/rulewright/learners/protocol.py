@@ -64,7 +64,7 @@ class Theory:
 
 
 class Learner(Protocol):
-    """A class may also have `is_slow = True`, and is then compared only when it is asked for."""
+    """A class may also have `is_specialist = True`, and is then compared only when it is asked for."""
 
     summary: ClassVar[str]
     task: ClassVar[Task]

@@ -28,6 +28,7 @@ class PerceptronOptions(EncodedOptions):
 class Perceptron(EncodedLearner[PerceptronOptions]):
     summary: ClassVar[str] = "A scorecard found by error correction. For columns whose effects add up."
     options_model: ClassVar[type[Options]] = PerceptronOptions
+    is_specialist: ClassVar[bool] = False
 
     def fit(self, encoding: Encoding, random: np.random.Generator) -> Theory | None:
         rows, sample = encoding.target.sample(_MOST_ROWS, random)

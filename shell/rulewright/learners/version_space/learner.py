@@ -37,6 +37,7 @@ class VersionSpaceOptions(Options):
 
 class CandidateElimination:
     summary: ClassVar[str] = "All the conjunctions that fit clean examples. Answers yes, no or undecided."
+    is_specialist: ClassVar[bool] = True
     task: ClassVar[Task] = Task.LABELLED_TABLE
     options_model: ClassVar[type[Options]] = VersionSpaceOptions
 

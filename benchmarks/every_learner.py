@@ -90,7 +90,7 @@ def environments(learners: Learners, data: Path) -> Lines:
     for name in learners(Task.ENVIRONMENT):
         for environment in ("pole", "maze", "multiplexer"):
             report, seconds = _timed(environment, None, name)
-            rewards = (f"{report.scores[each]:.3g}" if report else "refused" for each in ("reward", "baseline_reward"))
+            rewards = (f"{report.scores[each]:.1f}" if report else "refused" for each in ("reward", "baseline_reward"))
             yield name, environment, *rewards, str(report.rules) if report else "", f"{seconds:.1f}"
 
 

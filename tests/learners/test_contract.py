@@ -2,6 +2,7 @@
 
 import pickle
 import random
+from dataclasses import fields
 from functools import cache
 
 import pytest
@@ -11,6 +12,7 @@ from rulewright import LearnerError, TableError
 from rulewright.api.tasks import lesson_for
 from rulewright.cli.learn import command
 from rulewright.learners.protocol import Task, find_learner, learner_names
+from rulewright.tables.reading import Reading
 from tests.support.planted.problem import problem_for
 
 every = pytest.mark.parametrize("learner", learner_names())
@@ -58,7 +60,8 @@ def test_options_are_described_and_unknown_ones_refused(learner):
     options = method.options_model.model_fields
     assert all(option.description for option in options.values())
     taken = {word.lstrip("-").replace("-", "_") for each in command.params for word in (each.name, *each.opts)}
-    assert not options.keys() & {*taken, *lesson_for(method.task).options_model.model_fields}
+    of_task, of_reading = lesson_for(method.task).options_model.model_fields.keys(), {f.name for f in fields(Reading)}
+    assert not options.keys() & {*taken, *of_task, *of_reading} and not of_task & of_reading
     with pytest.raises(LearnerError, match="no option"):
         problem_for(method.task).learn(learner, no_such_option=1)
 

@@ -215,6 +215,19 @@ async def test_a_learner_of_another_task_shows_its_result_whole():
 
 
 @piloted
+async def test_examples_with_parts_are_learned_from_the_open_table(here):
+    rows = (f"t{at},{size},{'ab'[at % 2]}" for at in range(6) for size in (5, 1 + 8 * (at % 2)))
+    (here / "cars.csv").write_text("\n".join(["train,size,way", *rows]))
+    async with running(Workbench(None, "learn", table=here / "cars.csv")) as pilot:
+        await choose_learner(pilot, "winston")
+        await pilot.press("ctrl+r")
+        await finished(pilot)
+        await pilot.press("ctrl+r")
+        kb = await until(pilot, lambda: pilot.app.workspace.is_dirty and pilot.app.workspace.knowledge)
+        assert [kb.run({"part": [5, size]})["way"].value for size in (1, 9)] == ["a", "b"]
+
+
+@piloted
 async def test_a_source_that_is_no_table_is_asked_for():
     async with running(Workbench(None, "learn")) as pilot:
         await click_on(pilot, "No table")

@@ -176,6 +176,8 @@ Nothing is written to the disk until you save.
             if survey is None or not kind.has_examples:
                 raise LearnerError(f"Source: name {kind.source_help}")
             source, options = str(survey.path), stated(survey.reading) | options
+            target = target or self.table.target
+            options.setdefault("ignore", sorted(self.table.ignored))
         if task is Task.LABELLED_TABLE:
             target = str(options.pop("formula", self.table.target))
         return Order(

@@ -140,7 +140,7 @@ def altered(**parts):
     [
         ("mazes", {}, "did you mean maze"),
         ("no_such_module:make", {}, "there is no module"),
-        ("random:Randon", {}, "did you mean Random"),
+        ("random:Shufle", {}, "did you mean shuffle"),
         (random.Random, {}, "it has no reset"),
         ("pole", {"sensors": "a,b"}, "4 sensors, but there are names for 2"),
         ("pole", {"cuts": "angel=0"}, "did you mean angle"),

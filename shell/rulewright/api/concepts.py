@@ -43,7 +43,7 @@ class Enquiry:
     """Tell it one example of the concept. Then tell it the answer to each `next_question`, until there is none.
 
     The concept is a conjunction over the inputs of the knowledge base, or over those named in `inputs`.
-    A number needs both ends of a range, declared or given in `ranges`. With `sets`, a condition may allow several values.
+    A number needs both ends of a range, declared or in `ranges`. With `sets`, a condition may allow several values.
     """
 
     def __init__(
@@ -160,7 +160,7 @@ class Enquiry:
 
 
 class _Settled(CandidateElimination):
-    """Writes the space that the questions left. It knows the whole of each range, which the answers alone do not show."""
+    """Writes the space that the questions left. It knows each whole range, which the answers do not show."""
 
     def __init__(self, options: VersionSpaceOptions, space: VersionSpace) -> None:
         super().__init__(options)

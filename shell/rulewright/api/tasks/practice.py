@@ -49,7 +49,7 @@ NOVICE = f"goal {WORTH}: integer default 500"
 class PracticeOptions(TableOptions):
     rules: str | Path | None = Field(None, description="Your own rules, to practise on. By default some are induced.")
     problems: int = Field(40, ge=1, description="How many to practise on.")
-    unseen: int = Field(10, ge=1, description="How many other problems the heuristics are scored on.")
+    trials: int = Field(10, ge=1, description="How many other problems the heuristics are scored on.")
 
 
 class Practice(TableLesson):
@@ -79,7 +79,7 @@ class Practice(TableLesson):
         self._rows: Rows | None = None
 
     def _policy(self, chance: random.Random) -> Program:
-        """The user's rules, or a short list induced from a random part of the rows and columns, so that each differs."""
+        """The user's rules, or a short list induced from a random part of the rows and columns."""
         if self.request.options.rules is not None:
             kept = (node for node in parse(self._own.program.source) if not isinstance(node, s.Test | s.Origin))
             return self._loaded(render_file(without_tables(list(kept))))
@@ -132,11 +132,11 @@ class Practice(TableLesson):
 
     def recorded(self) -> Mapping[str, object]:
         rules = self.request.options.rules
-        return {**super().recorded(), "rules": rules and Path(rules).name, "problems": None, "unseen": None}
+        return {**super().recorded(), "rules": rules and Path(rules).name, "problems": None, "trials": None}
 
     @cached_property
     def _unseen(self) -> list[tuple[Exercise, Rows]]:
-        return list(self._exercises(self.request.options.unseen, "test"))
+        return list(self._exercises(self.request.options.trials, "test"))
 
     def score(self, program: Program, fit: Fit) -> dict[str, float]:
         scores: dict[str, float] = {"unseen": len(self._unseen)}
@@ -156,7 +156,7 @@ class Practice(TableLesson):
 
     def summary(self, scores: Mapping[str, float]) -> Iterator[str]:
         problems = counted(int(scores["unseen"]), "unseen problem")
-        yield f"On {problems}, refine takes {scores['steps']:.1f} steps on average, and wholly mends {scores['mended']:g}."
+        yield f"On {problems}, refine takes {scores['steps']:.1f} steps each, and mends {scores['mended']:g}."
         yield f"{self.guess}: {scores['baseline_steps']:.1f} steps, and {scores['baseline_mended']:g} mended."
         if scores["steps"] >= scores["baseline_steps"]:
             yield "The heuristics do not shorten the search."

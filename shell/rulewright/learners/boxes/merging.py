@@ -17,7 +17,7 @@ class Block(NamedTuple):
 
 
 def merged(boxes: Array, actions: Array, sizes: Sequence[int], is_ordered: Sequence[bool]) -> tuple[list[Block], int]:
-    """A list in which the first block that holds decides, and the action for the rest. `boxes` has a row of levels each."""
+    """A list in which the first block that holds decides, and the action for the rest. A box is a row of levels."""
     blocks: list[Block] = []
     usual = int(np.bincount(actions).argmax())
     while (actions != usual).any():

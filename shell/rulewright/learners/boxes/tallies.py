@@ -66,7 +66,7 @@ class RunLengths:
 
 
 class Chains:
-    """The rest of a run is judged by the box that it has reached, so what one run finds benefits all that lead there."""
+    """The rest of a run is judged by the box that it has reached, so what one run finds benefits all."""
 
     _DISCOUNT, _SWEEPS = 0.99, 30
 

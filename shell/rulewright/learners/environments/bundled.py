@@ -111,7 +111,7 @@ _HAIRPIN = """\
 
 
 class DarkMaze(Maze):
-    """The walker only feels the walls around it. Two corridors feel alike and lead opposite ways, so it must remember."""
+    """The walker only feels the walls. Two corridors feel alike and lead opposite ways, so it must remember."""
 
     observation_names = tuple(f"wall_{heading}" for heading in _HEADINGS)
 

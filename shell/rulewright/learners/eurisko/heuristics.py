@@ -69,7 +69,7 @@ class Experience:
         return self._matches[heuristic]
 
     def records(self, heuristics: Sequence[Heuristic]) -> list[Record]:
-        """The most successful first. A job counts only for the first that speaks for it. The last speaks for the rest."""
+        """The most successful first. A job counts only for the first that speaks for it. The last has the rest."""
         waiting, found = (
             np.array([self.matches(each) for each in heuristics]).reshape(len(heuristics), len(self.signs)),
             [],

@@ -46,7 +46,7 @@ class Eurisko:
 
 
 def discovered(experience: Experience, attempts: int, chance: random.Random) -> list[Record]:
-    """It begins with one heuristic for each operator. The ways of varying them have worths too, which follow success."""
+    """It begins with one heuristic for each operator. The ways of varying them have worths too."""
     records = experience.records([Heuristic(frozenset([family])) for family in Family])
     worths, successes = dict.fromkeys(VARIATIONS, MOST_WORTH / 2), np.flatnonzero(experience.succeeded).tolist()
     for _ in range(attempts):

@@ -48,7 +48,7 @@ class Ladder:
 
 
 def extent(type_: t.Type, seen: Array) -> Array:
-    """The values that an attribute can take: those declared, or for numbers and dates those seen and the declared ends."""
+    """The values that an attribute can take. For numbers and dates, those seen and any declared ends."""
     if isinstance(type_, t.Choice):
         return np.arange(len(type_.values))
     if isinstance(type_, t.Boolean):

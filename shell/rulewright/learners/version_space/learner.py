@@ -96,7 +96,7 @@ def collapse(examples: Examples, answer: Any, space: VersionSpace) -> LearnerErr
 
 
 def theory(examples: Examples, spaces: Mapping[Any, VersionSpace], rest: Any) -> Theory:
-    """A case gets an answer if all the descriptions agree: S covers it, or no member of G does. Otherwise it is unknown."""
+    """A case gets an answer only if all the descriptions agree: S covers it, or no member of G does."""
     writer, notes = Writer(examples), []
 
     def rule(condition: s.Node, answer: Any, because: str) -> s.Rule:

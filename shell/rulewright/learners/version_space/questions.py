@@ -53,7 +53,7 @@ def shares(members: Array, cases: Array) -> Array:
 def halving(
     space: VersionSpace, members: Array, start: list[Any], barred: set[tuple[Any, ...]]
 ) -> tuple[Any, ...] | None:
-    """The values of the undecided case that is covered by nearest to half the descriptions. `start` is one that S covers.
+    """The undecided case that is covered by nearest to half the descriptions. `start` is one that S covers.
 
     Every case is tried if there are few. Otherwise one attribute at a time is changed, for as long as that helps.
     """

@@ -47,7 +47,7 @@ class VersionSpace:
 
     @cached_property
     def near_misses(self) -> Array:
-        """The negative examples that are nearest to S. A description that leaves these out leaves out all the others."""
+        """The negative examples nearest to S. A description that leaves these out leaves out all the others."""
         waiting, nearest = self._rungs[np.lexsort((*self._rungs.T, self._rungs.sum(axis=1)))], []
         while len(waiting):
             nearest.append(waiting[0].copy())

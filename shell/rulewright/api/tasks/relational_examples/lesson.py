@@ -210,8 +210,7 @@ def _named_tables(given: tuple[Any, ...]) -> list[tuple[str, Any]]:
             not isinstance(each, tuple | list)
             or len(each) != 2
             or not each[0]
-            or (isinstance(each[1], str)
-            and not each[1])
+            or (isinstance(each[1], str) and not each[1])
         ):
             raise LearnerError(Problem("--facts needs a relation and a table", hint="write RELATION=TABLE"))
         if fold(str(each[0])) in (fold(name) for name, _ in named):

@@ -128,7 +128,7 @@ def test_gymnasium_spaces_are_taken_apart():
     assert all(map(world.action_space.contains, environment.moves))
     assert play(rulewright.loads(BY_HAND), "CartPole-v1", 1, longest=80).reward == 80
     with pytest.raises(LearnerError, match="did you mean CartPole-v1"):
-        Environment("CartPole")
+        Environment("CartPol-v1")
 
 
 def altered(**parts):

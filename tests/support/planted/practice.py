@@ -17,4 +17,4 @@ def problem(seed):
         guilty = mean_worth(kb, rank=1, blame=9, errors_inside=1, errors_outside=1, wrong_share=1)
         return guilty > 2 * mean_worth(kb, rank=3, blame=-10, errors_inside=0, errors_outside=0, wrong_share=0)
 
-    return Planted(disguised(cases(seed, 120), names), names["label"], is_solved_by, {"problems": 12, "trials": 1})
+    return Planted(disguised(cases(seed, 120), names), names["label"], is_solved_by, {"problems": 6, "trials": 1})

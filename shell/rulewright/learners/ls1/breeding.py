@@ -4,23 +4,31 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator
-from statistics import pstdev
+from statistics import fmean, pstdev
 from typing import NamedTuple
 
 from rulewright.learners.environments.environment import Environment, Episode, practice_seeds
-from rulewright.learners.ls1.productions import Language, Production, RuleSet, Trace, fired
+from rulewright.learners.ls1.productions import Language, Move, Production, RuleSet, Trace, fired
 
 _MOST_RULES = 40
 _EPOCH = 8
 """Generations that are judged on the same episodes."""
-_TRIAL_STEPS, _MOST_EPISODES = 400, 200
+_TRIAL_STEPS, _MOST_EPISODES = 700, 200
 _CROSSOVER, _INVERSION = 0.4, 0.15
+
+
+class Play(NamedTuple):
+    reward: float
+    moves: dict[int, Move]
+    path: list[int]
 
 
 class Member(NamedTuple):
     rules: RuleSet
     reward: float
-    trace: Trace
+    plays: list[Play]
+    moves: frozenset[tuple[int, Move]]
+    """What it did in each state that it met."""
     size: int
 
 
@@ -53,7 +61,8 @@ class Breeder:
         rules = self._crossover(mother.rules, father.rules) if chance.random() < _CROSSOVER else mother.rules
         rules = self._inversion(rules) if chance.random() < _INVERSION else rules
         while rules == mother.rules or chance.random() < 0.3:
-            rules = self._mutation(rules, chance.choice(list(mother.trace)))
+            worse = min(chance.choices(mother.plays, k=2), key=lambda play: play.reward)
+            rules = self._mutation(rules, chance.choice(worse.path))
         return self._judged(rules[-_MOST_RULES:], mother, father)
 
     def _crossover(self, first: RuleSet, second: RuleSet) -> RuleSet:
@@ -90,23 +99,35 @@ class Breeder:
             self._seeds += practice_seeds(self._chance, 1)
             episodes.append(self._environment.play(self._language.player(leader), self._seeds[-1]))
         if len({each.reward for each in episodes}) == 1:
-            del self._seeds[1 + len(episodes) // 8 :]
+            del self._seeds[1 + len(episodes) // 16 :]
 
     def _judged(self, rules: RuleSet, *parents: Member) -> Member:
-        """One that does just what a parent did, in every state that the parent met, need not play."""
-        for parent in parents:
-            if all(fired(rules, state)[1:] == rule[1:] for state, rule in parent.trace.items()):
-                return Member(rules, parent.reward, parent.trace, self._language.size(rules))
+        """An episode is not played again if a parent played it, and this set does the same in every state of it."""
         trace: Trace = {}
-        reward = self._environment.mean_reward(lambda: self._language.player(rules, trace), self._seeds)
-        return Member(rules, reward, trace, self._language.size(rules))
+        plays = []
+        for at, seed in enumerate(self._seeds):
+            play = next((each.plays[at] for each in parents if _would_repeat(rules, each.plays[at], trace)), None)
+            if play is None:
+                path: list[int] = []
+                reward = self._environment.play(self._language.player(rules, path, trace), seed).reward
+                play = Play(reward, {state: trace[state][1:] for state in path}, path)
+            plays.append(play)
+        moves = frozenset(pair for play in plays for pair in play.moves.items())
+        return Member(rules, fmean(play.reward for play in plays), plays, moves, self._language.size(rules))
 
     def _ranked(self, members: list[Member]) -> list[Member]:
         """By reward less size. Meeting more states breaks ties, which leads a walker on before anything has paid."""
         price = self._brevity * pstdev([member.reward for member in members])
-        ranked = sorted(members, key=lambda m: (price * m.size - m.reward, -len(m.trace), m.size))
+        ranked = sorted(members, key=lambda m: (price * m.size - m.reward, -len(m.moves), m.size))
         # Of those that behave alike only the best is kept, so that the population stays varied.
         distinct: dict[object, Member] = {}
         for member in ranked:
-            distinct.setdefault(frozenset((state, *rule[1:]) for state, rule in member.trace.items()), member)
+            distinct.setdefault(member.moves, member)
         return list(distinct.values())[: self._population]
+
+
+def _would_repeat(rules: RuleSet, play: Play, trace: Trace) -> bool:
+    for state, move in play.moves.items():
+        if (trace.get(state) or trace.setdefault(state, fired(rules, state)))[1:] != move:
+            return False
+    return True

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rulewright.learners.environments.environment import Environment, practice_seeds
-from rulewright.learners.ls1.productions import Language, Production, RuleSet
+from rulewright.learners.ls1.productions import Language, Move, Production, RuleSet
 
 _RATE = 0.2
 """The share of its strength that a winner bids, and of a payment that it keeps."""
@@ -18,9 +18,6 @@ _WHIM = 0.4
 _SPELL, _SEASON = 4000, 500
 _BREEDING_AGE = 25
 _MOST_STATES = 500
-
-Move = tuple[int, int | None]
-"""An action and a message."""
 
 
 @dataclass(slots=True, eq=False)

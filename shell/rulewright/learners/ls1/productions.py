@@ -21,6 +21,8 @@ class Production(NamedTuple):
     """What it leaves for later steps, in place of the message that is there."""
 
 
+Move = tuple[int, int | None]
+"""An action and a message."""
 RuleSet = tuple[Production, ...]
 """The first that matches fires. The last matches everything."""
 Trace = dict[int, Production]
@@ -50,12 +52,13 @@ class Language:
             state |= 1 << (start + bisect_right(cuts, reading))
         return state
 
-    def player(self, rules: RuleSet, trace: Trace | None = None) -> Player:
-        message, known = 0, {} if trace is None else trace
+    def player(self, rules: RuleSet, path: list[int] | None = None, known: Trace | None = None) -> Player:
+        """The states that it meets are added to `path`, and what fires in them to `known`."""
+        message, known, path = 0, {} if known is None else known, [] if path is None else path
 
         def choose(readings: Readings) -> int:
             nonlocal message
-            state = self.state(readings, message)
+            path.append(state := self.state(readings, message))
             rule = known.get(state) or known.setdefault(state, fired(rules, state))
             message = message if rule.message is None else rule.message
             return rule.action

@@ -48,7 +48,7 @@ The concept must be one conjunction. A number is asked about only if it has a ra
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.enquiry: Enquiry | None = None
-        self.query_: Query | None = None
+        self.question: Query | None = None
         self._text, self._is_busy, self._answers = workspace.text, True, 0
 
     def on_mount(self) -> None:
@@ -127,7 +127,7 @@ The concept must be one conjunction. A number is asked about only if it has a ra
         assert enquiry is not None
         change()
         self._answers += answers
-        self.query_ = query = await asyncio.to_thread(enquiry.next_question)
+        self.question = query = await asyncio.to_thread(enquiry.next_question)
         general = await asyncio.to_thread(lambda: enquiry.general)
         size = enquiry.size
         left = counted(size, "description") if isinstance(size, int) else f"About {size:.2g} descriptions"
@@ -152,11 +152,11 @@ The concept must be one conjunction. A number is asked about only if it has a ra
         self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        needs = {"answer": self.query_, "skip": self.query_, "undo": self._answers, "write": self.enquiry}
+        needs = {"answer": self.question, "skip": self.question, "undo": self._answers, "write": self.enquiry}
         return bool(needs.get(action, True))
 
     def _reply(self, change: Callable[[Enquiry, Any], None], answers: int) -> None:
-        enquiry, case = self.enquiry, self.query_ and self.query_.case
+        enquiry, case = self.enquiry, self.question and self.question.case
         if enquiry and not self._is_busy:
             self._is_busy = True
             self._take(lambda: change(enquiry, case), answers)

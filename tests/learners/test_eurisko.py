@@ -1,0 +1,82 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+import rulewright
+from benchmarks import mistakes as m
+from rulewright import LearnerError
+from rulewright.api.refining import refine
+from rulewright.api.tasks.practice import NOVICE
+from rulewright.cli.refine import command
+
+SOUND = """\
+input colour: {red, green}
+input size: integer 0..99
+goal sale: {yes, no} default no
+rule wanted if [colour = red] [size > 50] then sale = yes
+"""
+BY_HAND = """\
+input operator: {move_threshold, drop}
+goal worth: integer default 10
+rule if [operator = move_threshold] then worth = 900
+"""
+
+
+def test_after_practice_unseen_problems_take_fewer_steps():
+    """The problems come from other rules, with mistakes planted by code that shares nothing with the practice."""
+    table = m.cases(m.generated_policy(9, 100), "verdict", 200, 0)
+    practised = rulewright.loads(
+        rulewright.learn(table, "verdict", "eurisko", problems=8, trials=1, variations=30).text
+    )
+    steps, left = {practised: 0, rulewright.loads(NOVICE): 0}, 0
+    for seed in range(3):
+        truth = m.generated_policy(10, seed)
+        rows = m.cases(truth, "verdict", 200, seed)
+        faulty = m.planted(truth, "verdict", rows, seed, count=1, visible=8)[0]
+        for heuristics in steps:
+            found = refine(faulty, rows, heuristics=heuristics)
+            steps[heuristics] += found.steps
+            left += found.wrong_after * (heuristics is practised)
+    after, before = steps.values()
+    assert after < before
+    assert left == 0
+
+
+def test_the_performer_runs_a_persons_heuristics_to_choose_the_operator(tmp_path):
+    m.cases(rulewright.loads(SOUND), "sale", 300, 0).write_csv(tmp_path / "rows.csv")
+    (tmp_path / "rules.kb").write_text(SOUND.replace("50", "30"))
+
+    def steps(heuristics):
+        (tmp_path / "own.kb").write_text(heuristics)
+        files = [str(tmp_path / name) for name in ("rules.kb", "rows.csv", "own.kb")]
+        found = json.loads(CliRunner().invoke(command, [*files[:2], "--heuristics", files[2], "--json"]).stdout)
+        assert found["text"] == SOUND
+        return found["steps"]
+
+    assert steps(BY_HAND) == 1 < steps(BY_HAND.replace("900", "0"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (SOUND, "a goal called worth"),
+        (f"{NOVICE} input blaim: number", "did you mean blame"),
+        (BY_HAND.replace("drop", "dorp"), "among refine's operators"),
+        (f"{NOVICE} input rank: text", "must be a number"),
+    ],
+)
+def test_what_is_not_heuristics_is_refused(text, message):
+    with pytest.raises(LearnerError, match=message):
+        refine(
+            rulewright.loads(SOUND), {"colour": ["red"], "size": [1], "sale": ["no"]}, heuristics=rulewright.loads(text)
+        )
+
+
+def test_practice_on_ones_own_rules_and_on_too_little(tmp_path):
+    (tmp_path / "own.kb").write_text(SOUND)
+    rows = m.cases(rulewright.loads(SOUND), "sale", 100, 0)
+    kb = rulewright.learn(rows, learner="eurisko", rules=tmp_path / "own.kb", problems=2, trials=1, variations=5)
+    assert kb.goals == ["worth"] and 'rules: "own.kb"' in kb.text
+    with pytest.raises(LearnerError, match="a few dozen rows"):
+        rulewright.learn(rows[:4], "sale", "eurisko")

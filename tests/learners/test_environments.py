@@ -128,7 +128,7 @@ def test_gymnasium_spaces_are_taken_apart():
     assert all(map(world.action_space.contains, environment.moves))
     assert play(rulewright.loads(BY_HAND), "CartPole-v1", 1, longest=80).reward == 80
     with pytest.raises(LearnerError, match="did you mean CartPole-v1"):
-        Environment("CartPole")
+        Environment("CartPol-v1")
 
 
 def altered(**parts):
@@ -140,7 +140,7 @@ def altered(**parts):
     [
         ("mazes", {}, "did you mean maze"),
         ("no_such_module:make", {}, "there is no module"),
-        ("random:Randon", {}, "did you mean Random"),
+        ("random:Shufle", {}, "did you mean shuffle"),
         (random.Random, {}, "it has no reset"),
         ("pole", {"sensors": "a,b"}, "4 sensors, but there are names for 2"),
         ("pole", {"cuts": "angel=0"}, "did you mean angle"),

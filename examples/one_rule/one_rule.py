@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import ClassVar
 
-import numpy as np
 from pydantic import Field
 
 from rulewright.critic.examples import Examples
@@ -45,7 +44,7 @@ class OneRule:
         """One for each value, or for each range of values."""
         count, bands = len(coded.levels[feature]), self.options.bands
         if coded.is_ordered[feature] and count > bands:
-            cuts = [coded.threshold(feature, at - 1, at) for at in np.arange(1, bands) * count // bands]
+            cuts = [coded.threshold(feature, at - 1, at) for at in (band * count // bands for band in range(1, bands))]
             yield from (Premise(feature, low=low, high=high) for low, high in pairwise([None, *cuts, None]))
         else:
             yield from (Premise(feature, frozenset([code])) for code in range(count))

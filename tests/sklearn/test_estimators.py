@@ -68,3 +68,8 @@ def test_labels_too_large_for_a_float_stay_apart():
     inputs = np.arange(40).reshape(-1, 1)
     labels = (inputs[:, 0] >= 20) + 2**60
     assert RuleClassifier().fit(inputs, labels).predict(inputs).tolist() == labels.tolist()
+
+
+def test_a_learner_of_another_task_is_refused():
+    with pytest.raises(rulewright.LearnerError, match="unlabelled table"):
+        RuleClassifier("cluster").fit([[1], [2]], ["a", "b"])

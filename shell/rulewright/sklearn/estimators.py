@@ -15,9 +15,10 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.api.learning import learn, take_reading
 from rulewright.critic.running import run_goal
-from rulewright.errors import Problem, TableError, TableWarning
+from rulewright.errors import LearnerError, Problem, TableError, TableWarning
 from rulewright.knowledge import types as t
 from rulewright.language.spelling import fold
+from rulewright.learners.protocol import Task, find_learner
 from rulewright.performer.columnar import Verdicts
 from rulewright.tables.columns import Array
 from rulewright.tables.frames import as_table
@@ -56,6 +57,8 @@ class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _learn(self, cases: Table, name: object, answers: Array, **aim: Any) -> None:
         check_consistent_length(cases.frame, answers)
+        if (task := find_learner(self.learner).task) is not Task.LABELLED_TABLE:
+            raise LearnerError(f"{self.learner} does not learn from a labelled table; its task is: {task}")
         goal = name if isinstance(name, str) and name.strip() else "target"
         while fold(goal) in map(fold, cases.frame.columns):
             goal += "_goal"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -27,7 +27,7 @@ class TableOptions(Options):
 
 
 class TableLesson(Lesson):
-    options_model = TableOptions
+    options_model: ClassVar[type[Options]] = TableOptions
     reads_table = True
 
     def __init__(self, request: Request) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 
 from rulewright.api.tasks.lesson import Fit, Request
 from rulewright.api.tasks.tables import TableLesson
-from rulewright.critic.examples import Aim, read_target
+from rulewright.critic.examples import Aim, Feature, read_target
 from rulewright.critic.formulas import placed_refusals
 from rulewright.critic.groups import score_groups
 from rulewright.errors import counted
@@ -25,7 +25,10 @@ class UnlabelledTable(TableLesson):
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
-        self.hidden, spent = read_target(self.table, Aim(request.target)) if request.target else (None, ())
+        self.hidden: Feature | None = None
+        spent: tuple[str, ...] = ()
+        if request.target:
+            self.hidden, spent = read_target(self.table, Aim(request.target))
         goal = request.goal or DEFAULT_GOAL
         self.read(Aim(goal, (*request.options.ignore, *spent), goal))
         self.measure = "accuracy" if self.hidden else "predictability"

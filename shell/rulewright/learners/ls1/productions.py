@@ -84,7 +84,7 @@ class Language:
     def covering(self, state: int) -> Production:
         """A random production that matches the state."""
         chance, barred = self._chance, 0
-        for at in chance.sample(self._testable, chance.randint(1, min(len(self._testable), 4))):
+        for at in chance.sample(self._testable, min(len(self._testable), chance.choice((1, 2, 2, 3, 3, 4)))):
             barred |= self._around(at, state)
         return Production(barred, chance.randrange(self.actions), self._message())
 

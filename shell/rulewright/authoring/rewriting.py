@@ -199,7 +199,8 @@ class Rewriting:
             for gist, node in zip(new_gists, new, strict=True)
         ]
         last = next(iter(self._catch_alls()), None)
-        end = old[-1] if old else self._last(Learnable | s.Include, before=last) or self._last(s.Node, before=last)
+        end = old[-1] if old else self._last(Learnable | s.Include, before=last)
+        end = end or (self._last(s.Node, before=last) if last else None)
         for _, i, j, a, b in SequenceMatcher(None, old_gists, new_gists, autojunk=False).get_opcodes():
             places = [node for node in old[i:j] if file.owns(node) and not is_otherwise(node)]
             waiting = [node for node in named[a:b] if node]

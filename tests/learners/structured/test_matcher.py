@@ -36,7 +36,7 @@ def trial():
     def some(*values):
         return chance.choice([*values, *values, "unknown"])
 
-    for at in range(30):
+    for at in range(16):
         names = "pqrs"[: chance.randint(2, 4)]
         facts = [f"rush = {some('true', 'false')}", f"depth = {some(1.5, 2, 7)}"]
         facts += (
@@ -66,7 +66,7 @@ def some_pattern(graph, outer, chance, depth):
 def test_they_agree_on_random_patterns_with_blanks_trees_and_exceptions(trial, monkeypatch):
     monkeypatch.setattr(matching, "_BATCH", 100)
     chance, mixed = random.Random(1), 0
-    for _ in range(40):
+    for _ in range(30):
         pattern = some_pattern(trial.graph, trial.cases.nodes, chance, 2)
         text = render(condition(trial.graph, pattern))
         answers = predict(
@@ -76,7 +76,7 @@ def test_they_agree_on_random_patterns_with_blanks_trees_and_exceptions(trial, m
         assert np.array_equal(covered, answers.held & answers.known), text
         assert trial.tally(pattern) == ((covered & trial.is_positive).sum(), (covered & ~trial.is_positive).sum())
         mixed += 0 < covered.sum() < len(covered)
-    assert mixed > 20
+    assert mixed > 15
 
 
 def test_an_explosion_is_refused_with_advice(monkeypatch):

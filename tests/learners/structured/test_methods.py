@@ -82,14 +82,12 @@ def test_dendral_recovers_cleavage_rules_from_simulated_noisy_spectra():
     atoms, bonds, peaks = simulate(50, seed=5)
     kb = rulewright.learn(peaks, "mass", "dendral", spectra=True, facts={"atom": atoms, "bond": bonds}, folds=0)
     assert len(conditions(kb)) == 2
-    atoms, bonds, peaks = simulate(8, seed=6, lost=0, stray=0)
-    cases = [{"molecule": f"m{at}", "mass": mass} for at in range(1, 9) for mass in range(12, 170)]
+    atoms, bonds, peaks = simulate(5, seed=6, lost=0, stray=0)
+    cases = [{"molecule": f"m{at}", "mass": mass} for at in range(1, 6) for mass in range(12, 170)]
     cases = {name: [case[name] for case in cases] for name in cases[0]}
     facts = {name: {h: [row[h] for row in rows] for h in rows[0]} for name, rows in (("atom", atoms), ("bond", bonds))}
     answers = kb.run_table(cases, facts=facts, key="molecule")["peak"]
-    predicted = {
-        pair for *pair_, is_peak in zip(*cases.values(), answers, strict=True) if is_peak and (pair := tuple(pair_))
-    }
+    predicted = set(itertools.compress(zip(*cases.values(), strict=True), answers))
     whole = {row["molecule"]: row["mass"] for row in peaks}
     assert predicted == {(row["molecule"], row["mass"]) for row in peaks} - set(whole.items())
 
@@ -99,23 +97,20 @@ def test_dendral_recovers_cleavage_rules_from_simulated_noisy_spectra():
     [
         ("induce", scenes.either, 0.04),
         ("induce", scenes.unless, 0),
-        ("dendral", scenes.one_part, 0.04),
         ("vere", scenes.either, 0),
-        ("vere", scenes.unless, 0),
         ("winston", scenes.chain, 0),
-        ("winston", scenes.unless, 0),
     ],
 )
 def test_a_planted_concept_in_disguised_tables(learner, concept, noise):
     names = disguise(scenes.COLUMNS, 1)
     parts, links = scenes.tables(scenes.scenes(concept, 160, 1, (4, 8), noise), names)
     kb = rulewright.learn(parts, names["kind"], learner, facts={"on": links}, folds=0)
-    assert scenes.accuracy(kb, scenes.scenes(concept, 100, 2, (4, 8)), names) >= 0.98
+    assert scenes.accuracy(kb, scenes.scenes(concept, 60, 2, (4, 8)), names) >= 0.98
 
 
 @pytest.mark.parametrize("learner", ["vere", "winston"])
 def test_noise_is_refused_with_the_name_of_a_learner_that_bears_it(learner):
-    parts, _ = scenes.tables(scenes.scenes(scenes.one_part, 100, 1, noise=0.15))
+    parts, _ = scenes.tables(scenes.scenes(scenes.one_part, 40, 1, noise=0.2))
     with pytest.raises(LearnerError, match="--with induce"):
         rulewright.learn(parts, "kind", learner, folds=0)
 

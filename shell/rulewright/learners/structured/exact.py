@@ -92,7 +92,10 @@ def one_each(
     findings, rest, failures = list[Finding](), list(every), []
     for answer in sorted(trials, key=lambda own: (not (is_chosen and own == concept), -promise[own])):
         try:
-            findings += (Finding(pattern, answer) for pattern in describe(trials[answer], begun[answer]))
+            patterns = describe(trials[answer], begun[answer])
+            if len(examples) >= _FEW_EXAMPLES and sum(each.size for each in patterns) > 6 + len(examples) / 6:
+                raise InconsistentError("could fit these examples only by describing them a few at a time")
+            findings += (Finding(pattern, answer) for pattern in patterns)
             rest.remove(answer)
         except InconsistentError as failure:
             failures.append(failure)

@@ -7,6 +7,7 @@ import pytest
 
 import rulewright
 from rulewright import RulewrightError
+from rulewright.api.tasks.relational_examples.spectra import model_text
 from rulewright.language.printer import render
 from tests.conftest import ROOT
 
@@ -166,3 +167,11 @@ def test_a_code_that_recurs_is_tested_and_a_line_is_one_pattern():
     lines = [{"line_id": line["line_id"], **line} for line in lines]
     kb, rules = learned(heads, "held", facts={"line": lines, "product": products})
     assert rules[0].count("line(") == 1 and kb.report.training_accuracy == 1
+
+
+def test_the_model_of_fragmentation_spares_rings_and_can_move_a_hydrogen():
+    atoms = [(1, "C", 2), (2, "C", 2), (3, "C", 1), (4, "O", 1)]
+    memory = rulewright.loads(model_text() + "fact transfer(1)").memory()
+    memory.add_many("atom", atoms)
+    memory.add_many("bond", [(1, 2, 1), (2, 3, 1), (3, 1, 1), (3, 4, 1)])
+    assert memory.facts("fragment") == [("3", "4", 0, 41), ("3", "4", 1, 42), ("4", "3", 0, 17), ("4", "3", 1, 18)]

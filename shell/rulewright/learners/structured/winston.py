@@ -28,6 +28,7 @@ from rulewright.learners.structured.writing import Finding, links, theory
 
 _MOST_MUST_NOTS = 5
 _ALTERNATIVES = 3
+_KEPT = 0.85
 
 
 class WinstonOptions(ExactOptions):
@@ -86,11 +87,11 @@ def _generalised(trial: Trial, model: Pattern, case: int, worth: Worth) -> list[
 
 
 def _forbidden(trial: Trial, model: Pattern, case: int) -> list[Pattern]:
-    """The model with a must-not link: one thing that the near miss has, and no positive that the model covers."""
+    """The model with a must-not link: one thing that the near miss has, and the positives lack."""
     if len(model.exceptions) >= _MOST_MUST_NOTS:
         return []
     graph, (inner, cases) = trial.graph, trial.residue(model)
-    covered, miss = trial.tally(model).positives, inner.on(np.flatnonzero(cases == case)[:1])
+    before, miss = trial.tally(model), inner.on(np.flatnonzero(cases == case)[:1])
     found = {}
     for structure in (Pattern(), *extensions(graph, Pattern(), inner.cases.nodes, 1)):
         selectors = selectors_on(graph, structure.nodes or inner.cases.nodes)
@@ -98,10 +99,10 @@ def _forbidden(trial: Trial, model: Pattern, case: int) -> list[Pattern]:
         for difference in (structure, *map(structure.adding, plain)) if miss.tally(structure).positives else ():
             if difference == difference.without() and difference.size and miss.tally(difference).positives:
                 barred = inner.tally(difference)
-                if barred.negatives <= inner.total.negatives - covered:
-                    found[model.excepting(difference)] = (barred.negatives - barred.positives, difference.size)
+                found[model.excepting(difference)] = (-inner.gain(barred), difference.size)
     ranked = sorted(found, key=found.__getitem__)[: 2 * _ALTERNATIVES]
-    return [each for each in ranked if trial.tally(each).positives == covered]
+    # A positive may so far be covered only by the wrong match, so a few may be lost, to be generalised to again.
+    return [each for each in ranked if trial.tally(each).positives >= _KEPT * before.positives]
 
 
 def _is_link(graph: Graph, selector: Selector) -> bool:

@@ -178,6 +178,12 @@ def matrix(signals: Sequence[Descriptor | Amount], rows: Array) -> Array:
     return np.array([signal.values(rows) for signal in signals], dtype="f4").reshape(len(signals), len(rows))
 
 
+def first_best(worths: Array) -> int:
+    """The first that is as good as any. Equals are common, and the order of a sum must not choose among them."""
+    best = worths.max()
+    return int((worths >= best - 1e-3 * abs(best) - 1e-6).argmax())
+
+
 def unlike(gains: Array, values: Array, count: int, alike: float) -> list[int]:
     """The places of the best descriptors, passing over any whose values correlate with those of a better one.
 
@@ -186,9 +192,9 @@ def unlike(gains: Array, values: Array, count: int, alike: float) -> list[int]:
     lengths = np.sqrt((values**2).sum(axis=1)) + 1e-9
     gains, chosen = gains.copy(), list[int]()
     for turn in range(count):
-        if not (open_classes := np.flatnonzero(gains.max(axis=0, initial=0) > 0)).size:
+        if not (open_classes := np.flatnonzero(gains.max(axis=0, initial=0) > 1e-4)).size:
             break
-        chosen.append(at := int(gains[:, open_classes[turn % len(open_classes)]].argmax()))
+        chosen.append(at := first_best(gains[:, open_classes[turn % len(open_classes)]]))
         gains[abs(values @ values[at]) > alike * lengths * lengths[at]] = 0
         gains[at] = 0
     return chosen

@@ -8,7 +8,16 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from rulewright.learners.numeric.descriptors import Amount, Bit, Compound, Descriptor, combined, matrix, unlike
+from rulewright.learners.numeric.descriptors import (
+    Amount,
+    Bit,
+    Compound,
+    Descriptor,
+    combined,
+    first_best,
+    matrix,
+    unlike,
+)
 from rulewright.learners.numeric.encoding import Encoding
 from rulewright.learners.numeric.learner import EncodedLearner, EncodedOptions
 from rulewright.learners.numeric.scorecard import write_scorecard
@@ -105,8 +114,8 @@ class Nursery:
         whole_pull, whole_mass = pull.sum(axis=1), mass.sum(axis=1) + 1
         pulls, masses = np.split(simple @ np.vstack([pull, mass]).T, 2, axis=1)
         gains = (pulls - masses * whole_pull / whole_mass) ** 2 / (abs(masses * (1 - masses / whole_mass)) + 1)
-        for parent, best in zip(parents, gains.argmax(axis=0).tolist(), strict=True):
-            mate = self._simple[best]
+        for parent, own in zip(parents, gains.T, strict=True):
+            mate = self._simple[first_best(own)]
             for each in (mate, mate.opposite):
                 yield (child := combined("and", parent, each))
                 yield child.opposite

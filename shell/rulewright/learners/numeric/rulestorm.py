@@ -21,6 +21,7 @@ from rulewright.tables.columns import Array
 _MOST_ROWS = 10_000
 _LONGEST = 6.5
 """The most conditions in a descriptor."""
+_MOST_WEIGHTS = 4000
 _SELECTED = 12
 """For each that may survive compression."""
 
@@ -46,11 +47,11 @@ class Rulestorm(EncodedLearner[RulestormOptions]):
         if not pool:
             return None
 
-        def compressed(descriptors: list[Descriptor]) -> list[Descriptor]:
+        def compressed(descriptors: list[Descriptor], most: int = count) -> list[Descriptor]:
             values = matrix(descriptors, rows)
             gains = chi_squared(_tallies(values, sample), sample).T / _handicaps(descriptors)[:, None]
             values -= values.mean(axis=1, keepdims=True)
-            return [descriptors[at] for at in unlike(gains, values, count, self.options.alike)]
+            return [descriptors[at] for at in unlike(gains, values, most, self.options.alike)]
 
         voters, fresh = [*compressed(pool), *encoding.bits()], len(pool)
         for _ in range(self.options.rounds):
@@ -58,7 +59,8 @@ class Rulestorm(EncodedLearner[RulestormOptions]):
             if not (survivors := compressed(selected)):
                 break
             pool, voters, fresh = pool + survivors, voters + survivors, len(survivors)
-        vote = climbed(Weighing.empty(sample).widened(list(dict.fromkeys(voters)), rows), 5)
+        voters, room = list(dict.fromkeys(voters)), max(_MOST_WEIGHTS // sample.classes, count)
+        vote = climbed(Weighing.empty(sample).widened(compressed(voters, room) if voters[room:] else voters, rows), 5)
         return write_scorecard(encoding, pruned(vote, climbed), "descriptor")
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from rulewright.learners.auto.target import Target
-from rulewright.learners.numeric.descriptors import Amount, Descriptor, matrix
+from rulewright.learners.numeric.descriptors import Amount, Descriptor, first_best, matrix
 from rulewright.learners.numeric.verdicts import best_value, errors
 from rulewright.tables.columns import Array
 
@@ -148,7 +148,7 @@ def weakened(weighing: Weighing, count: int) -> Weighing:
     for _ in range(len(weighing.signals) - count):
         variances = inverses.diagonal(axis1=1, axis2=2) + 1e-12
         worths = (weights**2 / abs(variances)).sum(axis=0)[1:] / costs[1:]
-        at = 1 + int(np.where(kept[1:], worths, np.inf).argmin())
+        at = 1 + first_best(np.where(kept[1:], -worths, -np.inf))
         shift = inverses[:, at] / variances[:, at, None]
         weights -= weights[:, at, None] * shift
         inverses -= shift[:, :, None] * inverses[:, None, at]

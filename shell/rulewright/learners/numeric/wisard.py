@@ -33,7 +33,7 @@ _VOTE = 0.05
 class WisardOptions(EncodedOptions):
     tuple_size: int = Field(5, ge=1, le=12, description="Bits in an address. 2 is Bledsoe and Browning's method.")
     memories: int = Field(30, ge=1, le=200, description="The most memories to keep.")
-    tuples: int = Field(150, ge=1, le=2000, description="How many random tuples to try.")
+    tuples: int = Field(150, ge=1, le=1000, description="How many random tuples to try.")
     bleach: int | None = Field(
         None, ge=1, description="Fewest rows for an address. By default it grows with the table."
     )

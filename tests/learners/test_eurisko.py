@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -10,6 +11,7 @@ from rulewright.api.refining import refine
 from rulewright.api.tasks.practice import NOVICE
 from rulewright.cli.refine import command
 
+PUMPS = Path(__file__).parents[2] / "examples" / "pumps.csv"
 SOUND = """\
 input colour: {red, green}
 input size: integer 0..99
@@ -25,13 +27,11 @@ rule if [operator = move_threshold] then worth = 900
 
 def test_after_practice_unseen_problems_take_fewer_steps():
     """The problems come from other rules, with mistakes planted by code that shares nothing with the practice."""
-    table = m.cases(m.generated_policy(9, 100), "verdict", 200, 0)
-    practised = rulewright.loads(
-        rulewright.learn(table, "verdict", "eurisko", problems=8, trials=1, variations=30).text
-    )
+    learned = rulewright.learn(PUMPS, "action", "eurisko", problems=12, trials=1, variations=30)
+    practised = rulewright.loads(learned.text)
     steps, left = {practised: 0, rulewright.loads(NOVICE): 0}, 0
     for seed in range(3):
-        truth = m.generated_policy(10, seed)
+        truth = m.generated_policy(16, seed)
         rows = m.cases(truth, "verdict", 200, seed)
         faulty = m.planted(truth, "verdict", rows, seed, count=1, visible=8)[0]
         for heuristics in steps:

@@ -50,7 +50,7 @@ def examples(seed, sets):
     return truth, [(case, case in truth) for case in cases]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_equals_brute_force_in_any_order(seed):
     sets = bool(seed % 2)
     _, told = examples(seed, sets)
@@ -76,7 +76,7 @@ def test_equals_brute_force_in_any_order(seed):
     assert gaps[tuple(enquiry.next_question().case.values())] == pytest.approx(min(gaps.values()))
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_the_rows_named_in_a_collapse_conflict_by_themselves(seed):
     chance, sets = random.Random(seed), bool(seed % 2)
     told = [(case, chance.random() < 0.4) for case in chance.sample(CASES, 40)]

@@ -28,11 +28,11 @@ class LS1Options(LevelOptions):
         "sets", description="Breed whole rule sets, or let single rules pay each other by the bucket brigade."
     )
     steps: int | None = Field(None, ge=1, description="About the most steps of practice.")
-    population: int | None = Field(None, ge=2, le=10_000, description="By default 30 rule sets, or 200 single rules.")
+    population: int | None = Field(None, ge=2, le=10_000, description="By default 16 rule sets, or 200 single rules.")
     messages: int | None = Field(
         None, ge=0, le=8, description="How many a rule can leave for later steps. By default 1, or 0 for the brigade."
     )
-    brevity: float = Field(0.02, ge=0, le=1, description="The price of a condition, in standard deviations of reward.")
+    brevity: float = Field(0.002, ge=0, le=1, description="The price of a condition, in standard deviations of reward.")
 
 
 class LS1:
@@ -52,7 +52,7 @@ class LS1:
         if is_brigade:
             leaders = Brigade(environment, language, options.population or 200, chance).leaders()
         else:
-            breeder = Breeder(environment, language, options.population or 30, options.brevity, chance)
+            breeder = Breeder(environment, language, options.population or 16, options.brevity, chance)
             leaders = breeder.leaders([language.state(readings, 0) for readings in seen.tolist()])
         end = environment.steps + (options.steps or (100_000 if is_brigade else 2_000_000))
         contest = Contest[RuleSet](environment, language.player, next(leaders), chance)

@@ -28,11 +28,12 @@ class PerceptronOptions(EncodedOptions):
 class Perceptron(EncodedLearner[PerceptronOptions]):
     summary: ClassVar[str] = "A scorecard found by error correction. For columns whose effects add up."
     options_model: ClassVar[type[Options]] = PerceptronOptions
+    is_specialist: ClassVar[bool] = False
 
     def fit(self, encoding: Encoding, random: np.random.Generator) -> Theory | None:
         rows, sample = encoding.target.sample(_MOST_ROWS, random)
         train = partial(corrected, random=random, passes=self.options.passes)
-        full = train(train(Weighing.empty(sample).widened([*encoding.amounts, *encoding.bits()], rows)))
+        full = train(train(Weighing.empty(sample).widened(encoding.signals, rows)))
         best = pruned(full, train, self.options.features)
         theory = write_scorecard(encoding, best)
         if theory and best.errors > _POOR_FIT * sample.guess_errors:

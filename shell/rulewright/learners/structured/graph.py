@@ -17,6 +17,9 @@ from rulewright.tables.columns import Array
 
 ABSENT, BLANK = -1, -2
 """The codes of a part that has no fact in the relation, and of a blank field."""
+_QUANTILES = np.array([0.02, *np.linspace(0.1, 0.9, 9), 0.98])
+_MOST_VALUES = 100
+_ENOUGH_FOR_NAMES, _RECURRING = 30, 4
 
 
 class Index:
@@ -45,20 +48,27 @@ class Kind:
     by_example: Index
     owners: Array
     table: FactTable | None = None
-    """The relation that holds these links, or the one that lists most of these parts."""
+    """The relation that holds these links."""
     fields: tuple[str, ...] = ()
-    """The fields of that relation which name the ends, or the part."""
-    is_part: bool = False
+    """The fields of that relation which name the ends."""
+    homes: tuple[tuple[FactTable, str], ...] = ()
+    """For parts: relations and fields that between them name every one."""
     end_kinds: tuple[int, ...] = ()
     ends: tuple[Array, ...] = ()
     by_end: tuple[Index, ...] = ()
     is_symmetric: bool = False
+    is_field: bool = False
+    """Whether the link is a field of the one fact that describes its first end."""
     descriptors: list[int] = field(default_factory=list)
+
+    @property
+    def is_part(self) -> bool:
+        return bool(self.homes)
 
 
 @dataclass(eq=False)
 class Descriptor:
-    """An attribute of a node or, with no `feature`, how many facts of a relation name it."""
+    """An attribute of a node or, with no `feature`, its name or how many facts of a relation name it."""
 
     table: FactTable | None
     key: str | None
@@ -69,10 +79,15 @@ class Descriptor:
     """For each node, the place of its value among the levels."""
     is_property: bool = False
     """Whether it counts facts that a part has or lacks, such as `cube(?x)`."""
+    is_name: bool = False
 
     @cached_property
     def type(self) -> t.Type:
-        return self.feature.column.type if self.feature else t.INTEGER
+        return self.feature.column.type if self.feature else t.SYMBOL if self.is_name else t.INTEGER
+
+    @property
+    def is_count(self) -> bool:
+        return self.feature is None and not (self.is_property or self.is_name)
 
     @cached_property
     def is_ordered(self) -> bool:
@@ -89,14 +104,34 @@ class Descriptor:
 
     def passes(self, codes: Array, sign: str, wanted: tuple[int, ...], vaguely: bool = False) -> Array:
         """With `vaguely`, so does a blank, or a node of a value tree that is too general to tell."""
-        allowed = np.zeros(len(self.levels) + 2, dtype=bool)
-        if sign == "=":
-            covered = self.choice.under(wanted)
+        if sign == ">=":
+            passes = codes >= wanted[0]
+        elif sign == "<=":
+            passes = codes.view(np.uint32) <= wanted[0]  # Unsigned, the two negative codes are the greatest.
+        elif wanted[1:] or self.choice.parents:
+            covered, allowed = self.choice.under(wanted), np.zeros(len(self.levels) + 2, dtype=bool)
             allowed[list(covered | self.choice.over(covered) if vaguely else covered)] = True
+            passes = allowed.take(codes)
         else:
-            allowed[slice(wanted[0], len(self.levels)) if sign == ">=" else slice(wanted[0] + 1)] = True
-        allowed[BLANK] = vaguely
-        return np.asarray(allowed.take(codes))
+            passes = codes == wanted[0]
+        return np.asarray(passes | (codes == BLANK) if vaguely else passes)
+
+    @cached_property
+    def every_code(self) -> Array:
+        return np.arange(len(self.levels), dtype=np.int32)
+
+    @cached_property
+    def cuts(self) -> list[int]:
+        """Where a search may cut an ordered descriptor: each is the first code above a cut."""
+        if len(self.levels) <= len(_QUANTILES) + 1:
+            return list(range(1, len(self.levels)))
+        running = np.cumsum(self.frequencies)
+        return sorted({*(running.searchsorted(_QUANTILES * running[-1]) + 1).clip(1, len(running) - 1).tolist()})
+
+    @cached_property
+    def commonest(self) -> list[int]:
+        codes = np.argsort(-self.frequencies, kind="stable")[:_MOST_VALUES]
+        return sorted(codes[self.frequencies[codes] > 0].tolist())
 
 
 class Graph:
@@ -127,15 +162,25 @@ class Graph:
         keys = [np.where(own.parts < 0, -1, self._places[table.owners] * names + own.parts) for table, own in fields]
         distinct = [np.unique(own[own >= 0]) for own in keys]
         every = np.unique(np.concatenate(distinct))
-        best = max(
+        homes, unlisted = list[tuple[FactTable, str]](), every
+        for at in sorted(
             range(len(fields)),
-            key=lambda at: (not fields[at][0].is_shared, len(distinct[at]), -len(fields[at][0].references)),
-        )
-        home, key = fields[best]
-        name = home.name if len(home.references) == 1 and home.attributes else "part"
-        kind = self._add_kind(name, every // names, table=home, fields=(key.name,), is_part=True)
+            key=lambda at: (fields[at][0].is_shared, -len(distinct[at]), len(fields[at][0].references)),
+        ):
+            if len(left := np.setdiff1d(unlisted, distinct[at])) < len(unlisted) or not homes:
+                homes.append((fields[at][0], fields[at][1].name))
+                unlisted = left
+        kind = self._add_kind(_noun(*homes[0]), every // names, homes=tuple(homes))
+        self._describe_names(kind, every % names, fields[0][1].names)
         for (table, reference), own in zip(fields, keys, strict=True):
             self._parts[table.name, reference.name] = kind, np.where(own < 0, -1, every.searchsorted(own))
+
+    def _describe_names(self, kind: int, numbers: Array, names: Sequence[Any]) -> None:
+        """Names that recur, as codes of products do, may be tested. Labels that nearly every example uses may not."""
+        levels, codes, counts = np.unique(numbers, return_inverse=True, return_counts=True)
+        if len(self.examples) >= _ENOUGH_FOR_NAMES and _RECURRING <= counts.max(initial=0) < 0.9 * len(self.examples):
+            own = [names[level] for level in levels.tolist()]
+            self._add_descriptor(kind, Descriptor(None, None, None, own, codes.astype(np.int32), is_name=True))
 
     def _add_facts(self, table: FactTable) -> None:
         rows, references = np.flatnonzero(self._places[table.owners] >= 0), table.references
@@ -153,10 +198,15 @@ class Graph:
         for feature in table.attributes:
             self._describe(kind, table, references[0].name, feature, rows, firsts[rows])
         for other in references[1:]:
-            self._add_links(table, (references[0], other), rows, ())
+            self._add_links(table, (references[0], other), rows, (), is_field=True)
 
     def _add_links(
-        self, table: FactTable, references: Sequence[Reference], rows: Array, attributes: Sequence[Feature]
+        self,
+        table: FactTable,
+        references: Sequence[Reference],
+        rows: Array,
+        attributes: Sequence[Feature],
+        is_field: bool = False,
     ) -> None:
         named = [self._parts[table.name, reference.name] for reference in references]
         for _, parts in named:
@@ -172,6 +222,7 @@ class Graph:
             ends=ends,
             by_end=tuple(Index(own, len(self.kinds[kind].owners)) for kind, own in zip(kinds, ends, strict=True)),
             is_symmetric=is_symmetric,
+            is_field=is_field,
         )
         for feature in attributes:
             self._describe(link, table, None, feature, rows, np.arange(len(rows)))
@@ -195,7 +246,9 @@ class Graph:
     def _count(self, kind: int, table: FactTable, key: str | None, nodes: Array, is_property: bool = False) -> None:
         levels, codes = np.unique(np.bincount(nodes, minlength=len(self.kinds[kind].owners)), return_inverse=True)
         if len(levels) > 1:
-            self._add_descriptor(kind, Descriptor(table, key, None, levels.tolist(), codes, is_property))
+            self._add_descriptor(
+                kind, Descriptor(table, key, None, levels.tolist(), codes.astype(np.int32), is_property)
+            )
 
     def _add_descriptor(self, kind: int, descriptor: Descriptor) -> None:
         self.kinds[kind].descriptors.append(len(self.descriptors))
@@ -203,6 +256,14 @@ class Graph:
 
     def links(self) -> Iterator[tuple[int, Kind]]:
         return ((at, kind) for at, kind in enumerate(self.kinds) if at != WHOLE and not kind.is_part)
+
+
+def _noun(home: FactTable, key: str) -> str:
+    """What to call a part: after the relation that describes it, or the only field there that names its kind."""
+    if len(home.references) == 1:
+        return home.name if home.attributes else "part"
+    kinds = [reference.kind for reference in home.references]
+    return key if len(set(kinds)) == len(kinds) else "part"
 
 
 def _is_symmetric(ends: Sequence[Array], attributes: Sequence[Feature], rows: Array) -> bool:

@@ -5,16 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-import numpy as np
-
 from rulewright.learners.operators import climbs, common_kind
 from rulewright.learners.structured.graph import Descriptor, Graph
 from rulewright.learners.structured.matcher import Matches
 from rulewright.learners.structured.patterns import Node, Pattern, Selector
 
-_CUTS = np.array([0.02, *np.linspace(0.1, 0.9, 9), 0.98])
-"""The quantiles at which a number is cut during a search. The thresholds of a finished rule are then tuned."""
-_MOST_VALUES = 30
+_BOUNDS = (">=", "<=")
 
 
 # ---- Generalising
@@ -25,6 +21,16 @@ def generalisations(graph: Graph, pattern: Pattern) -> Iterator[Pattern]:
     for selector in pattern.selectors:
         for codes in _wider(graph.descriptors[selector.descriptor], selector):
             yield pattern.adding(selector._replace(codes=codes))
+
+
+def simplifications(graph: Graph, pattern: Pattern) -> list[Pattern]:
+    """The generalisations, and the pattern with less said in one of its exceptions."""
+    inner = (
+        pattern._replace(exceptions=tuple(shorter if each == exception else each for each in pattern.exceptions))
+        for exception in pattern.exceptions
+        for shorter in reductions(exception)
+    )
+    return [*generalisations(graph, pattern), *inner]
 
 
 def reductions(pattern: Pattern) -> Iterator[Pattern]:
@@ -45,7 +51,7 @@ def _wider(descriptor: Descriptor, selector: Selector) -> Iterator[tuple[int, ..
     for code in codes:
         yield from (tuple(sorted({*codes} - under | {above})) for above, under in climbs(descriptor.choice, code))
     covered = descriptor.choice.under(codes)
-    yield from (tuple(sorted((*codes, code))) for code in _commonest(descriptor) if code not in covered)
+    yield from (tuple(sorted((*codes, code))) for code in descriptor.commonest if code not in covered)
 
 
 def admitting(descriptor: Descriptor, selector: Selector, code: int) -> Selector | None:
@@ -90,27 +96,11 @@ def selectors_on(graph: Graph, nodes: Sequence[Node]) -> Iterator[Selector]:
 
 def _tests(descriptor: Descriptor, node: int, at: int) -> Iterator[Selector]:
     if descriptor.is_ordered:
-        yield from (Selector(node, at, sign, (cut - (sign == "<="),)) for cut in _cuts(descriptor) for sign in _BOUNDS)
+        yield from (Selector(node, at, sign, (cut - (sign == "<="),)) for cut in descriptor.cuts for sign in _BOUNDS)
     else:
-        values = _commonest(descriptor)
+        values = descriptor.commonest
         nodes = {above for code in values for above in descriptor.choice.ancestors(code)}
         yield from (Selector(node, at, "=", (code,)) for code in sorted({*values, *nodes}))
-
-
-_BOUNDS = (">=", "<=")
-
-
-def _cuts(descriptor: Descriptor) -> list[int]:
-    """Each is the first code above a cut."""
-    if len(descriptor.levels) <= len(_CUTS) + 1:
-        return list(range(1, len(descriptor.levels)))
-    running = np.cumsum(descriptor.frequencies)
-    return sorted({*(running.searchsorted(_CUTS * running[-1]) + 1).clip(1, len(running) - 1).tolist()})
-
-
-def _commonest(descriptor: Descriptor) -> list[int]:
-    codes = np.argsort(-descriptor.frequencies, kind="stable")[:_MOST_VALUES]
-    return sorted(codes[descriptor.frequencies[codes] > 0].tolist())
 
 
 def _excludes_some(descriptor: Descriptor, sign: str, code: int) -> bool:
@@ -122,7 +112,7 @@ def _excludes_some(descriptor: Descriptor, sign: str, code: int) -> bool:
 
 def described(graph: Graph, pattern: Pattern, matches: Matches, row: int) -> Pattern:
     """The pattern, with all that is true of the nodes of one match."""
-    found = []
+    found: list[Selector] = []
     for node in matches.nodes:
         for at in graph.kinds[node.kind].descriptors:
             descriptor = graph.descriptors[at]

@@ -16,7 +16,7 @@ from rulewright.critic.structures import FactTable
 from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
 from rulewright.language.spelling import fold, is_bare
-from rulewright.learners.operators import both
+from rulewright.learners.operators import both, either
 from rulewright.learners.protocol import Theory
 from rulewright.learners.structured.graph import Descriptor, Graph
 from rulewright.learners.structured.matcher import Matcher
@@ -80,11 +80,10 @@ class _Scribe:
         self._variables: dict[int, s.Variable] = {}
         self._words: set[str] = set()
         background = graph.examples.background
-        attributes = (*graph.examples.features, graph.examples.target, *(background.attributes if background else ()))
-        self._attributes = {fold(attribute.name) for attribute in attributes}
+        self._attributes = set(map(fold, background.names.exact if background else ()))
 
     def name_parts(self, pattern: Pattern) -> list[Node]:
-        parts = [node for node in pattern.nodes if self._graph.kinds[node.kind].is_part]
+        parts = [node for node in _in_reading_order(pattern) if self._graph.kinds[node.kind].is_part]
         for node in parts:
             self._variables[node.name] = self._variable(self._graph.kinds[node.kind].name)
         return parts
@@ -92,14 +91,16 @@ class _Scribe:
     def condition(self, pattern: Pattern, outer: tuple[Node, ...]) -> s.Node:
         parts = self.name_parts(pattern)
         calls, tests = self._calls(pattern, outer)
-        calls = [*self._anchors(parts, calls), *calls]
+        anchors = list(self._anchors(parts, calls))
         tests += self._differences(pattern, outer, parts)
         tests += (s.Not(self.condition(exception, (*outer, *pattern.nodes))) for exception in pattern.exceptions)
         uses = Counter(
-            node for own in (*tests, *(v for call in calls for v in call.arguments.values())) for node in s.walk(own)
+            node
+            for own in (*anchors, *tests, *(v for call in calls for v in call.arguments.values()))
+            for node in s.walk(own)
         )
         idle = {self._variables[node.name] for node in parts if uses[self._variables[node.name]] < 2}
-        return both(*(part for call in calls for part in (self._call(call, idle), *call.tests)), *tests)
+        return both(*anchors, *(part for call in calls for part in (self._call(call, idle), *call.tests)), *tests)
 
     def _calls(self, pattern: Pattern, outer: tuple[Node, ...]) -> tuple[list[_Call], list[s.Node]]:
         """One call for each link, and one for each relation that describes a part. All else is a test."""
@@ -108,15 +109,22 @@ class _Scribe:
         subjects: defaultdict[tuple[int, int], list[Selector]] = defaultdict(list)
         for selector in pattern.selectors:
             subjects[selector[:2]].append(selector)
-        for node in (Node(WHOLE, WHOLE), *outer, *pattern.nodes):
+        for node in (Node(WHOLE, WHOLE), *outer, *_in_reading_order(pattern)):
             kind = self._graph.kinds[node.kind]
-            if kind.table and not kind.is_part and (node in pattern.nodes or any(node.name == n for n, _ in subjects)):
+            if kind.table and (node in pattern.nodes or any(node.name == n for n, _ in subjects)):
                 ends = {field: self._variables[end] for field, end in zip(kind.fields, node.ends, strict=True)}
-                calls[node.name, kind.table.name] = _Call(kind.table, dict(ends), [])
+                place = (node.ends[0] if kind.is_field else node.name, kind.table.name)
+                if place in calls and kind.fields[-1] in calls[place].arguments:
+                    place = (node.name, kind.table.name)
+                calls.setdefault(place, _Call(kind.table, {}, [])).arguments.update(ends)
             for at in (at for name, at in subjects if name == node.name):
                 descriptor, own = self._graph.descriptors[at], subjects[node.name, at]
                 key: dict[str, s.Node] = {descriptor.key: self._variables[node.name]} if descriptor.key else {}
-                if descriptor.table is None:
+                if descriptor.is_name:
+                    names = (descriptor.levels[code] for code in own[0].codes)
+                    items = tuple(s.Text(name) if isinstance(name, str) else number(name) for name in names)
+                    tests.append(s.Selector(self._variables[node.name], "=", items))
+                elif descriptor.table is None:
                     tests.append(self._input_test(descriptor, own))
                 elif descriptor.feature is None and not self._is_presence(descriptor, own):
                     tests += self._count_tests(descriptor, own, self._call(_Call(descriptor.table, key, []), set()))
@@ -125,7 +133,7 @@ class _Scribe:
                     self._fill(call, descriptor, own)
         return list(calls.values()), tests
 
-    def _anchors(self, parts: list[Node], calls: list[_Call]) -> Iterator[_Call]:
+    def _anchors(self, parts: list[Node], calls: list[_Call]) -> Iterator[s.Node]:
         """A part that nothing ties to this example is sought among those that the example lists."""
         loose = {self._variables[node.name]: self._graph.kinds[node.kind] for node in parts}
         while True:
@@ -137,10 +145,10 @@ class _Scribe:
             if not loose:
                 return
             if len(loose) == count_before:
-                variable = min(loose, key=lambda own: bool((table := loose[own].table) and table.is_shared))
-                kind = loose.pop(variable)
-                assert kind.table is not None
-                yield _Call(kind.table, {kind.fields[0]: variable}, [])
+                variable = min(loose, key=lambda own: loose[own].homes[0][0].is_shared)
+                homes = loose.pop(variable).homes
+                own = [home for home in homes if not home[0].is_shared] or homes
+                yield either(*(self._call(_Call(table, {field: variable}, []), set()) for table, field in own))
 
     def _differences(self, pattern: Pattern, outer: tuple[Node, ...], parts: list[Node]) -> Iterator[s.Node]:
         """Two parts are said to differ unless a selector or a link between them sees to that."""
@@ -159,9 +167,7 @@ class _Scribe:
         for node, at, sign, codes in pattern.selectors:
             if node in (first.name, second.name):
                 descriptor = self._graph.descriptors[at]
-                possible[at] = possible.get(at, True) & descriptor.passes(
-                    np.arange(len(descriptor.levels)), sign, codes
-                )
+                possible[at] = possible.get(at, True) & descriptor.passes(descriptor.every_code, sign, codes)
         return any(not own.any() for own in possible.values())
 
     # ---- Selectors
@@ -242,7 +248,17 @@ class _Scribe:
         if len(fields) <= _MOST_BY_POSITION and len(given) >= len(fields) - (not call.table.attributes):
             return s.Call(name, tuple(given.get(field, s.Wildcard()) for field in fields))
         given = given or {fields[0]: s.Wildcard()}
-        return s.Call(name, tuple(s.Named(s.Name(f, not is_bare(f)), given[f]) for f in fields if f in given))
+        arguments: list[s.Node] = [s.Named(s.Name(f, not is_bare(f)), given[f]) for f in fields if f in given]
+        if arguments[1:] and len(call.table.references) == 1 and call.table.references[0].name == fields[0] in given:
+            arguments[0] = given[fields[0]]
+        return s.Call(name, tuple(arguments))
+
+
+def _in_reading_order(pattern: Pattern) -> list[Node]:
+    """Each link, and after it the parts that it brings in."""
+    nodes = {node.name: node for node in pattern.nodes}
+    names = [name for node in pattern.nodes if node.ends for name in (node.name, *node.ends)]
+    return [nodes[name] for name in dict.fromkeys((*names, *nodes)) if name in nodes]
 
 
 def _is_dense(descriptor: Descriptor) -> bool:

@@ -172,8 +172,18 @@ class RelationalExamples(Lesson):
     def score(self, program: Program, fit: Fit) -> dict[str, float]:
         examples = self._examples
         scores = {"training_accuracy": score_on(examples, predict(program, examples).values).accuracy}
+
+        def fit_or_abstain(training: Examples) -> Program:
+            try:
+                return fit(training)
+            except LearnerError:
+                note = "The learner found no rules for some folds, whose examples count as wrong in the held-out score."
+                self.notes += [note] * (note not in self.notes)
+                assert examples.background is not None
+                return examples.background
+
         if self.folds:
-            held_out = cross_validate(fit, examples, self.folds, self.request.seed, self._casebook.groups)
+            held_out = cross_validate(fit_or_abstain, examples, self.folds, self.request.seed, self._casebook.groups)
             scores = figures(held_out, examples) | scores
         return scores
 
@@ -196,12 +206,12 @@ class RelationalExamples(Lesson):
         relations = ", ".join(name for name, _ in _named_tables(self.request.options.facts))
         own = self.request.options.model_copy(update={"facts": ()}).model_dump(exclude_defaults=True)
         target = None if fold(self.request.target or self.goal) == fold(self.goal) else self.request.target
-        return own | {"target": target, "facts": relations or None, "ignore": ", ".join(own.get("ignore", ())) or None}
+        return {**own, "target": target, "facts": relations or None, "ignore": ", ".join(own.get("ignore", ())) or None}
 
 
 def _named_tables(given: tuple[Any, ...]) -> list[tuple[str, Any]]:
     """A file that is given no relation's name goes by its own."""
-    named = []
+    named: list[tuple[str, Any]] = []
     for each in given:
         if isinstance(each, str | os.PathLike):
             name, mark, path = os.fspath(each).partition("=")

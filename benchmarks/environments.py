@@ -1,6 +1,6 @@
 """What the learners by trial and error earn with their default options. Every environment is simulated.
 
-    python -m benchmarks.environments [ENVIRONMENT...]
+python -m benchmarks.environments [ENVIRONMENT...]
 """
 
 from __future__ import annotations
@@ -29,7 +29,10 @@ def main() -> None:
             reports = [own for seed in SEEDS if (own := rulewright.learn(name, seed=seed, **options).report)]
             seconds = (time.process_time() - start) / len(SEEDS)
             rewards = ", ".join(f"{own.scores['reward']:.4g}" for own in reports)
-            guess, rules = median(own.scores["baseline_reward"] for own in reports), median(own.rules for own in reports)
+            guess, rules = (
+                median(own.scores["baseline_reward"] for own in reports),
+                median(own.rules for own in reports),
+            )
             print(f"{name:<13}{method:<9}{rewards:<24}{guess:>8.3g}{rules:>7}{seconds:>9.1f}", flush=True)
 
 

@@ -2,8 +2,8 @@
 
     python -m benchmarks.eurisko [PAIRS]
 
-Practice is on examples/pumps.csv. The unseen problems are those of benchmarks.refine, with two mistakes each. One counts
-as repaired if it then gives the true policy's answer on at least 99.5% of 5,000 fresh rows.
+Practice is on examples/pumps.csv. The unseen problems are those of benchmarks.refine, with two mistakes each.
+One counts as repaired if it then gives the true policy's answer on at least 99.5% of 5,000 fresh rows.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ def main() -> None:
     print(*practised.report.summary if practised.report else (), sep="\n", flush=True)
     guides = {"no heuristics": None, "before practice": rulewright.loads(NOVICE), "after practice": practised}
     results: dict[str, list[tuple[int, bool, float]]] = {name: [] for name in guides}
-    for seed in range(int(sys.argv[1]) if sys.argv[1:] else 4):
+    for seed in range(int(sys.argv[1]) if sys.argv[1:] else 3):
         for _, truth, goal, draws in policies(seed):
             rows, fresh = m.cases(truth, goal, ROWS, seed, draws), m.cases(truth, goal, FRESH, seed + 10**6, draws)
             faulty = m.planted(truth, goal, rows, seed)[0]

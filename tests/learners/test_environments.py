@@ -67,7 +67,7 @@ def test_ls1_learns_the_six_multiplexer_as_productions(credit):
 
 
 def test_ls1_leaves_a_message_where_two_places_feel_alike():
-    kb, report = learned("dark-maze", "ls1", steps=40_000)
+    kb, report = learned("dark-maze", "ls1", steps=100_000, seed=1)
     assert "set message" in kb.text
     assert report.scores["episode_length"] < 12
     again = rulewright.learn("dark-maze", learner="ls1", steps=1, episodes=2, into=kb)

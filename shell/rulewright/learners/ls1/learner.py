@@ -20,7 +20,7 @@ from rulewright.learners.operators import both
 from rulewright.learners.protocol import Options, Task, Theory
 
 _PATIENCE = 20
-"""Leaders in a row that do not beat the best. After those, more practice is not likely to help."""
+"""Leaders in a row that do not beat the best. After those, practice stops at a third of its steps."""
 
 
 class LS1Options(LevelOptions):
@@ -54,10 +54,10 @@ class LS1:
         else:
             breeder = Breeder(environment, language, options.population or 16, options.brevity, chance)
             leaders = breeder.leaders([language.state(readings, 0) for readings in seen.tolist()])
-        end = environment.steps + (options.steps or (100_000 if is_brigade else 2_000_000))
+        start, budget = environment.steps, options.steps or (100_000 if is_brigade else 2_000_000)
         contest = Contest[RuleSet](environment, language.player, next(leaders), chance)
         idle = 0
-        while not contest.is_won and environment.steps < end and idle < _PATIENCE:
+        while not contest.is_won and environment.steps - start < (budget if idle < _PATIENCE else budget / 3):
             best = contest.reward
             contest.enter(next(leaders))
             idle = 0 if contest.reward > best else idle + 1

@@ -58,6 +58,7 @@ def compare(
     names = names or _learners_of(shared, specialists, notes.append)
     lesson = lesson_for(shared)(request)
     step = stepper(progress, max(1, lesson.folds) * len(names))
+    size = lesson.size  # An environment counts the steps of each learner in turn.
     ranking, refusals = [], {}
     for name in names:
         try:
@@ -73,7 +74,7 @@ def compare(
     scores = ranking[0].scores
     baseline = scores.get(f"baseline_{measure}", scores.get("baseline"))
     return Comparison(
-        lesson.goal, lesson.size, lesson.folds, measure, baseline, tuple(ranking), refusals, (*lesson.notes, *notes),
+        lesson.goal, size, lesson.folds, measure, baseline, tuple(ranking), refusals, (*lesson.notes, *notes),
         lesson.guess, lesson.unit,
     )  # fmt: skip
 

@@ -65,7 +65,7 @@ def command(source: str, as_json: bool, **flags: Any) -> None:
         print_json(asdict(result))
         return
     method = f", {result.folds}-fold cross-validation" * bool(result.folds)
-    say(f"{result.target}: {counted(result.rows, result.unit)}{method}\n")
+    say(result.target + f": {counted(result.rows, result.unit)}{method}" * bool(result.rows) + "\n")
     measures = [name for name in result.ranking[0].scores if not name.startswith("baseline")]
     rows = [["", "learner", *(name.replace("_", " ") for name in measures), "rules", "conditions", "seconds"]]
     for rank, each in enumerate(result.ranking, 1):

@@ -43,7 +43,7 @@ def telling(trial: Trial, listing: Listing) -> Iterator[int]:
         # A blank has a negative code, and so finds one of the zeros at the end.
         worth = {at: np.zeros(len(graph.descriptors[at].levels) + 2) for at in graph.kinds[node.kind].descriptors}
         for selector in selectors_on(graph, [node]):
-            if (lean := listing.lean(listing.passing(selector))) > 0:
+            if (lean := listing.lean(listing.passing(selector)) * listing.independence[node.name]) > 0:
                 descriptor, own = graph.descriptors[selector.descriptor], worth[selector.descriptor][:-2]
                 np.maximum(own, descriptor.passes(descriptor.every_code, *selector[2:]) * lean**2, out=own)
         items = matches.bound[node.name][rows]
@@ -64,7 +64,9 @@ def distinctive(trial: Trial, listing: Listing, pattern: Pattern, seed: tuple[Se
         seed = tuple(selector for _, selector in narrower)
         last, closing = max(narrower, key=lambda each: trial.gain(listing.tally(each[0])))
         steps.append((trial.gain(listing.tally(last)), pattern.adding(closing)))
-        found, selector = max(narrower, key=lambda each: listing.lean(each[0], found))
+        found, selector = max(
+            narrower, key=lambda each: listing.lean(each[0], found) * listing.independence[each[1].node]
+        )
         pattern = pattern.adding(selector)
     return [max(steps, key=lambda step: step[0] - trial.cost(step[1]))[1].without()] if steps else []
 

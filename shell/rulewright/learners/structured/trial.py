@@ -7,7 +7,7 @@ selectors on that structure costs a few `&`.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from math import log2
 from typing import NamedTuple
 
@@ -82,6 +82,12 @@ class Listing:
         (count, right), (total, all_right) = self._count(found), self._count_among(among or self.every)
         spread = count * (total - count) * all_right * (total - all_right) / max(total, 1)
         return (right * total - count * all_right) / spread**0.5 if spread else 0.0
+
+    @cached_property
+    def independence(self) -> dict[int, float]:
+        """For each node, what to scale a lean by, since matches that bind it alike are not separate evidence."""
+        bound, count = self.matches.bound, max(len(self.matches), 1)
+        return {name: (int(np.count_nonzero(np.bincount(own))) / count) ** 0.5 for name, own in bound.items()}
 
     def _count(self, found: int) -> tuple[int, int]:
         return found.bit_count(), (found & self._in_positives).bit_count()

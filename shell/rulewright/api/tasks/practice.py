@@ -56,6 +56,7 @@ class Practice(TableLesson):
     source_help = "a table of past decisions, to practise refining on"
     target_help = "The column of right answers."
     options_model = PracticeOptions
+    has_examples = False
     unit = "problem"
     measure, guess, less_is_better = "steps", "Before practice", True
 

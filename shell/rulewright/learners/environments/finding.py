@@ -75,21 +75,19 @@ def _named(name: str) -> Any:
 
 def _contents(module: str) -> dict[str, Any]:
     """A module is sought in the current folder too, as `python -m` would."""
-    if module.endswith(".py"):
-        if not Path(module).is_file():
-            raise LearnerError(Problem("there is no such file", Place(module)))
-        folder, load = Path(module).parent, lambda: runpy.run_path(module, run_name=Path(module).stem)
-    else:
-        folder, load = Path(), lambda: vars(import_module(module))
-    sys.path.insert(0, entry := str(folder.resolve()))
+    is_file = module.endswith(".py")
+    if is_file and not Path(module).is_file():
+        raise LearnerError(Problem("there is no such file", Place(module)))
+    sys.path.insert(0, folder := str((Path(module).parent if is_file else Path()).resolve()))
     try:
-        if not module.endswith(".py") and find_spec(module.partition(".")[0]) is None:
-            raise LearnerError(
-                Problem(f"there is no module {module}", hint="install it, or give its file: path.py:make")
-            )
-        return dict(load())
+        if is_file:
+            return runpy.run_path(module, run_name=Path(module).stem)
+        if find_spec(module.partition(".")[0]) is None:
+            hint = "install it, or give its file: path.py:make"
+            raise LearnerError(Problem(f"there is no module {module}", hint=hint))
+        return vars(import_module(module))
     finally:
-        sys.path.remove(entry)
+        sys.path.remove(folder)
 
 
 def _registered(name: str, hint: str) -> Any:

@@ -150,7 +150,7 @@ class Enquiry:
         options = {"unknown": [each.name for each in self._original.program.inputs if each not in self._extents]}
         lesson = LabelledTable(take_request(Task.LABELLED_TABLE, rows, self.concept, options, 0, 0, self._original))
         lesson.data, lesson.notes = "answers to questions", []
-        settings = VersionSpaceOptions(values="sets" if self._has_sets else "one")
+        settings = VersionSpaceOptions(concept=None, values="sets" if self._has_sets else "one")
         return lesson.teach(Pupil("version-space", _Settled(settings, state.space), settings))
 
     def _started(self) -> _State:

@@ -124,7 +124,7 @@ def refine(
     if not isinstance(most, int) or most < 1:
         raise LearnerError("most must be a whole number, and at least 1")
     guide = heuristics if heuristics is None or isinstance(heuristics, KnowledgeBase) else load(heuristics)
-    agenda = guide and Heuristics(guide.program)
+    agenda = Heuristics(guide.program) if guide else None
     program, source = knowledge.program, as_table(table, Reading(**reading))
     source = replace(source, notes=list(source.notes))
     goal, heading, answers = right_answers(program, source, target)

@@ -87,7 +87,9 @@ class Practice(TableLesson):
         examples = self.examples
         features = chance.sample(examples.features, (2 * len(examples.features) + 2) // 3)
         part = replace(examples, features=tuple(features)).take(self._some_rows(len(examples), chance))
-        theory = ID3(ID3Options(prune=False, min_leaf=max(2, len(part) // 60), blanks=False)).learn(part, 0)
+        theory = ID3(
+            ID3Options(criterion="gain_ratio", window=None, prune=False, min_leaf=max(2, len(part) // 60), blanks=False)
+        ).learn(part, 0)
         return self._loaded(render_file(statements(examples, replace(theory, rules=theory.rules[:_MOST_RULES]))))
 
     def _loaded(self, text: str) -> Program:

@@ -57,8 +57,11 @@ class Boxes:
             raise LearnerError(Problem(message, hint="pass --with ls1, whose rules ignore sensors that do not matter"))
         grid = Grid(environment, levels, chance)
         contest = Contest[Decisions](environment, grid.player, (), chance)
-        kinds = {"runs": [RunLengths], "chain": [Chains], "both": [RunLengths, Chains]}[options.credit]
-        schools = [kind(len(environment.actions)) for kind in kinds]
+        ways: dict[str, Tallies] = {
+            "runs": RunLengths(len(environment.actions)),
+            "chain": Chains(len(environment.actions)),
+        }
+        schools = [tallies for way, tallies in ways.items() if options.credit in (way, "both")]
         for share, tallies in product(_SPELLS, schools):
             grid.practise(tallies, options.steps * share / len(schools))
             for worths in tallies.estimates():

@@ -154,11 +154,9 @@ class PolicyWriter(Writer):
             if is_whole and first == last:
                 items.append(self.value(feature, first))
             else:
-                ends = (
-                    None if end is None else self.value(feature, end)
-                    for end in (low, last if is_whole and high is not None else high)
-                )
-                items.append(s.Range(*ends, open_top=not is_whole and high is not None))
+                top = last if is_whole and high is not None else high
+                start, stop = (None if each is None else self.value(feature, each) for each in (low, top))
+                items.append(s.Range(start, stop, open_top=not is_whole and high is not None))
         match items:
             case [s.Range(low=None, high=end, open_top=is_open)] if end:
                 return self.selector(feature, "<" if is_open else "<=", end)

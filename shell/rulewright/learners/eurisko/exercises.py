@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -58,7 +58,7 @@ def with_mistake(exercise: Exercise, load: Callable[[str], Program], chance: ran
 
 def _slips(
     remedy: Family, rule: Rule, rules: list[Rule], bench: Bench, chance: random.Random
-) -> Iterator[list[Rewrite]]:
+) -> Iterator[Sequence[Rewrite]]:
     """Mistakes in one rule that this kind of operator would mend."""
     program, written, goal = bench.program, rule.syntax, bench.goal
     answer = bench.sample.answers.cell(chance.randrange(bench.rows))[0]

@@ -41,7 +41,7 @@ class Ladder:
         elif self.sign == "<>":
             found = held == self.values[0]
         elif isinstance(type_, t.Choice) and type_.parents:
-            found = sum(~np.isin(held, list(type_.under([node]))) for node in self.values.tolist())
+            found = np.sum([~np.isin(held, list(type_.under([node]))) for node in self.values.tolist()], axis=0)
         else:
             found = held != self.values[0]
         return np.where(column.known, found, self.top)

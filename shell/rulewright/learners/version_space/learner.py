@@ -49,9 +49,9 @@ class CandidateElimination:
         require_classes(examples, "version-space")
         answers, given = _likeliest_concepts(examples, self.options.concept), examples.target.column.held
         is_stated = self.options.concept is not None
-        failures = []
+        failures: list[tuple[Any, VersionSpace]] = []
         for has_sets in {"auto": (False, True), "one": (False,), "sets": (True,)}[self.options.values]:
-            spaces, failures = {}, []
+            spaces, failures = dict[Any, VersionSpace](), []
             for answer in answers:
                 if len(spaces) < max(len(answers) - 1, 1) and len(failures) < 2:
                     space = VersionSpace(examples.features, given == answer, has_sets)

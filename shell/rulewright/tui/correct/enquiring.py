@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 from rich.text import Text
@@ -75,8 +75,8 @@ The concept must be one conjunction. A number is asked about only if it has a ra
             self.tell(complaint(error), is_bad=True)
         self.leave()
 
-    async def _ranges(self, inputs: Any) -> dict[str, tuple[Any, Any]] | None:
-        found = {}
+    async def _ranges(self, inputs: Sequence[Attribute]) -> dict[str, tuple[Any, Any]] | None:
+        found: dict[str, tuple[Any, Any]] = {}
         for each in inputs:
             type_ = each.type
             if isinstance(type_, t.Date) or (isinstance(type_, t.Numeric) and None in (type_.low, type_.high)):
@@ -188,5 +188,6 @@ The concept must be one conjunction. A number is asked about only if it has a ra
     @work
     async def action_back(self) -> None:
         question = Confirm("Leave without writing the rules?", "Your answers would be lost.", yes="Leave")
-        if not self._answers or await self.app.push_screen_wait(question):
+        is_meant = await self.app.push_screen_wait(question) if self._answers else True
+        if is_meant is True:
             self.leave()

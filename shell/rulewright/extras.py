@@ -9,6 +9,7 @@ from rulewright.errors import Problem, RulewrightError
 _MODULES = {
     "dask": ("dask", "distributed"),
     "documents": ("ir_measures", "pypdfium2", "rdflib", "scipy", "selectolax"),
+    "gym": ("gymnasium",),
     "lsp": ("pygls",),
     "serve": ("fastapi", "uvicorn"),
     "sklearn": ("sklearn",),

@@ -94,7 +94,7 @@ class Feedback:
     ) -> KnowledgeBase:
         """Induce rules for a topic. With `into`, the result is that knowledge base with them. Nothing is written."""
         from rulewright.api.learning import check_folds, make_learner
-        from rulewright.authoring.learned import signature
+        from rulewright.authoring.learned import name_of, origin
         from rulewright.authoring.topics import with_topic
         from rulewright.documents.feedback.induction import induce
 
@@ -108,9 +108,9 @@ class Feedback:
         original = into if into is None or isinstance(into, KnowledgeBase) else load(into)
         base = original or loads("", f"rules for {name}")
         counts = {"relevant": len(judged.relevant), "irrelevant": len(judged.irrelevant)}
-        origin = signature(name, learner, self.query.path.name, {**options, "seed": seed}, counts)
+        signed = origin(name_of(name), learner, self.query.path.name, {**options, "seed": seed}, counts)
         reload = partial(load_program, path=base.path, functions=base._functions)
-        program = with_topic(base.program, reload, clues, origin)
+        program = with_topic(base.program, reload, clues, signed)
         return Revised(program, original) if original else KnowledgeBase(program)
 
     def _unjudged(self, lack: str) -> DocumentError:

@@ -25,20 +25,13 @@ def goal(examples: Examples, theory: Theory) -> s.Concluded:
 
 def statements(examples: Examples, theory: Theory) -> list[s.Statement]:
     """Every column is declared, used or not, so that a person can bring it into a rule."""
-    return [*inputs(examples), *theory.lets, goal(examples, theory), *theory.rules, *theory.tables]
+    return [*inputs(examples), *theory.lets, *theory.statements, goal(examples, theory), *theory.rules, *theory.tables]
 
 
 def origin(
-    examples: Examples, learner: str, data: str, settings: Mapping[str, object], scores: Mapping[str, object]
+    goal: s.Name, learner: str, data: str, settings: Mapping[str, object], scores: Mapping[str, object]
 ) -> s.Origin:
-    found = signature(examples.target.name, learner, data, settings, scores)
-    return replace(found, goal=Writer(examples).name(examples.target))
-
-
-def signature(
-    goal: str, learner: str, data: str, settings: Mapping[str, object], scores: Mapping[str, object]
-) -> s.Origin:
-    return s.Origin(name_of(goal), name_of(learner), _named(settings), data, _named(scores))
+    return s.Origin(goal, name_of(learner), _named(settings), data, _named(scores))
 
 
 def rescored(old: s.Origin, scores: Mapping[str, object]) -> s.Origin:

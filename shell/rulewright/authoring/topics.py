@@ -9,7 +9,7 @@ from rulewright.authoring.editing import Edits
 from rulewright.authoring.learned import name_of
 from rulewright.authoring.origins import GIST, mark, seal
 from rulewright.authoring.ownership import Ownership
-from rulewright.authoring.revision import fresh_name, reread
+from rulewright.authoring.rewriting import fresh_name, reread
 from rulewright.critic.formulas import Loader
 from rulewright.documents.clusters import Cluster
 from rulewright.documents.feedback.induction import Clue

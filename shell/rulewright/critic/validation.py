@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulewright.critic.examples import Examples
-from rulewright.critic.running import run_inputs
 from rulewright.critic.scores import Score, best_guess, score
 from rulewright.critic.size import count_conditions
 from rulewright.knowledge.program import Program
@@ -49,7 +48,7 @@ def run_examples(program: Program, examples: Examples) -> list[Verdicts]:
     columns = (*examples.features, *examples.context)
     inputs = {names[feature.name].index: feature.column for feature in columns if feature.name in names}
     try:
-        return run_inputs(program, inputs, len(examples))
+        return examples.run(program, inputs)
     except RefusedRowError as refusal:
         row = refusal.row if examples.rows is None else int(examples.rows[refusal.row])
         raise RefusedRowError(row, refusal.cause) from None
@@ -69,9 +68,16 @@ def score_on(examples: Examples, answers: Column) -> Score:
     return score(answers, examples.target.column, row_weights(examples), examples.costs)
 
 
-def cross_validate(fit: Callable[[Examples], Program], examples: Examples, folds: int, seed: int) -> HeldOut:
+def cross_validate(
+    fit: Callable[[Examples], Program], examples: Examples, folds: int, seed: int, groups: Array | None = None
+) -> HeldOut:
+    """`groups` numbers the examples that are held out together."""
     folds = min(folds, len(examples))
-    dealt = stratified_folds(examples.target.column.held, folds, seed)
+    if groups is None:
+        dealt = stratified_folds(examples.target.column.held, folds, seed)
+    else:
+        distinct, places = np.unique(groups, return_inverse=True)
+        dealt = stratified_folds(np.zeros(len(distinct)), folds, seed)[places]
     answers, guesses, sizes = [], [], []
     for fold in range(folds):
         training, held_out = examples.take(np.flatnonzero(dealt != fold)), examples.take(np.flatnonzero(dealt == fold))

@@ -175,7 +175,7 @@ def run_columns(program: Program, inputs: Mapping[int, Column], rows: int) -> li
 
 
 def rows_at_once(program: Program) -> int:
-    return max(1024, min(1 << 17, _CELLS_AT_ONCE // (len(program.rules) + len(program.attributes))))
+    return max(1024, min(1 << 17, _CELLS_AT_ONCE // (1 + len(program.rules) + len(program.attributes))))
 
 
 def read_part(ops: ColumnPrimitives, part: Mapping[int, Column]) -> Callable[[Attribute], Value]:

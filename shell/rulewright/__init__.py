@@ -7,16 +7,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from rulewright.analysis.testing import TestReport as TestReport
+    from rulewright.api.browsing import Browser as Browser
     from rulewright.api.changes import Diff as Diff
     from rulewright.api.changes import diff as diff
     from rulewright.api.comparison import Comparison as Comparison
     from rulewright.api.comparison import compare as compare
+    from rulewright.api.concepts import Enquiry as Enquiry
     from rulewright.api.consultation import Consultation as Consultation
     from rulewright.api.consultation import Question as Question
     from rulewright.api.correcting import Correction as Correction
     from rulewright.api.documents import Collection as Collection
     from rulewright.api.documents import measure as measure
     from rulewright.api.documents import open_collection as open_collection
+    from rulewright.api.feedback import Feedback as Feedback
+    from rulewright.api.feedback import adapt_descriptions as adapt_descriptions
     from rulewright.api.hits import Hit as Hit
     from rulewright.api.hits import Hits as Hits
     from rulewright.api.html import document as document
@@ -29,6 +33,8 @@ if TYPE_CHECKING:
     from rulewright.api.memory import Activation as Activation
     from rulewright.api.memory import Firing as Firing
     from rulewright.api.memory import Memory as Memory
+    from rulewright.api.playing import Policy as Policy
+    from rulewright.api.playing import play as play
     from rulewright.api.refining import Refinement as Refinement
     from rulewright.api.refining import refine as refine
     from rulewright.api.results import Conclusion as Conclusion
@@ -63,17 +69,21 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that running one case never pays for numpy or a learner.
 _EXPORTS = {
     "analysis.testing": ["TestReport"],
+    "api.browsing": ["Browser"],
     "api.changes": ["Diff", "diff"],
     "api.comparison": ["Comparison", "compare"],
+    "api.concepts": ["Enquiry"],
     "api.consultation": ["Consultation", "Question"],
     "api.correcting": ["Correction"],
     "api.documents": ["Collection", "measure", "open_collection"],
+    "api.feedback": ["Feedback", "adapt_descriptions"],
     "api.hits": ["Hit", "Hits"],
     "api.html": ["document"],
     "api.indexing": ["index_documents"],
     "api.knowledge_base": ["KnowledgeBase", "load", "loads"],
     "api.learning": ["LearningReport", "learn"],
     "api.memory": ["Activation", "Firing", "Memory"],
+    "api.playing": ["Policy", "play"],
     "api.refining": ["Refinement", "refine"],
     "api.results": ["Conclusion", "Result"],
     "api.resuming": ["resume"],

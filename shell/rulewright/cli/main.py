@@ -29,6 +29,7 @@ COMMANDS = (
     "prepare",
     "forecast",
     "learners",
+    "play",
     "refine",
     "export",
     "serve",

@@ -22,9 +22,10 @@ from rulewright.language import syntax as s
 from rulewright.language.spelling import Lexicon, fold, is_bare
 from rulewright.learners.writing import Writer
 from rulewright.tables.cells import read_column
-from rulewright.tables.columns import Array, encode
+from rulewright.tables.columns import Array
 from rulewright.tables.facts import keys, table_facts
 from rulewright.tables.inference import infer_type
+from rulewright.tables.series import encode
 from rulewright.tables.table import Table
 
 

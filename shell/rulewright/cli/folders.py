@@ -1,10 +1,12 @@
 """Commands that take several knowledge bases, or folders of them."""
 
 from collections.abc import Iterator, Sequence
+from os.path import realpath
 from pathlib import Path
 
 from rulewright.api.knowledge_base import KnowledgeBase, load
 from rulewright.errors import FileError, Place, Problem, RulewrightError
+from rulewright.knowledge.loader import inclusions
 
 
 def files_in(name: str) -> list[str]:
@@ -17,20 +19,34 @@ def files_in(name: str) -> list[str]:
 
 
 class EachFile:
-    """One that cannot be loaded does not stop the others, and is reported at the end."""
+    """One that cannot be loaded does not stop the others, and is reported at the end.
+
+    One that another of them includes is taken only as part of that other. Alone it may not load, or may seem unused.
+    """
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = [file for name in names for file in files_in(name)]
         self.problems: list[Problem] = []
 
     def __iter__(self) -> Iterator[tuple[str, KnowledgeBase]]:
+        wholes: dict[str, KnowledgeBase | RulewrightError] = {}
+        parts: set[str] = set()
         for name in self.names:
+            if realpath(name) in parts:
+                continue
             try:
-                knowledge = load(name)
+                wholes[name] = knowledge = load(name)
             except RulewrightError as error:
-                self.problems += error.problems
+                wholes[name] = error
             else:
-                yield name, knowledge
+                parts |= {realpath(source.name) for source in inclusions(knowledge.program) if source}
+        for name, whole in wholes.items():
+            if realpath(name) in parts:
+                continue
+            if isinstance(whole, RulewrightError):
+                self.problems += whole.problems
+            else:
+                yield name, whole
 
     @property
     def errors(self) -> list[str]:

@@ -41,6 +41,7 @@ def covered(before, cases=CASES, text=RULES):
     [
         ("if vip", ("always", 6, 1, 1, 1), [3]),
         ("..64", ("terms_row_1", 6, 3, 2, 1), [4, 2, 3]),
+        ("  [true | ..64", ("terms_row_1", 6, 3, 2, 1), [4, 2, 3]),
         ("then adult", ("grown", 6, 4, 4, 3), [3, 4, 5, 2]),
     ],
 )

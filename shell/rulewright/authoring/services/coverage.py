@@ -53,8 +53,9 @@ def cover(table: Table, snapshot: Snapshot, file: str, offset: int) -> Iterator[
     """For the rule, or the row of a decision table, that is at this place. A problem says why there is none."""
     try:
         program = loaded(snapshot)
-        above = (own for own in reversed(program.rules) if own.source.name == file and own.syntax.span[0] <= offset)
-        rule = next(above, None)
+        rule = next(
+            (own for own in reversed(program.rules) if own.source.name == file and _begins(own) <= offset), None
+        )
         if rule is None or "\n" in rule.source.text[rule.syntax.span[1] : offset]:
             yield Problem("Put the cursor in a rule, to see the rows that it covers.")
         else:
@@ -63,6 +64,14 @@ def cover(table: Table, snapshot: Snapshot, file: str, offset: int) -> Iterator[
         yield Problem("The rows are shown once the mistakes are put right.")
     except RulewrightError as error:
         yield error.problems[0]
+
+
+def _begins(rule: Rule) -> int:
+    """With its indentation, where going to a line leaves the cursor."""
+    at, text = rule.syntax.span[0], rule.source.text
+    while at and text[at - 1] in " \t":
+        at -= 1
+    return at
 
 
 def _coverage(program: Program, rule: Rule, table: Table) -> Coverage | Problem:

@@ -107,3 +107,11 @@ def test_a_value_declared_in_an_included_file_is_remembered_as_a_phrase(here):
     program = remember(rulewright.load(here / "main.kb"), "job", "on the payroll", "salaried").program
     assert recalled(program, program.attribute("job"), "On the Payroll") == "salaried"
     assert (here / "jobs.kb").read_text() == "input job: {salaried, retired}"
+
+
+@pytest.mark.parametrize("sentence", ["a nurse is a job", "a nurse is salaried", "staff means salaried"])
+def test_words_of_an_included_file_are_not_taken_for_unknown_ones(here, sentence):
+    (here / "jobs.kb").write_text("input job: {salaried, retired}\n")
+    (here / "main.kb").write_text('include "jobs.kb"\n')
+    with pytest.raises(CaseError, match=r"is declared in .*jobs\.kb"):
+        Lesson(rulewright.load(here / "main.kb"), sentence)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, product
 from typing import Any, TypeVar
 
 from rulewright.analysis.examples import literal
@@ -125,14 +125,13 @@ class Tutor:
 
     def _having(self, words: str) -> list[tuple[Declared, int | None]]:
         """Where the words are a value, or with None the name of what has values."""
-        found: list[tuple[Declared, int | None]] = []
-        for form in singulars(words):
-            for each in declarations(self.program):
-                if (code := each.find(form)) is not None or fold(each.name) == fold(form):
-                    found.append((each, code))
-            if found:
-                break
-        return found
+        for source, form in product(self.program.sources, singulars(words)):
+            codes = ((each, each.find(form)) for each in declarations(self.program, source))
+            if found := [(each, code) for each, code in codes if code is not None or fold(each.name) == fold(form)]:
+                if source is not self.program.source:
+                    raise CaseError(Problem(f"{form} is declared in {source.name}", hint="open that file to teach it"))
+                return found
+        return []
 
     def _which(self, words: str, found: Sequence[tuple[Declared, int | None]]) -> Talk[list[int]]:
         """Places in `_having`, which stay the same as the text changes."""

@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 
 from rulewright.authoring.amending import Draft
 from rulewright.authoring.patches import patched, restated
-from rulewright.errors import SlipError
+from rulewright.errors import SlipError, Source
 from rulewright.knowledge import types as t
 from rulewright.knowledge.literals import check_type
 from rulewright.knowledge.program import Attribute, Program
@@ -63,12 +63,12 @@ class Declared:
         return self.edited(text, substituted(node, above, replace(above, children=(*above.children, new))))
 
 
-def declarations(program: Program) -> Iterator[Declared]:
-    """Those in the file itself, of attributes and of the fields of relations."""
+def declarations(program: Program, source: Source | None = None) -> Iterator[Declared]:
+    """Those in the file itself, or in one that it includes, of attributes and of the fields of relations."""
     owners: list[Attribute | Relation] = [*program.attributes, *program.relation_names.exact.values()]
     for owner in owners:
         statement = owner.syntax
-        if owner.source is program.source and isinstance(statement, s.Input | s.Concluded | s.Relation):
+        if owner.source is (source or program.source) and isinstance(statement, s.Input | s.Concluded | s.Relation):
             for part in statement.fields if isinstance(statement, s.Relation) else (statement,):
                 if isinstance(part.type, s.ChoiceType) and (choice := t.choice_of(check_type(part.type))):
                     yield Declared(part.name.text, statement, part.type, choice)

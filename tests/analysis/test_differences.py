@@ -85,3 +85,20 @@ def test_the_command_groups_a_tables_rows_by_how_they_change(cli, here):
     found = json.loads(cli("diff", "old.kb", "new.kb", "--json")[1])["differences"]
     assert sorted((each["case"]["x"], each["new"]["value"]) for each in found) == [(2, "c"), (4, "c")]
     assert cli("diff", "old.kb", "old.kb")[:2] == (0, "0 edits; the same answers in every case\n")
+
+
+def test_rules_that_compete_only_in_a_later_conclusion_are_seen_to_move():
+    head = "input x: integer  goal g: boolean  goal n: number "
+    first, second = "rule r if x > 1 then g, n = 1 ", "rule q if x > 0 then n = 2 "
+    found = diff(rulewright.loads(head + first + second), rulewright.loads(head + second + first))
+    assert [each.verb for each in found.edits] == ["moved"]
+    assert [(each.goal, each.old.value, each.new.value) for each in found.differences] == [("n", 1, 2)]
+
+
+def test_moving_an_include_moves_its_rules(here):
+    (here / "base.kb").write_text("input x: integer  goal n: number  rule general if x > 0 then n = 1")
+    (here / "old.kb").write_text('include "base.kb"  rule special if x > 5 then n = 2')
+    (here / "new.kb").write_text('rule special if x > 5 then n = 2  include "base.kb"')
+    found = diff(rulewright.load("old.kb"), rulewright.load("new.kb"))
+    assert [each.verb for each in found.edits] == ["moved"]
+    assert [(each.old.value, each.new.value) for each in found.differences] == [(1, 2)]

@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from typing import Literal
 
 from rulewright.errors import Place, Source
+from rulewright.knowledge.loader import inclusions
 from rulewright.knowledge.program import Program
 from rulewright.language import syntax as s
 from rulewright.language.decision_tables import without_tables
@@ -45,12 +46,16 @@ class _Statement:
         return replace(self.node, name=None) if isinstance(self.node, s.Rule | s.Production) else self.node
 
     @property
-    def subject(self) -> str:
+    def subjects(self) -> list[str]:
         """What a rule competes with others for."""
         if not isinstance(self.node, s.Rule):
-            return "production" if isinstance(self.node, s.Production) else ""
-        first = self.node.conclusions[0].subject
-        return (first if isinstance(first, s.Name) else first.name).text
+            return ["production"] * isinstance(self.node, s.Production)
+        subjects = (conclusion.subject for conclusion in self.node.conclusions)
+        return [(each if isinstance(each, s.Name) else each.name).text for each in subjects]
+
+    @property
+    def subject(self) -> str:
+        return next(iter(self.subjects), "")
 
 
 def edits(old: Program, new: Program) -> list[Edit]:
@@ -82,17 +87,26 @@ def edits(old: Program, new: Program) -> list[Edit]:
 
 def _statements(program: Program) -> Iterator[_Statement]:
     about: Counter[str] = Counter()
-    for source in program.sources:
-        for written in parse(source):
-            for node in () if isinstance(written, s.Include | s.Origin) else without_tables([written]):
-                name = getattr(node, "name", None)
-                kind = ("goal" if node.goal else "derived") if isinstance(node, s.Concluded) else type(node).__name__
-                kind = "rule" if isinstance(node, s.Production) else kind.lower()
-                each = _Statement(node, source, kind, name.text if name else _label(node), node is written)
-                about[fold(each.subject)] += 1
-                if kind == "rule" and name is None:
-                    each = replace(each, name=f"{each.subject}#{about[fold(each.subject)]}", is_named=False)
-                yield each
+    for source, written in _in_order(program.source, iter(inclusions(program))):
+        for node in without_tables([written]):
+            name = getattr(node, "name", None)
+            kind = ("goal" if node.goal else "derived") if isinstance(node, s.Concluded) else type(node).__name__
+            kind = "rule" if isinstance(node, s.Production) else kind.lower()
+            each = _Statement(node, source, kind, name.text if name else _label(node), node is written)
+            about[fold(each.subject)] += 1
+            if kind == "rule" and name is None:
+                each = replace(each, name=f"{each.subject}#{about[fold(each.subject)]}", is_named=False)
+            yield each
+
+
+def _in_order(source: Source, included: Iterator[Source | None]) -> Iterator[tuple[Source, s.Statement]]:
+    """An included file's statements stand where it is included, which decides whose rules come first."""
+    for written in parse(source):
+        if isinstance(written, s.Include):
+            if other := next(included, None):
+                yield from _in_order(other, included)
+        elif not isinstance(written, s.Origin):
+            yield source, written
 
 
 def _label(node: s.Statement) -> str:
@@ -126,8 +140,8 @@ def _moved(before: list[_Statement], after: list[_Statement], twins: dict[_State
     places = {each: place for place, each in enumerate(before)}
     rivals: defaultdict[str, list[_Statement]] = defaultdict(list)
     for each in after:
-        if each.subject and each in twins:
-            rivals[fold(each.subject)].append(each)
+        for subject in set(map(fold, each.subjects)) if each in twins else ():
+            rivals[subject].append(each)
     moved: set[_Statement] = set()
     for group in rivals.values():
         order = [places[twins[each]] for each in group]

@@ -102,3 +102,16 @@ def test_moving_an_include_moves_its_rules(here):
     found = diff(rulewright.load("old.kb"), rulewright.load("new.kb"))
     assert [each.verb for each in found.edits] == ["moved"]
     assert [(each.old.value, each.new.value) for each in found.differences] == [(1, 2)]
+
+
+@pytest.mark.parametrize("many", ["", "many"])
+def test_a_synonym_that_goes_or_moves_is_not_said_to_change_nothing(many):
+    def version(values):
+        return rulewright.loads(f"input job: {many} {values}  goal ok: boolean  rule if [job = paid] then ok")
+
+    old = version("{paid also staff, idle}")
+    (gone,) = diff(old, version("{paid, idle}")).differences
+    assert gone.old.refusal is None and 'no value "staff"' in gone.new.refusal
+    assert diff(old, version("{paid, idle also staff}")).unanalysed == {"job": '"staff" now stands for another value'}
+    same = diff(old, version("{Paid also Staff, idle}"))
+    assert not (same.differences or same.unanalysed)

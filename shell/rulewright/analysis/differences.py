@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 
 from rulewright.analysis.solver import Question, Solver, Witness, World, shortened
 from rulewright.analysis.solver.domains import counterpart, merged
-from rulewright.errors import CaseError, listing
+from rulewright.errors import CaseError, SlipError, listing
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Graded
 from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Attribute, Program
+from rulewright.language.spelling import fold, quote
 from rulewright.performer.primitives import Term
 from rulewright.performer.relational.runs import read_situation, run_situation
 from rulewright.performer.terms import Value, given
@@ -73,6 +74,7 @@ def differences(old: Program, new: Program) -> Behaviour:
         found += _changes(solver, [goal for goal in goals if goal.type], unanalysed)
     witnesses = shortened([(witness, question) for _, witness, question in found])
     shown = [_difference(goal, witness) for (goal, _, _), witness in zip(found, witnesses, strict=True)]
+    shown += _by_synonyms(old, new, unanalysed)
     differing = {difference.goal for difference in shown}
     unsettled = [goal for goal in goals if goal.type and goal.new.name in unanalysed.keys() - differing]
     return Behaviour((*shown, *_on_tests(old, new, unsettled)), unanalysed)
@@ -91,6 +93,31 @@ def _refusals(solver: Solver, unanalysed: dict[str, str]) -> Iterator[_Found]:
             yield None, answer.witness, questions[name]
         elif answer.doubt:
             unanalysed[name] = answer.doubt
+
+
+def _by_synonyms(old: Program, new: Program, unanalysed: dict[str, str]) -> Iterator[Difference]:
+    """The solver's cases hold only declared values, so it cannot see a word that has changed its meaning."""
+    for attribute in new.inputs:
+        twin = counterpart(old, attribute)
+        before = t.choice_of(twin.type) if twin and twin in old.inputs else None
+        after = t.choice_of(attribute.type)
+        if before is None or after is None:
+            continue
+        for word in dict.fromkeys(word for word, _ in before.synonyms + after.synonyms):
+            if _meaning(before, word) != _meaning(after, word):
+                case = {attribute.name: [word] if isinstance(attribute.type, t.Many) else word}
+                was, now = _run(old, case, None), _run(new, case, None)
+                if (was.refusal is None) != (now.refusal is None):
+                    yield Difference(None, case, was, now)
+                else:
+                    unanalysed[attribute.name] = f"{quote(word)} now stands for another value"
+
+
+def _meaning(choice: t.Choice, word: str) -> str | None:
+    try:
+        return fold(choice.show(choice.read(word, "")))
+    except SlipError:
+        return None
 
 
 def _changes(solver: Solver, goals: Sequence[SharedGoal], unanalysed: dict[str, str]) -> list[_Found]:

@@ -159,3 +159,21 @@ def test_a_broken_file_does_not_stop_the_others(cli, here):
     (here / "bad.kb").write_text("rule if")
     status, output, messages = cli("check", "bad.kb", "loan")
     assert (status, output) == (2, "1 file checked: no findings\n") and "bad.kb:1" in messages
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("[> 5] then pay, 10  [> 1] then pay, 20", []),
+        ("[> 1] then pay, _  [> 5] then pay, 20", []),
+        ("[> 5] then pay, 20  [> 1] then pay, 20", ["decision", "fee"]),
+    ],
+)
+def test_a_row_is_needed_if_any_of_its_conclusions_is(rows, expected):
+    kb = rulewright.loads(
+        "input x: integer  goal decision: {pay, no} by first default no  goal fee: number by first default 0"
+        f"  table t [x] then decision, fee  {rows}"
+    )
+    found = check(kb.program).findings
+    assert [(each.kind, each.attribute) for each in found] == [("subsumed", name) for name in expected]
+    assert all(f"is not needed for {each.attribute}" in each.problem.message for each in found)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -41,15 +42,19 @@ def check_subsumption(inquiry: Inquiry, winners: Sequence[Seat], shadowed: Seque
     suspects = {seat: group for group in alike.values() if len(group) > 1 for seat in group}
     suspects |= {seat: [o for o in seats(seat.attribute)[: seat.place] if _is_ranked(o)] for seat in shadowed}
     covers = _covers(inquiry, suspects, set(shadowed))
-    for seat in shadowed:
-        cover = covers.get(seat)
-        is_same = cover is not None and _says(cover) == _says(seat)
-        inquiry.findings.append(_subsumed(seat, cover) if cover and is_same else _never_wins(inquiry, seat, cover))
+    echoes = {seat: covers[seat] for seat in shadowed if seat in covers and _says(covers[seat]) == _says(seat)}
+    inquiry.findings += (_never_wins(inquiry, seat, covers.get(seat)) for seat in shadowed if seat not in echoes)
     # Of rules that cover each other the earliest is kept, unless a wider one covers them all.
     kept = {seat for seat, cover in covers.items() if covers.get(cover) == seat and seat.place < cover.place}
     wider = {seat: [other for other in suspects[seat] if covers.get(other) != seat] for seat in covers if seat in kept}
     covers = {seat: cover for seat, cover in covers.items() if seat not in kept} | _covers(inquiry, wider, set())
-    inquiry.findings += (_subsumed(seat, covers[seat]) for seat in winners if seat in covers)
+    echoes |= {seat: covers[seat] for seat in winners if seat in covers}
+    # A rule with several conclusions, as a table's row often is, is needed if any one of them is.
+    idle = Counter(id(seat.clause.rule.syntax) for seat in {*shadowed, *echoes})
+    for seat, cover in echoes.items():
+        rule = seat.clause.rule.syntax
+        if _adds_up(seat) or idle[id(rule)] == len(rule.conclusions):
+            inquiry.findings.append(_subsumed(seat, cover))
 
 
 def _covers(inquiry: Inquiry, suspects: dict[Seat, list[Seat]], shadowed: set[Seat]) -> dict[Seat, Seat]:
@@ -113,7 +118,8 @@ def _subsumed(seat: Seat, cover: Seat) -> Finding:
     if _adds_up(seat):
         message = f"rule {seat.name} repeats rule {cover.name}, so the same evidence counts twice"
     else:
-        message = f"rule {seat.name} is not needed: rule {cover.name} says the same wherever it holds"
+        about = f" for {seat.attribute.name}" * (len(seat.clause.rule.syntax.conclusions) > 1)
+        message = f"rule {seat.name} is not needed{about}: rule {cover.name} says the same wherever it holds"
     problem = Problem(message, seat.where, f"see line {cover.where.line}")
     return Finding(Fault.SUBSUMED, problem, seat.name, seat.attribute.name, cover.name)
 

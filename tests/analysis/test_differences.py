@@ -115,3 +115,11 @@ def test_a_synonym_that_goes_or_moves_is_not_said_to_change_nothing(many):
     assert diff(old, version("{paid, idle also staff}")).unanalysed == {"job": '"staff" now stands for another value'}
     same = diff(old, version("{Paid also Staff, idle}"))
     assert not (same.differences or same.unanalysed)
+
+
+def test_rows_are_not_said_to_agree_about_a_goal_that_one_version_lacks(cli, here):
+    for goal in ("fee", "price"):
+        (here / f"{goal}.kb").write_text(f"input x: integer  goal {goal}: number  rule if x > 1 then {goal} = 5")
+    (here / "rows.csv").write_text("x\n2\n")
+    status, output, _ = cli("diff", "fee.kb", "price.kb", "--cases", "rows.csv")
+    assert (status, output.endswith("0 of 1 row decided differently, for the goals that both have\n")) == (1, True)

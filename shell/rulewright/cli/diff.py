@@ -63,6 +63,7 @@ def _print(found: Diff) -> None:
     if found.rows is not None:
         rows = len({row for shift in found.shifts for row in shift.rows})
         outcome = f"{rows:,} of {counted(found.rows, 'row')} decided differently"
+        outcome += ", for the goals that both have" * (found.changes_behaviour and not rows)
     elif found.differences:
         outcome = f"{counted(len(found.differences), 'change')} in behaviour found"
     elif found.unanalysed:

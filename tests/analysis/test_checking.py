@@ -177,3 +177,8 @@ def test_a_row_is_needed_if_any_of_its_conclusions_is(rows, expected):
     found = check(kb.program).findings
     assert [(each.kind, each.attribute) for each in found] == [("subsumed", name) for name in expected]
     assert all(f"is not needed for {each.attribute}" in each.problem.message for each in found)
+
+
+def test_a_rule_that_counts_twice_is_not_also_called_needless():
+    found = findings(HEAD + "goal n: integer by sum  rule r if y then g = a, n = 1  rule s if y then g = a, n = 1")
+    assert [(each.name, each.attribute) for each in found if each.kind == "subsumed"] == [("s", "n")]

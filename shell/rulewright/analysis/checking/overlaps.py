@@ -50,7 +50,7 @@ def check_subsumption(inquiry: Inquiry, winners: Sequence[Seat], shadowed: Seque
     covers = {seat: cover for seat, cover in covers.items() if seat not in kept} | _covers(inquiry, wider, set())
     echoes |= {seat: covers[seat] for seat in winners if seat in covers}
     # A rule with several conclusions, as a table's row often is, is needed if any one of them is.
-    idle = Counter(id(seat.clause.rule.syntax) for seat in {*shadowed, *echoes})
+    idle = Counter(id(seat.clause.rule.syntax) for seat in {*shadowed, *(own for own in echoes if not _adds_up(own))})
     for seat, cover in echoes.items():
         rule = seat.clause.rule.syntax
         if _adds_up(seat) or idle[id(rule)] == len(rule.conclusions):

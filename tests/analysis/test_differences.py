@@ -85,3 +85,41 @@ def test_the_command_groups_a_tables_rows_by_how_they_change(cli, here):
     found = json.loads(cli("diff", "old.kb", "new.kb", "--json")[1])["differences"]
     assert sorted((each["case"]["x"], each["new"]["value"]) for each in found) == [(2, "c"), (4, "c")]
     assert cli("diff", "old.kb", "old.kb")[:2] == (0, "0 edits; the same answers in every case\n")
+
+
+def test_rules_that_compete_only_in_a_later_conclusion_are_seen_to_move():
+    head = "input x: integer  goal g: boolean  goal n: number "
+    first, second = "rule r if x > 1 then g, n = 1 ", "rule q if x > 0 then n = 2 "
+    found = diff(rulewright.loads(head + first + second), rulewright.loads(head + second + first))
+    assert [each.verb for each in found.edits] == ["moved"]
+    assert [(each.goal, each.old.value, each.new.value) for each in found.differences] == [("n", 1, 2)]
+
+
+def test_moving_an_include_moves_its_rules(here):
+    (here / "base.kb").write_text("input x: integer  goal n: number  rule general if x > 0 then n = 1")
+    (here / "old.kb").write_text('include "base.kb"  rule special if x > 5 then n = 2')
+    (here / "new.kb").write_text('rule special if x > 5 then n = 2  include "base.kb"')
+    found = diff(rulewright.load("old.kb"), rulewright.load("new.kb"))
+    assert [each.verb for each in found.edits] == ["moved"]
+    assert [(each.old.value, each.new.value) for each in found.differences] == [(1, 2)]
+
+
+@pytest.mark.parametrize("many", ["", "many"])
+def test_a_synonym_that_goes_or_moves_is_not_said_to_change_nothing(many):
+    def version(values):
+        return rulewright.loads(f"input job: {many} {values}  goal ok: boolean  rule if [job = paid] then ok")
+
+    old = version("{paid also staff, idle}")
+    (gone,) = diff(old, version("{paid, idle}")).differences
+    assert gone.old.refusal is None and 'no value "staff"' in gone.new.refusal
+    assert diff(old, version("{paid, idle also staff}")).unanalysed == {"job": '"staff" now stands for another value'}
+    same = diff(old, version("{Paid also Staff, idle}"))
+    assert not (same.differences or same.unanalysed)
+
+
+def test_rows_are_not_said_to_agree_about_a_goal_that_one_version_lacks(cli, here):
+    for goal in ("fee", "price"):
+        (here / f"{goal}.kb").write_text(f"input x: integer  goal {goal}: number  rule if x > 1 then {goal} = 5")
+    (here / "rows.csv").write_text("x\n2\n")
+    status, output, _ = cli("diff", "fee.kb", "price.kb", "--cases", "rows.csv")
+    assert (status, output.endswith("0 of 1 row decided differently, for the goals that both have\n")) == (1, True)

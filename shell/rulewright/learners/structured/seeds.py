@@ -64,6 +64,8 @@ def distinctive(trial: Trial, listing: Listing, pattern: Pattern, seed: tuple[Se
         seed = tuple(selector for _, selector in narrower)
         last, closing = max(narrower, key=lambda each: trial.gain(listing.tally(each[0])))
         steps.append((trial.gain(listing.tally(last)), pattern.adding(closing)))
+        # Large examples have more of everything, so a count may end a description but never leads the way.
+        narrower = [each for each in narrower if not trial.graph.descriptors[each[1].descriptor].is_count] or narrower
         found, selector = max(
             narrower, key=lambda each: listing.lean(each[0], found) * listing.independence[each[1].node]
         )

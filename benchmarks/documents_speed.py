@@ -129,7 +129,8 @@ class Tantivy:
         return entry
 
     def top(self, query: str) -> list[Any]:
-        return self._searchers[0].search(self.whole.parse_query(query, ["text"]), 10, count=False).hits
+        hits: list[Any] = self._searchers[0].search(self.whole.parse_query(query, ["text"]), 10, count=False).hits
+        return hits
 
     def count(self, phrase: str) -> int:
         found: Any = self._searchers[0].search(self.whole.parse_query(phrase, ["text"]), 1)

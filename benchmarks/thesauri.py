@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import networkx  # type: ignore[import-untyped]
+import networkx
 import numpy as np
 
 from benchmarks.timing import Row, agree, best, duration

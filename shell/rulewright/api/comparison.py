@@ -34,7 +34,7 @@ class Comparison:
 
 
 def compare(
-    source: Any,
+    table: Any,
     target: str | None = None,
     learners: Sequence[str] = (),
     *,
@@ -51,7 +51,7 @@ def compare(
     """
     names = [learners] if isinstance(learners, str) else list(dict.fromkeys(learners))
     shared = common_task(names, task)
-    request = take_request(shared, source, target, options, seed, folds)
+    request = take_request(shared, table, target, options, seed, folds)
     if options:
         raise LearnerError(f"compare has no option {next(iter(options))}")
     notes: list[str] = []

@@ -22,7 +22,7 @@ DEFAULT_FOLDS = 5
 
 
 def learn(
-    source: Any,
+    table: Any,
     target: str | None = None,
     learner: str = DEFAULT_LEARNER,
     *,
@@ -36,7 +36,7 @@ def learn(
 ) -> KnowledgeBase:
     """Learn rules for a column of a table, or for an expression of its columns. The result's `report` has the scores.
 
-    A learner of another task takes another source, such as an environment, and may need no target.
+    A learner of another task takes its own source as `table`, such as an environment, and may need no target.
 
     Further keywords are the learner's options, choices about reading the table, or these: `ignore` (columns),
     `goal` (a name for the result), `weight` (a column), `costs` (of missing each answer) and `quantity`.
@@ -44,7 +44,7 @@ def learn(
     rules renewed, except those named in `keep`. Nothing is written until the result is saved.
     `offer` is given a few smaller results, from the smallest up, that keep only the most useful rules.
     """
-    request = take_request(find_learner(learner).task, source, target, options, seed, folds, into, keep)
+    request = take_request(find_learner(learner).task, table, target, options, seed, folds, into, keep)
     pupil = Pupil(learner, *make_learner(learner, options))
     return lesson_for(request.task)(request).teach(pupil, progress, offer)
 

@@ -32,7 +32,8 @@ class Revision(Rewriting):
         theory = self._without_clashes(theory, {fold(each.name) for each in examples.features})
         if isinstance(examples.target.column.type, t.Choice) and examples.background:
             theory = _with_values_quoted(theory, {fold(each.name) for each in examples.background.attributes})
-        rules = self._admitted([*theory.rules, *theory.tables])
+        rules: list[Ruling] = [*theory.rules, *theory.tables]
+        rules = self._admitted(rules)
         self.size = sum(not is_catch_all(rule) for rule in rules)
         """How many there are that `most` could leave out."""
         rules = rules if most is None else _most_useful(rules, most)

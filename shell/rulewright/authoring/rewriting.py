@@ -51,7 +51,7 @@ class Rewriting:
         """`declarations` are the task's. Where a person has declared the same name, that declaration stands."""
         file = self._file
         theory = self._without_clashes(theory, {fold(node.name.text) for node in declarations})
-        about_goal, supports = [], []
+        about_goal, supports = list[Learnable](), list[Learnable]()
         for node in theory.written:
             (about_goal if file.is_about_goal(node) and not isinstance(node, s.Fact) else supports).append(node)
         own_goal = [node for node in about_goal if isinstance(node, Declaration)]
@@ -139,8 +139,8 @@ class Rewriting:
             def renewed(nodes: Sequence[_S]) -> tuple[_S, ...]:
                 return reread([rewritten(node, rename) for node in nodes if same.isdisjoint(defined(node))])
 
-            parts = {part: renewed(getattr(theory, part)) for part in ("rules", "lets", "tables", "statements")}
-            theory = replace(theory, **parts)
+            theory = replace(theory, rules=renewed(theory.rules), lets=renewed(theory.lets))
+            theory = replace(theory, tables=renewed(theory.tables), statements=renewed(theory.statements))
         self._lets = {n.name.text: n.definition for n in (*self._pinned, *theory.written) if isinstance(n, s.Let)}
         return theory
 

@@ -62,7 +62,7 @@ def with_topic(program: Program, load: Loader, clues: Sequence[Clue], origin: s.
 
     revised = load(replace(program.source, text=edits.applied()))
     marks = (mark(rule, {}) for rule in reread(rules))
-    wrote = (seal(revised, revised.attribute(name)), *marks, *(f"-{entry}" for entry in sorted(file.rejected)))
+    wrote = (seal(revised, name), *marks, *(f"-{entry}" for entry in sorted(file.rejected)))
     origin = replace(origin, goal=topic, wrote=wrote)
     if file.origin:
         edits.replace(file.origin, origin)

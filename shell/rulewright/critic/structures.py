@@ -68,4 +68,4 @@ class StructuredExamples(Examples):
 
     def name(self, at: int) -> str:
         assert self.rows is not None
-        return self.names[self.rows[at]]
+        return self.names[int(self.rows[at])]

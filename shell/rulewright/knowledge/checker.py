@@ -263,7 +263,8 @@ class _Checker:
         for source, node in self._each(s.Origin):
             with self._reporting(source, node):
                 relation = self._scope.relation_names.get(node.goal.text)
-                origins[~relation.index if relation else self._scope.attribute(node.goal).index] = node
+                at = ~relation.index if isinstance(relation, Relation) else self._scope.attribute(node.goal).index
+                origins[at] = node
         return origins
 
     def _phrases(self) -> tuple[s.Phrase, ...]:

@@ -52,4 +52,5 @@ def _pair(line: str, place: Place) -> Document:
         hint = "write every line so, or give the file the headings id and query"
         raise DocumentError(Problem("this line is not an id, a tab and a query", place, hint))
     # Quotes mark a phrase, unless a spreadsheet has put them round the id too.
-    return Document(*(cell[1:-1].replace('""', '"') if line.startswith('"') else cell for cell in cells))
+    name, words = (cell[1:-1].replace('""', '"') if line.startswith('"') else cell for cell in cells)
+    return Document(name, words)

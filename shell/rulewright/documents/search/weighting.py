@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from weakref import proxy
 
@@ -39,7 +39,8 @@ def bm25(index: Index, terms: Terms) -> Array:
     """A score for every document."""
     if "gains" not in index.memo:
         index.memo["gains"] = lru_cache(_STEMS_KEPT)(partial(_gains_of_stem, proxy(index)))
-    return _summed(index, ((weight, *index.memo["gains"](stem)) for stem, weight in terms.items()))
+    gains: Callable[[str], tuple[Array | None, Array]] = index.memo["gains"]
+    return _summed(index, ((weight, *gains(stem)) for stem, weight in terms.items()))
 
 
 def bm25_of_pairs(index: Index, pairs: Iterable[tuple[str, str]]) -> Array:

@@ -51,7 +51,7 @@ class Rewriting:
         """`declarations` are the task's. Where a person has declared the same name, that declaration stands."""
         file = self._file
         theory = self._without_clashes(theory, {fold(node.name.text) for node in declarations})
-        about_goal, supports = list[Learnable](), list[Learnable]()
+        about_goal, supports = list[s.Statement](), list[s.Statement]()
         for node in theory.written:
             (about_goal if file.is_about_goal(node) and not isinstance(node, s.Fact) else supports).append(node)
         own_goal = [node for node in about_goal if isinstance(node, Declaration)]

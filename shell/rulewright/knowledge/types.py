@@ -244,9 +244,8 @@ class Choice(Type):
 
     def under(self, codes: Iterable[int]) -> frozenset[int]:
         """These values, and all that lies under them."""
-        if not self.parents:
-            return frozenset(codes)
-        return frozenset().union(*(range(code, self.lasts[code] + 1) for code in codes))
+        own = frozenset(codes)  # A learner's code for a blank comes after the last node.
+        return own.union(*(range(code, self.lasts[code] + 1) for code in own if code < len(self.parents)))
 
     def over(self, codes: frozenset[int]) -> frozenset[int]:
         """The nodes that are too general to say whether one of these values holds."""

@@ -272,3 +272,21 @@ def test_the_command_asks_before_it_replaces_anything(cli, here):
     assert now.startswith(original[: original.index(b"table")]) and now.endswith(original[original.index(b"table `") :])
     assert "already has" in cli("sheet", "ship.kb", "--from", "s.csv")[2]
     assert "did you mean shipping?" in cli("sheet", "ship.kb", "--table", "shiping")[2]
+
+
+@pytest.mark.parametrize(
+    ("row", "like"),
+    [
+        ("1,4,high,,", "a certainty like 0.9"),
+        ("1,4,2026-09-01,,", "a certainty like 0.9"),
+        ("1,4,,2026-09-01,", "a weight like"),
+        ("1,4,,,9e of 10", "like 9 of 10"),
+        ("1,2026-05-01,,,", "a number like"),
+        ("few,4,,,", "a range like"),
+    ],
+)
+def test_a_bad_cell_gets_the_hint_for_its_own_column(here, row, like):
+    (here / "t.csv").write_text(f"table t,,,,\nif n,then fee,cf,weight,evidence\n{row}\n")
+    with pytest.raises(RulewrightError) as caught:
+        from_sheet(rulewright.loads("input n: integer goal fee: number"), "t.csv")
+    assert like in caught.value.problems[0].hint

@@ -25,6 +25,7 @@ from rulewright.tables.reading import Reading
 from rulewright.tables.table import Table
 
 PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?")
+_AMOUNT, _RANGE = "a number like 2.5", "a range like 1..5"
 _GROUPED_OR_NOT = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _AMOUNT_OF_MONEY = re.compile(
     r"[-+]?(?:[$€£¥₹]|EUR|USD|GBP|CHF)?\s*-?[\d.,][\d.,'\u2019 ]*(?:[$€£¥₹%]|EUR|USD|GBP|CHF)?"
@@ -48,15 +49,17 @@ class Notation:
     reading: Reading
     has_decimal_commas: bool = False
 
-    def number(self, text: str, heading: str, unit: str | None = None, is_exact: bool = False) -> str:
-        """With a decimal point and nothing else."""
+    def number(
+        self, text: str, heading: str, unit: str | None = None, is_exact: bool = False, like: str = _AMOUNT
+    ) -> str:
+        """With a decimal point and nothing else. `like` shows what belongs in the cell."""
         is_doubtful = self.has_decimal_commas and _GROUPED_OR_NOT.fullmatch(text)
         if PLAIN_NUMBER.fullmatch(text) and (is_exact or not is_doubtful):
             return text
         if self.has_decimal_commas and re.fullmatch(r"-?[0-9]+,[0-9]{1,2}", text):
             return text.replace(",", ".")  # The usual case, without the cost of a table for one cell.
         if not _AMOUNT_OF_MONEY.fullmatch(text):
-            raise SlipError(f"{heading} must be a number, not {quote(text[:200])}", "write a range like 1..5")
+            raise SlipError(f"{heading} must be a number, not {quote(text[:200])}", f"write {like}")
         return t.spell(float(self._read(text, heading, t.NUMBER, unit, is_exact)))
 
     def date(self, text: str, heading: str) -> str:
@@ -200,17 +203,19 @@ class Cells:
             return notation.date(text, name)
         self._refuse_date(text)
         if isinstance(type_, t.Numeric):
-            return notation.number(text, name, self.attribute.unit, is_exact)
+            return notation.number(text, name, self.attribute.unit, is_exact, _RANGE)
         return t.spell(_TRUTHS.get(text.lower(), text))
 
     def _refuse_date(self, text: str) -> None:
         if not isinstance(self.attribute.type, t.Date | t.Text):
-            refuse_date(text, self.attribute.name)
+            numeric = _AMOUNT if self._is_outcome else _RANGE
+            is_numeric = isinstance(self.attribute.type, t.Numeric)
+            refuse_date(text, self.attribute.name, numeric if is_numeric else "the value again")
 
 
-def refuse_date(text: str, heading: str) -> None:
+def refuse_date(text: str, heading: str, like: str) -> None:
     if looks_like_date(text) and (" " not in text or ":" in text):
-        hint = "a spreadsheet makes a date of 1-5 or 9/10; format the cell as text, and write 1..5 or 9 of 10"
+        hint = f"a spreadsheet makes a date of 1-5, 1.5 or 9/10; format the cell as text, and write {like}"
         raise SlipError(f"{heading} cannot be the date {text}", hint)
 
 

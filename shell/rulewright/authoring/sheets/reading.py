@@ -28,6 +28,11 @@ _HEADING = re.compile(r"(if|then)\s+(.+)", re.IGNORECASE)
 _ABOUT_OUTCOME = re.compile(r"(cf|weight)\s+of\s+(.+)", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"(^[<>]=?\s*-?\d+,\d\d?$)|^-?0,\d+$")
 _SHORT_DATE = re.compile(r"\b(\d\d?)[-/.](\d\d?)[-/.]\d{4}\b")
+_LIKE = {
+    Role.CF: "a certainty like 0.9 or 90%",
+    Role.WEIGHT: "a weight like 2.5",
+    Role.EVIDENCE: "right answers of rows covered, like 9 of 10",
+}
 
 Cells = dict[int, Spot]
 
@@ -284,16 +289,18 @@ class SheetTable:
             return read_comments(text)
         if column.role is Role.BECAUSE:
             return read_prose(text)
-        refuse_date(text, column.role)
+        like = _LIKE[column.role]
+        refuse_date(text, column.role, like)
         if column.role is Role.EVIDENCE:
             if not (found := re.fullmatch(r"([0-9][0-9.e]*)\s*(?:/|of)\s*([0-9][0-9.e]*)", text, re.IGNORECASE)):
-                raise SlipError(
-                    f"{quote(text[:200])} is not evidence", "write right answers of rows covered, like 9 of 10"
-                )
-            return s.Evidence(*(s.Number(self._notation.number(part, column.role)) for part in found.groups()))
+                raise SlipError(f"{quote(text[:200])} is not evidence", f"write {like}")
+            return s.Evidence(
+                *(s.Number(self._notation.number(part, column.role, like=like)) for part in found.groups())
+            )
         if column.role is Role.WEIGHT:
             return parse_outcome(amount(text, self._notation, column.role, None, is_exact)).value
-        number = self._notation.number(text, column.role, "%", is_exact or bool(re.fullmatch(r"-?\d\.\d+", text)))
+        is_exact = is_exact or bool(re.fullmatch(r"-?\d\.\d+", text))
+        number = self._notation.number(text, column.role, "%", is_exact, like)
         return s.Number(f"{(Decimal(number) / 100).normalize():f}" if "%" in text else number)
 
 

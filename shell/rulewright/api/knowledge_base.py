@@ -76,8 +76,18 @@ class KnowledgeBase:
 
     def save(self, path: StrPath) -> None:
         """Write the text, whole or not at all. The file that it came from is not overwritten if it has changed."""
-        is_own = self.path is not None and Path(path).resolve() == self.path.resolve()
-        write_atomically(path, self._saved or self.text.encode(), self._saved if is_own else None)
+        self.check_destination(path)
+        write_atomically(path, self._saved or self.text.encode(), self._saved if self._is_at(path) else None)
+
+    def check_destination(self, path: StrPath) -> None:
+        """Refuse, as `save` does, a place from which its includes would not give the same rules."""
+        from rulewright.authoring.placing import require_includes
+
+        if self.program.included:
+            require_includes(self.program.source, self.program.included, path)
+
+    def _is_at(self, path: StrPath) -> bool:
+        return self.path is not None and Path(path).resolve() == self.path.resolve()
 
     def run(self, case: Mapping[str, Any]) -> Result:
         """Decide one case. An input that is absent, None or blank is "don't know". A relation takes a list of rows."""

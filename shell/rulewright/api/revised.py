@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.authoring.editing import encoded_like
 from rulewright.files import StrPath, write_atomically
@@ -18,7 +16,8 @@ class Revised(KnowledgeBase):
         self._data = encoded_like(original._saved or original.text.encode(), original.text, self.text)
 
     def save(self, path: StrPath) -> None:
-        is_own = self.path is not None and Path(path).resolve() == self.path.resolve()
+        self.check_destination(path)
+        is_own = self._is_at(path)
         write_atomically(path, self._data, self._saved if is_own else None)
         if is_own:
             self._saved = self._data

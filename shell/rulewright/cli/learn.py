@@ -131,6 +131,7 @@ def _write(output: Path, knowledge: KnowledgeBase, original: KnowledgeBase | Non
     """False if the changes to an existing file are not accepted."""
     assert knowledge.report is not None
     if original is None:
+        knowledge.check_destination(output)
         write_atomically(output, knowledge.text.encode(), b"")
     elif original.text == knowledge.text:
         note(f"{output} is already up to date.")

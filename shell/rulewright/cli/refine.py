@@ -48,6 +48,8 @@ def command(
     is_bundled = knowledge.path is not None and knowledge.path.parent == bundled("knowledge_bases")
     if output and not output.parent.is_dir():
         raise FileError(Problem(f"there is no folder {output.parent}", Place(str(output))))
+    if output:
+        knowledge.check_destination(output)
     if yes and is_bundled and not output:
         raise FileError(Problem("a bundled knowledge base cannot be changed", Place(kb), "pass -o with a new file"))
     with shared.progress_bar("Refining"):

@@ -9,6 +9,7 @@ from threading import RLock
 from typing import TYPE_CHECKING
 
 from rulewright.api.knowledge_base import KnowledgeBase
+from rulewright.authoring.placing import require_includes
 from rulewright.errors import FileError, KnowledgeError, Place, Problem, Source
 from rulewright.files import StrPath
 from rulewright.knowledge.loader import load_program, locate
@@ -127,6 +128,11 @@ class Workspace:
     def save(self, path: Path | None = None) -> None:
         """Included files are saved with it. A file that has changed on the disk is not overwritten."""
         known_as = self.name
+        if path is not None and self.path is not None and not self.main.is_at(path):
+            self._check()
+            # A text whose includes are at fault already may still be put by under another name.
+            if not self.problems or path.parent.resolve() != self.path.parent.resolve():
+                require_includes(self.main.source, [buffer.source for buffer in self.buffers[1:]], path)
         try:
             for buffer in self.buffers[1:]:
                 if buffer.is_dirty:

@@ -43,6 +43,10 @@ def _failure(path: StrPath, message: str, hint: str = "") -> FileError:
     return FileError(Problem(message, Place(os.fspath(path)), hint))
 
 
+def stale(path: StrPath, hint: str = "") -> FileError:
+    return _failure(path, "has changed since it was read, so it was left alone", hint)
+
+
 @contextmanager
 def reading(path: StrPath) -> Iterator[BinaryIO]:
     file = Path(path)
@@ -157,7 +161,7 @@ def drafting(path: StrPath, replacing: bytes | None = None) -> Iterator[BinaryIO
                 stream.flush()
                 os.fsync(stream.fileno())
             if replacing is not None and file.exists() and file.read_bytes() != replacing:
-                raise _failure(path, "has changed since it was read, so it was left alone", "save under another name")
+                raise stale(path, "save under another name")
             draft.replace(file)
         finally:
             draft.unlink(missing_ok=True)

@@ -290,3 +290,41 @@ def test_a_bad_cell_gets_the_hint_for_its_own_column(here, row, like):
     with pytest.raises(RulewrightError) as caught:
         from_sheet(rulewright.loads("input n: integer goal fee: number"), "t.csv")
     assert like in caught.value.problems[0].hint
+
+
+@pytest.fixture
+def split(cli, here):
+    """The rules do not load without the declarations. Gives the exported sheet."""
+    (here / "kb").mkdir()
+    (here / "kb/main.kb").write_text('input n: integer\ngoal fee: number\ninclude "rules.kb"\n')
+    rules = "# café prices\n\ntable fees\n  [n   ] then fee\n  [1..5] then 4\n"
+    (here / "kb/rules.kb").write_text(rules, "cp1252", newline="\r\n")
+    return cli("sheet", "kb/main.kb")[1]
+
+
+def test_an_included_table_goes_back_to_the_file_that_holds_it(cli, here, split):
+    main, rules = ((here / "kb" / name).read_bytes() for name in ("main.kb", "rules.kb"))
+    (here / "t.csv").write_text(split.replace("1..5,4", "1..5,nothing"))
+    assert cli("sheet", "kb/main.kb", "--from", "t.csv", "--yes")[2].startswith("t.csv: row 3, column B")
+    (here / "t.csv").write_text(split.replace("1..5", "1..6"))
+    assert "Wrote kb/rules.kb: changed fees." in cli("sheet", "kb/main.kb", "--from", "t.csv", "--yes")[2]
+    assert (here / "kb/rules.kb").read_bytes() == rules.replace(b"1..5", b"1..6")
+    assert (here / "kb/main.kb").read_bytes() == main
+
+
+@pytest.mark.parametrize("touched", ["main.kb", "rules.kb"])
+def test_changes_to_two_files_are_saved_together_or_not_at_all(here, split, touched, monkeypatch):
+    (here / "t.csv").write_text(split.replace("1..5", "1..6") + "\ntable more\nif n,then fee\n9,1\n")
+    changes = from_sheet(rulewright.load("kb/main.kb"), "t.csv")
+    assert changes.files == ("kb/main.kb", "kb/rules.kb")
+    with pytest.raises(RulewrightError, match="has changes too"):
+        changes.knowledge.save("kb/copy.kb")
+    monkeypatch.chdir("kb")
+    file = here / "kb" / touched
+    file.write_bytes((data := file.read_bytes()) + b"# meanwhile")
+    with pytest.raises(RulewrightError, match="has changed since"):
+        changes.knowledge.save("main.kb")
+    assert [rulewright.load("main.kb").run({"n": n})["fee"].value for n in (6, 9)] == [None, None]
+    file.write_bytes(data)
+    changes.knowledge.save("main.kb")
+    assert [rulewright.load("main.kb").run({"n": n})["fee"].value for n in (6, 9)] == [4, 1]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,9 @@ from rulewright.critic.examples import looks_like_quantity, scored_rows
 from rulewright.critic.formulas import Loader
 from rulewright.critic.running import require_facts
 from rulewright.critic.weights import read_costs
-from rulewright.errors import KnowledgeError, LearnerError, Problem, TableError, counted
+from rulewright.errors import KnowledgeError, LearnerError, Problem, Source, TableError, counted
 from rulewright.files import StrPath
-from rulewright.knowledge.loader import load_program
+from rulewright.knowledge.loader import load_program, read_source
 from rulewright.learners.refine.agenda import Heuristics
 from rulewright.tables.frames import as_table
 from rulewright.tables.reading import Reading
@@ -149,4 +150,9 @@ def refine(
 
 def loader(knowledge: KnowledgeBase) -> Loader:
     """Loads other versions of it, beside the same files and with the same functions."""
-    return lambda source: load_program(source, knowledge.path, knowledge._functions)
+    unsaved = dict(knowledge.unsaved) if isinstance(knowledge, Revised) else {}
+
+    def read(path: Path) -> Source:
+        return unsaved[path.resolve()][1] if path.resolve() in unsaved else read_source(path)[0]
+
+    return lambda source: load_program(source, knowledge.path, knowledge._functions, read if unsaved else None)

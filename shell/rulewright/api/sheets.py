@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,6 @@ from rulewright.authoring.sheets.reading import SheetTable, find_blocks, name_of
 from rulewright.authoring.sheets.writing import csv_bytes, workbook_bytes
 from rulewright.errors import KnowledgeError, Place, Problem, SlipError, TableError, suggest
 from rulewright.files import StrPath
-from rulewright.knowledge.loader import load_program
 from rulewright.language.spelling import Lexicon, fold
 from rulewright.tables.grids import read_grids
 from rulewright.tables.reading import Reading, several
@@ -37,15 +35,17 @@ class SheetChanges:
     broken_tests: tuple[str, ...]
     """The titles of the tests that passed before, and now fail."""
     notes: tuple[str, ...]
+    files: tuple[str, ...]
+    """Those that change: the knowledge base's own, or ones that it includes."""
 
 
 def to_sheet(knowledge: KnowledgeBase, format: str = "xlsx", tables: str | Sequence[str] = ()) -> bytes:
-    """The file's own decision tables, or those named, as the bytes of an `xlsx` or a `csv` file."""
+    """The decision tables, included ones too, or those named, as the bytes of an `xlsx` or a `csv` file."""
     if format not in FORMATS:
         raise TableError(Problem(f"a sheet cannot be written as {format}", hint="choose xlsx or csv"))
-    own, place = _own_tables(knowledge), Place(knowledge.program.source.name)
+    own, place = _tables(knowledge), Place(knowledge.program.source.name)
     if not own.exact:
-        raise KnowledgeError(Problem("has no decision tables", place, "for one in an included file, name that file"))
+        raise KnowledgeError(Problem("has no decision tables", place))
     try:
         chosen = {each.table.name.text: each for each in (own.find(n, "there is no table") for n in several(tables))}
     except SlipError as slip:
@@ -62,27 +62,33 @@ def from_sheet(
     """
     notes: list[str] = []
     found = list(_read(knowledge, path, several(tables), Reading(**reading), notes))
-    load = partial(load_program, path=knowledge.path, functions=knowledge._functions)
-    before, after = knowledge.program, merge(knowledge.program, found, load)
-    old, new = before.source.text, after.source.text
-    texts = {each.table.name.text: new[slice(*each.span)] for each in find_tables(after.source)}
+    before, after = knowledge.program, merge(knowledge.program, found, knowledge._functions)
+    pairs = [(old, new) for old, new in zip(before.sources, after.sources, strict=True) if old.text != new.text]
+    texts = {each.table.name.text: _text(each) for _, new in pairs for each in find_tables(new)}
     olds = {each.annotated.table.name.text: each.old for each in found}
     added = tuple(name for name, was in olds.items() if was is None)
-    changed = tuple(name for name, was in olds.items() if was and old[slice(*was.span)] != texts[name])
+    changed = tuple(name for name, was in olds.items() if was and name in texts and _text(was) != texts[name])
     unchanged = tuple(name for name in olds if name not in changed + added)
-    diff = difference(old, new, before.source.name, str(path))
+    diff = "\n".join(difference(old.text, new.text, old.name, str(path)) for old, new in pairs)
     broken = broken_tests(before, after) if diff else ()
-    return SheetChanges(Revised(after, knowledge), diff, changed, added, unchanged, broken, tuple(notes))
+    revised = Revised(after, knowledge, [pair for pair in pairs if pair[0] is not before.source])
+    files = tuple(old.name for old, _ in pairs)
+    return SheetChanges(revised, diff, changed, added, unchanged, broken, tuple(notes), files)
 
 
-def _own_tables(knowledge: KnowledgeBase) -> Lexicon[Annotated]:
-    return Lexicon((each.table.name.text, each) for each in find_tables(knowledge.program.source))
+def _tables(knowledge: KnowledgeBase) -> Lexicon[Annotated]:
+    return Lexicon((each.table.name.text, each) for source in knowledge.program.sources for each in find_tables(source))
+
+
+def _text(table: Annotated) -> str:
+    assert table.source is not None
+    return table.source.text[slice(*table.span)]
 
 
 def _read(
     knowledge: KnowledgeBase, path: StrPath, wanted: tuple[str, ...], reading: Reading, notes: list[str]
 ) -> Iterator[SheetTable]:
-    own, seen, problems = _own_tables(knowledge), list[str](), list[Problem]()
+    own, seen, problems = _tables(knowledge), list[str](), list[Problem]()
     grids = read_grids(path, reading)
     blocks = [block for grid in grids for block in find_blocks(grid)]
     if not blocks:

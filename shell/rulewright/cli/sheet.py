@@ -31,7 +31,7 @@ def command(
 ) -> None:
     """Write decision tables to Excel or CSV, or take them back with --from.
 
-    Taking them back shows the changes first, and touches nothing else in the file.
+    Taking them back shows the changes first, and touches nothing else. A table of an included file goes back there.
 
     Example: rulewright sheet fees.kb -o fees.xlsx, and later rulewright sheet fees.kb --from fees.xlsx
     """
@@ -71,11 +71,12 @@ def _take_back(
     path, name = knowledge.path, knowledge.program.source.name
     assert path is not None
     changes = from_sheet(knowledge, source, tables, **o.stated(reading))
+    files = listing(changes.files)
     note(*changes.notes)
     if changes.diff and not as_json:
         say(changes.diff)
     note(*(f'The test "{title}" would fail.' for title in changes.broken_tests))
-    is_accepted = bool(changes.diff) and (yes or (not as_json and confirm(f"Make these changes to {name}?")))
+    is_accepted = bool(changes.diff) and (yes or (not as_json and confirm(f"Make these changes to {files}?")))
     if is_accepted:
         changes.knowledge.save(path)
     if as_json:
@@ -84,6 +85,6 @@ def _take_back(
         note(f"{name} already has {listing(changes.unchanged)} as in {source}.")
     elif is_accepted:
         done = {"changed": changes.changed, "added": changes.added}
-        note(f"Wrote {name}: {'; '.join(f'{verb} {listing(names)}' for verb, names in done.items() if names)}.")
+        note(f"Wrote {files}: {'; '.join(f'{verb} {listing(names)}' for verb, names in done.items() if names)}.")
     else:
-        raise FileError(Problem("was left as it is", Place(name), "pass --yes to accept the changes"))
+        raise FileError(Problem("was left as it is", Place(files), "pass --yes to accept the changes"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
 
 from rulewright.errors import Source, Span
@@ -33,6 +33,8 @@ class Annotated:
     below: tuple[str, ...] = ()
     span: Span = (0, 0)
     """Where it stands in its file, with all these comments."""
+    source: Source | None = field(default=None, compare=False, repr=False)
+    """That file, unless it comes from a sheet."""
 
 
 def find_tables(source: Source) -> list[Annotated]:
@@ -43,7 +45,7 @@ def find_tables(source: Source) -> list[Annotated]:
         table, below = wording.statement, []
         if isinstance(table, s.Table):
             below = list(takewhile(lambda line: line[:1].isspace(), following))
-            found.append(_annotated(table, wording.words, source.text, taken, below))
+            found.append(replace(_annotated(table, wording.words, source.text, taken, below), source=source))
         taken = len(below)
     return found
 

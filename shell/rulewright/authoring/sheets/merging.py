@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from difflib import SequenceMatcher
+from functools import cache
 
 from rulewright.authoring.editing import rewritten
 from rulewright.authoring.sheets.annotated import Annotated, Remarks, spliced
@@ -14,21 +15,35 @@ from rulewright.authoring.sheets.layout import Role, columns_of
 from rulewright.authoring.sheets.reading import SheetTable
 from rulewright.errors import KnowledgeError, Problem, Source
 from rulewright.knowledge import types as t
+from rulewright.knowledge.hosts import Functions
+from rulewright.knowledge.loader import inclusions, reload_program
 from rulewright.knowledge.program import Program
 from rulewright.language import syntax as s
 from rulewright.language.parser import parse
 
 
-def merge(program: Program, tables: Sequence[SheetTable], load: Callable[[Source], Program]) -> Program:
-    """The program with these tables. A mistake inside one is placed in the sheet."""
+def merge(program: Program, tables: Sequence[SheetTable], functions: Functions | None) -> Program:
+    """The program with these tables, each in the file that held it. A mistake inside one is placed in the sheet."""
     changed = [(each.old, new) for each in tables if (new := _keeping(program, each.old, each.annotated))]
-    source = replace(program.source, text=spliced(program.source.text, changed))
+    if not changed:
+        return program
+
+    def revised(source: Source) -> Source:
+        own = ((old, new) for old, new in changed if (old.source if old else program.source) == source)
+        return replace(source, text=spliced(source.text, own))
+
+    main, included = revised(program.source), tuple(each and revised(each) for each in inclusions(program))
     try:
-        return load(source) if changed else program
+        return reload_program(main, included, functions)
     except KnowledgeError as error:
-        written = {node.name.text: node for node in parse(source) if isinstance(node, s.Table)}
-        placed = (_in_sheet(problem, source, written, tables) for problem in error.problems)
-        raise KnowledgeError(*placed) from None
+        sources = {each.name: each for each in (main, *included) if each}
+        written = cache(lambda source: {node.name.text: node for node in parse(source) if isinstance(node, s.Table)})
+
+        def placed(problem: Problem) -> Problem:
+            source = sources.get(problem.place.file) if problem.place else None
+            return _in_sheet(problem, source, written(source), tables) if source else problem
+
+        raise KnowledgeError(*map(placed, error.problems)) from None
 
 
 def _keeping(program: Program, old: Annotated | None, new: Annotated) -> Annotated | None:
@@ -71,16 +86,15 @@ def _gists(program: Program, annotated: Annotated) -> list[Hashable]:
 
 def _in_sheet(problem: Problem, source: Source, written: dict[str, s.Table], tables: Sequence[SheetTable]) -> Problem:
     place = problem.place
-    if place is None or place.file != source.name:
-        return problem
+    assert place is not None
     offset = sum(len(line) + 1 for line in source.text.split("\n")[: place.line - 1]) + place.column - 1
 
     def holds(node: s.Node | None) -> bool:
         return node is not None and node.span[0] <= offset < node.span[1]
 
     for each in tables:
-        table = written[each.annotated.table.name.text]
-        if not holds(table):
+        table = written.get(each.annotated.table.name.text)
+        if table is None or not holds(table):
             continue
         at, row = next(
             ((at, row) for at, row in zip(each.rule_rows, table.rows, strict=True) if holds(row)), (each.header, None)

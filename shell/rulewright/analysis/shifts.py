@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from rulewright.analysis.differences import CERTAINTY_TOLERANCE, shared_goals
+from rulewright.analysis.differences import CERTAINTY_TOLERANCE, SharedGoal
 from rulewright.analysis.solver.domains import code_of
 from rulewright.critic.scores import agreement
+from rulewright.errors import Place, Problem
 from rulewright.knowledge import types as t
-from rulewright.knowledge.program import Program
 from rulewright.performer.columnar import Verdicts
 from rulewright.tables.columns import Column
 
@@ -21,21 +21,37 @@ from rulewright.tables.columns import Column
 class Shift:
     """The rows on which a goal goes from one value to another, or keeps its value with another certainty."""
 
-    goal: str
+    goal: str | None
+    """None where only one version refuses the rows. Its `old` or `new` then says why, for the first of them."""
     old: Any
     new: Any
     rows: tuple[int, ...]
     """Counted from 1, without the headings."""
 
 
-def shifts(old: Program, new: Program, before: Sequence[Verdicts], after: Sequence[Verdicts]) -> Iterator[Shift]:
-    """Each goal's commonest first."""
-    for goal in shared_goals(old, new):
-        was, now = before[old.goals.index(goal.old)], after[new.goals.index(goal.new)]
+def refusal_shifts(old: Mapping[int, Problem], new: Mapping[int, Problem]) -> Iterator[Shift]:
+    """The rows that only one version refuses, grouped by the statement that does so."""
+    for own, other in ((new, old), (old, new)):
+        groups: dict[Place | None, list[int]] = {}
+        for row in sorted(own.keys() - other.keys()):
+            groups.setdefault(own[row].place, []).append(row)
+        for rows in groups.values():
+            causes = [each[rows[0]].message if each is own else None for each in (old, new)]
+            yield Shift(None, causes[0], causes[1], tuple(row + 1 for row in rows))
+
+
+def shifts(
+    goals: Iterable[SharedGoal], before: Sequence[Verdicts], after: Sequence[Verdicts], refused: Sequence[int] = ()
+) -> Iterator[Shift]:
+    """Each goal's commonest first, among the rows that are not `refused`."""
+    olds, news = ({each.goal.name: each for each in verdicts} for verdicts in (before, after))
+    for goal in goals:
+        was, now = olds[goal.old.name], news[goal.new.name]
         same = ~was.values.known & ~now.values.known
         if goal.type is not None:
             is_as_sure = np.abs(was.certainty - now.certainty) <= CERTAINTY_TOLERANCE
             same |= agreement(*(_widened(own.values, goal.type) for own in (was, now))) & now.values.known & is_as_sure
+        same[list(refused)] = True
         groups: dict[tuple[Any, Any], list[int]] = {}
         for row in np.flatnonzero(~same).tolist():
             groups.setdefault((was.values.cell(row)[0], now.values.cell(row)[0]), []).append(row + 1)

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rulewright.analysis.differences import Difference, differences
+from rulewright.analysis.differences import Difference, differences, shared_goals
 from rulewright.analysis.edits import Edit, edits
-from rulewright.analysis.shifts import Shift, shifts
+from rulewright.analysis.shifts import Shift, refusal_shifts, shifts
 from rulewright.api.knowledge_base import KnowledgeBase
-from rulewright.errors import TableError
+from rulewright.errors import TableError, counted
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,8 @@ class Diff:
     """If a table of cases was given, its rows that are decided differently."""
     rows: int | None = None
     notes: tuple[str, ...] = ()
+    refused: tuple[int, ...] = ()
+    """The rows that both versions refuse."""
 
     @property
     def changes_behaviour(self) -> bool:
@@ -46,22 +48,29 @@ def diff(
         behaviour = differences(old.program, new.program)
         return Diff(changed, behaviour.differences, behaviour.unanalysed)
 
+    from rulewright.analysis.refusals import Sieve
     from rulewright.api.supplies import Supplies
     from rulewright.tables.frames import as_table
     from rulewright.tables.reading import Reading
 
-    table, verdicts = as_table(cases, Reading(**reading)), []
+    table, verdicts, refused = as_table(cases, Reading(**reading)), [], []
     for knowledge in (old, new):
         program = knowledge.program
         excused = tuple(name for name in table.reading.unknown if program.names.get(name) or not _has(old, new, name))
         own = replace(table, reading=replace(table.reading, unknown=excused))
         try:
-            verdicts.append(Supplies(program, own.reading).run_cases(own, facts or {}, key))
+            sieve = Sieve(program, own)
+            verdicts.append(Supplies(program, own.reading).run_cases(sieve.table, facts or {}, key, run=sieve.run))
+            refused.append(sieve.refused)
         except TableError as error:
             named = (replace(each, message=f"for {program.source.name}, {each.message}") for each in error.problems)
             raise TableError(*named) from None
-    found = tuple(shifts(old.program, new.program, *verdicts))
-    return Diff(changed, shifts=found, rows=len(table), notes=tuple(table.notes))
+    (before, after), (was, now) = verdicts, refused
+    found = (*refusal_shifts(was, now), *shifts(shared_goals(old.program, new.program), before, after, [*was, *now]))
+    both = tuple(row + 1 for row in sorted(was.keys() & now.keys()))
+    if both:
+        table.note(f"Both versions refuse {counted(len(both), 'row')}. In row {both[0]}: {now[both[0] - 1].message}")
+    return Diff(changed, shifts=found, rows=len(table), notes=tuple(table.notes), refused=both)
 
 
 def _has(old: KnowledgeBase, new: KnowledgeBase, name: str) -> bool:

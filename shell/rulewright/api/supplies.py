@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -66,13 +66,18 @@ class Supplies:
         return with_results(frame, cases, results, make_room(cases, [output.heading for output in results]))
 
     def run_cases(
-        self, cases: Table, data: Mapping[str, Any], key: str | None, limit: int | None = None
+        self,
+        cases: Table,
+        data: Mapping[str, Any],
+        key: str | None,
+        limit: int | None = None,
+        run: Callable[..., list[Verdicts]] | None = None,
     ) -> list[Verdicts]:
         """A table of facts that has the key column holds parts of cases. Any other is shared by them all."""
         from rulewright.performer.tabular import run_table
 
         if not (self.program.has_memory or data or key):
-            return run_table(self.program, cases)
+            return run_table(self.program, cases, run)
         from rulewright.performer.relational.engine import DEFAULT_LIMIT
         from rulewright.performer.relational.rows import run_rows
         from rulewright.performer.relational.runs import Facts, refuse_unfed
@@ -99,7 +104,9 @@ class Supplies:
             raise CaseError(Problem(f"no table of facts has the column {key}", hint="pass one with --facts"))
         refuse_unfed(program, [*shared, *joined], [goal.index for goal in program.goals])
         verdicts = run_table(
-            program, cases, lambda program, inputs, rows: run_rows(program, inputs, rows, shared, parts, firings)
+            program,
+            cases,
+            lambda program, inputs, rows: (run or run_rows)(program, inputs, rows, shared, parts, firings),
         )
         cases.notes += [note for note in dict.fromkeys(self.notes) if note not in cases.notes]
         return verdicts

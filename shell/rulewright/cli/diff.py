@@ -64,6 +64,7 @@ def _print(found: Diff) -> None:
         rows = len({row for shift in found.shifts for row in shift.rows})
         outcome = f"{rows:,} of {counted(found.rows, 'row')} decided differently"
         outcome += ", for the goals that both have" * (found.changes_behaviour and not rows)
+        outcome += f"; {len(found.refused):,} refused by both" * bool(found.refused)
     elif found.differences:
         outcome = f"{counted(len(found.differences), 'change')} in behaviour found"
     elif found.unanalysed:
@@ -95,6 +96,9 @@ def _verdict(verdict: Verdict, with_certainty: bool) -> str:
 def _shift(shift: Shift) -> str:
     change = "with another certainty" if shift.old == shift.new else f"-> {spell(shift.new)}"
     rows = f"{counted(len(shift.rows), 'row')}: {listing(map(str, shift.rows), 8)}"
+    if shift.goal is None:
+        verb = "now refused" if shift.old is None else "no longer refused"
+        return f"{verb} in {rows}\n  row {shift.rows[0]}: {shift.old or shift.new}"
     return f"{shift.goal}: {spell(shift.old)} {change} in {rows}"
 
 
@@ -114,4 +118,5 @@ def _json(found: Diff) -> dict[str, Any]:
         "unanalysed": found.unanalysed or {},
         "shifts": list(map(asdict, found.shifts)),
         "rows": found.rows,
+        "refused": found.refused,
     }

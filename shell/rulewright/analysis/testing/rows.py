@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from rulewright.analysis.refusals import Sieve
 from rulewright.analysis.testing.statements import CERTAINTY_TOLERANCE, Failure, TestReport, explain_miss, run_case
-from rulewright.critic.running import require_facts, run_inputs
+from rulewright.critic.running import require_facts
 from rulewright.critic.scores import agreement, shown
 from rulewright.errors import Place, Problem, TableError, listing, nearest
 from rulewright.explain.explainers import how
@@ -26,11 +27,12 @@ _CERTAINTY = t.Number(0.0, 1.0)
 
 
 def run_rows(program: Program, table: Table) -> list[TestReport]:
-    """A blank cell expects nothing, and the word unknown expects no value."""
+    """A blank cell expects nothing, and the word unknown expects no value. A row that is refused fails."""
     expected = _expected(program, table)
-    verdicts = run_table(_reporting_all(program), table, run_inputs)
+    sieve = Sieve(reporting := _reporting_all(program), table)
+    verdicts, accepted = run_table(reporting, sieve.table, sieve.run), sieve.accepted()
     failures: dict[int, list[Failure]] = {}
-    inputs, checked = read_inputs(program, table), np.zeros(len(table), bool)
+    inputs, checked = read_inputs(program, sieve.table), np.zeros(len(table), bool)
     for attribute, heading in expected.items():
         found = next(each for each in verdicts if each.goal.index == attribute.index)
         type_ = t.unbounded(attribute.type)
@@ -40,7 +42,7 @@ def run_rows(program: Program, table: Table) -> list[TestReport]:
         cf = _certainties(program, table, attribute)
         unsure = cf.known & wanted.known & ~wrong & (np.abs(found.certainty - cf.held) > CERTAINTY_TOLERANCE)
         checked |= wanted.known | no_value
-        for row in np.flatnonzero(wrong | unsure).tolist():
+        for row in np.flatnonzero((wrong | unsure) & accepted).tolist():
             claim, outcome = f"{attribute.name} = {shown(wanted, row)}", f"it is {shown(found.values, row)}"
             if unsure[row]:
                 claim, outcome = f"{claim} cf {shown(cf, row)}", f"its certainty is {found.certainty[row]:.4g}"
@@ -53,7 +55,10 @@ def run_rows(program: Program, table: Table) -> list[TestReport]:
             failures.setdefault(row, []).append(Failure(problem, explanation))
     for row in np.flatnonzero(~checked).tolist():
         failures[row] = [Failure(table.problem(row, "this row expects nothing", "write unknown to expect no value"))]
-    fired = _fired(verdicts, checked)
+    for row, cause in sieve.refused.items():
+        hint = "; ".join(part for part in (cause.hint, cause.place and f"see {cause.place}") if part)
+        failures[row] = [Failure(table.problem(row, f"the case was refused: {cause.message}", hint))]
+    fired = _fired(verdicts, checked & accepted)
     return [TestReport(title, tuple(failures.get(row, ())), fired) for row, title in enumerate(_titles(program, table))]
 
 

@@ -157,3 +157,24 @@ def test_another_file_is_made_but_not_replaced(cli, files, here):
 def test_bad_input_is_explained(cli, files, arguments, message):
     status, _, messages = cli("refine", *arguments)
     assert (status, message in messages) == (2, True)
+
+
+def test_an_edit_names_the_other_goals_that_it_alters(cli, here):
+    (here / "k.kb").write_text(
+        "input x: integer  input y: boolean  goal size: {small, big} default small  goal fee: number default 1\n"
+        "goal same: boolean  rule if x > 3 and y then same\n"
+        "table t [x] then size, fee [>= 80] then big, 5\n"
+    )
+    (here / "rows.csv").write_text("x,size\n" + "".join(f"{x},{'big' if x >= 60 else 'small'}\n" for x in range(100)))
+    _, output, messages = cli("refine", "k.kb", "rows.csv")
+    assert "It fixes 20 rows and breaks none. It also alters fee in 20 rows." in output
+    assert "Changes to same may go uncounted, as the rows lack y." in messages
+    report = json.loads(cli("refine", "k.kb", "rows.csv", "--json")[1])
+    assert report["edits"][0]["other_goals"] == report["other_goals"] == [{"goal": "fee", "rows": 20}]
+    correction = rulewright.Correction(rulewright.load("k.kb"), {"x": 70}, "size", "big", "rows.csv")
+    remedies = [remedy for suspect in correction.suspects() for remedy in correction.remedies(suspect)]
+    moved = next(remedy for remedy in remedies if "[>= 70]" in remedy.text)
+    assert (moved.also, [vars(each) for each in moved.effect.other_goals]) == (
+        ("fee is 5",),
+        [{"goal": "fee", "rows": 10}],
+    )

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from rulewright.analysis.differences import shared_goals
 from rulewright.analysis.examples import as_test
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.api.refining import loader
@@ -44,6 +45,8 @@ class Remedy:
     text: str = field(repr=False)
     is_met: bool = field(default=False, repr=False)
     """Whether what was last complained of is then right, which may be an earlier conclusion."""
+    also: tuple[str, ...] = ()
+    """The other goals that change in this very case, each with what it then is."""
 
 
 class Correction:
@@ -81,6 +84,7 @@ class Correction:
         except (TableError, CaseError) as error:
             self.notes.append(f"{source.name} is left out: {error.problems[0].message}.")
             return None
+        self.notes += rows.blind_spots(program)
         return rows
 
     def _run(self, program: Program, case: Mapping[str, Any] | None = None) -> Trace:
@@ -167,7 +171,7 @@ class Correction:
                 not remedy.is_met,
                 len(effect.broken_tests),
                 len(effect.broken) - len(effect.fixed),
-                len(effect.altered),
+                len(effect.altered) + sum(each.rows for each in effect.other_goals),
             )
 
         ranked = sorted((each for each in found.values() if each is not None), key=rank)
@@ -179,9 +183,13 @@ class Correction:
         trace, goal, last = self._run(program), _about(program, self.path[0]), _about(program, self.path[-1])
         outcome = " and ".join(dict.fromkeys(state(trace, each.attribute) for each in (last, goal)))
         effect = self._trials.effect(self.text, text)
-        return Remedy(
-            summary, difference(self.text, text), outcome, goal.is_met(trace), effect, text, last.is_met(trace)
+        also = tuple(
+            state(trace, new)
+            for old, new, _ in shared_goals(self.trace.program, program)
+            if new not in (goal.attribute, last.attribute) and self.trace.plain(old) != trace.plain(new)
         )
+        diff = difference(self.text, text)
+        return Remedy(summary, diff, outcome, goal.is_met(trace), effect, text, last.is_met(trace), also)
 
     def wording(self, start: Remedy | Suspect) -> str:
         """The statements that a remedy changes, or a suspect as it stands, for the expert to edit."""

@@ -93,13 +93,14 @@ class Refinement:
             raise LearnerError(Problem("one of these edits needs one that is left out", hint=hint)) from None
 
     def to_dict(self) -> dict[str, Any]:
-        counts = {
+        counts: dict[str, Any] = {
             "goal": self.goal,
             "rows": self.rows,
             "wrong_before": self.wrong_before,
             "wrong_after": self.wrong_after,
         } | ({} if self.steps is None else {"steps": self.steps})
         tests = {"broken_tests": self.effect.broken_tests, "mended_tests": self.effect.mended_tests}
+        counts["other_goals"] = list(map(asdict, self.effect.other_goals))
         return (
             counts | tests | {"edits": [edit.to_dict() for edit in self.edits], "diff": self.diff, "notes": self.notes}
         )
@@ -141,6 +142,8 @@ def refine(
     notes = list(source.notes)
     if program.included and wrong.any():
         notes.append("Rules in included files were left as they are.")
+    if found:
+        notes += rows.blind_spots(program)
     if len(found) == most:
         notes.append(f"Stopped at {counted(most, 'edit')}. More might fix more rows.")
     if looks_like_quantity(answers) and wrong.mean() > 0.9 and not found:

@@ -2,24 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from rulewright.analysis.differences import shared_goals
+from rulewright.analysis.shifts import shifts
 from rulewright.analysis.testing import run_tests
 from rulewright.authoring.changes import ChangedCase
 from rulewright.critic.formulas import Loader, placed_refusals
-from rulewright.critic.running import run_inputs
+from rulewright.critic.running import lacking_facts, run_inputs
 from rulewright.critic.scores import agreement, shown
-from rulewright.errors import TableError
+from rulewright.errors import TableError, listing
 from rulewright.knowledge.program import Attribute, Program
+from rulewright.performer.columnar import Verdicts
 from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Array, Column
 from rulewright.tables.inputs import read_inputs
 from rulewright.tables.table import Table
+
+
+@dataclass(frozen=True)
+class OtherGoal:
+    goal: str
+    rows: int
+    """In how many its value changes."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +44,8 @@ class Effect:
     broken_tests: tuple[str, ...] = ()
     """The titles of those that passed, and now fail."""
     mended_tests: tuple[str, ...] = ()
+    other_goals: tuple[OtherGoal, ...] = ()
+    """Those that change beside the one that is being put right."""
 
 
 class Rows:
@@ -52,10 +66,34 @@ class Rows:
         self._names: Mapping[int, str] = {index: program.attributes[index].name for index in self.inputs}
 
     def run(self, program: Program) -> Column:
+        return self.answers_in(self.verdicts(program))
+
+    def answers_in(self, verdicts: Sequence[Verdicts]) -> Column:
+        return next(each.values for each in verdicts if each.goal.name == self._goal)
+
+    def verdicts(self, program: Program) -> list[Verdicts]:
         inputs = {program.input(self._names[index]).index: column for index, column in self.inputs.items()}
         with placed_refusals(self.table):
-            verdicts = run_inputs(program, inputs, len(self.table))
-        return verdicts[program.goal_places[self._goal]].values
+            return run_inputs(program, inputs, len(self.table))
+
+    def other_goals(self, then: Run, now: Run) -> tuple[OtherGoal, ...]:
+        goals = (goal for goal in shared_goals(then.program, now.program) if goal.new.name != self._goal)
+        counts: Counter[str] = Counter()
+        for shift in shifts(goals, then.verdicts, now.verdicts):
+            if shift.goal and shift.old != shift.new:
+                counts[shift.goal] += len(shift.rows)
+        return tuple(OtherGoal(*each) for each in counts.items())
+
+    def blind_spots(self, program: Program) -> list[str]:
+        """A note for the other goals that read what the table does not give."""
+        lacking = {
+            goal.name: [each.name for each in program.inputs if each.index in needed and each.index not in self.inputs]
+            + [relation.name for relation in lacking_facts(program, goal)]
+            for goal in program.goals
+            if goal.name != self._goal and (needed := program.upstream([goal.index]))
+        }
+        goals, names = [goal for goal in lacking if lacking[goal]], dict.fromkeys(chain(*lacking.values()))
+        return [f"Changes to {listing(goals)} may go uncounted, as the rows lack {listing(names)}."] * bool(goals)
 
     def wrong(self, given: Column | None) -> Array:
         assert self.answers is not None and given is not None
@@ -85,6 +123,7 @@ class Run(NamedTuple):
     answers: Column | None
     passed: list[bool]
     """For each of its tests."""
+    verdicts: Sequence[Verdicts] = ()
 
 
 class Trials:
@@ -102,7 +141,8 @@ class Trials:
         if text not in self._runs:
             program = program or self.load(text)
             passed = [report.passed for report in run_tests(program)]
-            self._runs[text] = Run(program, self.rows.run(program) if self.rows else None, passed)
+            verdicts = self.rows.verdicts(program) if self.rows else []
+            self._runs[text] = Run(program, self.rows.answers_in(verdicts) if self.rows else None, passed, verdicts)
         return self._runs[text]
 
     def effect(self, before: str, after: str) -> Effect:
@@ -114,6 +154,6 @@ class Trials:
         ]
         on_rows = Effect()
         if self.rows and then.answers is not None and now.answers is not None:
-            on_rows = self.rows.effect(then.answers, now.answers)
+            on_rows = replace(self.rows.effect(then.answers, now.answers), other_goals=self.rows.other_goals(then, now))
         broken, mended = (tuple(title for title, passes in changed if passes is kind) for kind in (False, True))
         return replace(on_rows, broken_tests=broken, mended_tests=mended)

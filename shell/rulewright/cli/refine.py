@@ -82,7 +82,7 @@ def command(
 
 
 def _print(found: "Refinement") -> None:
-    from rulewright.display.edits import coloured, effect_words, tests_lines
+    from rulewright.display.edits import coloured, effect_words, other_goals_words, tests_lines
 
     say(f"{found.goal}: {found.wrong_before:,} of {counted(found.rows, 'row')} wrong.")
     for number, edit in enumerate(found.edits, 1):
@@ -93,6 +93,8 @@ def _print(found: "Refinement") -> None:
         _print_rows([("broken", case) for case in edit.effect.broken[:_MOST_ROWS]], len(edit.effect.broken))
     if found.edits:
         say(f"\nWith {counted(len(found.edits), 'edit')}: {found.wrong_after:,} of {counted(found.rows, 'row')} wrong.")
+        if found.edits[1:] and found.effect.other_goals:
+            say(f"Taken together, this also {other_goals_words(found.effect)}.")
     elif found.wrong_before:
         say("No small edit fixes more rows than chance would. Check those rows, or use learn for new rules.")
     for line in tests_lines(found.effect):

@@ -41,7 +41,13 @@ def effect_words(effect: Effect, tests: bool = True) -> str:
     if effect.fixed and not effect.broken:
         words.insert(1, "breaks none")
     joined = " and ".join(part for part in (", ".join(words[:-1]), *words[-1:]) if part)
+    if effect.other_goals:
+        return f"{joined}. It also " * bool(joined) + other_goals_words(effect)
     return joined or ("alters no test and no loaded row" if tests else "alters no row")
+
+
+def other_goals_words(effect: Effect) -> str:
+    return "alters " + ", ".join(f"{each.goal} in {counted(each.rows, 'row')}" for each in effect.other_goals)
 
 
 def tests_lines(effect: Effect) -> list[Text]:

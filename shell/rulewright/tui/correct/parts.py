@@ -16,7 +16,7 @@ from textual.widgets import Footer, OptionList, Static
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.authoring.changes import ChangedCase
 from rulewright.authoring.effects import Effect
-from rulewright.display.edits import coloured, tests_lines
+from rulewright.display.edits import coloured, other_goals_words, tests_lines
 from rulewright.display.text import literal
 from rulewright.errors import RulewrightError, harmless
 from rulewright.tui.chrome import TopBar
@@ -112,7 +112,8 @@ class Panes(Dialogue):
 
 def effects(diff: str, effect: Effect) -> list[Text]:
     """The tests come first, since a small screen shows only the top."""
-    lines = [*tests_lines(effect), coloured(diff)]
+    others = [literal(f"It also {other_goals_words(effect)}.", "yellow")] * bool(effect.other_goals)
+    lines = [*tests_lines(effect), *others, coloured(diff)]
     for title, cases, style in (
         ("breaks", effect.broken, "red"),
         ("fixes", effect.fixed, "green"),

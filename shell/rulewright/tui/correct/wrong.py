@@ -254,4 +254,5 @@ def _line(remedy: Remedy) -> Text:
         f". It {effect_words(effect)}.",
         "red" if effect.broken_tests or len(effect.broken) > len(effect.fixed) else "dim",
     )
-    return Text.assemble(literal(remedy.summary), "\n", verdict, rest)
+    also = literal(f" In this case, {' and '.join(remedy.also)} as a result." * bool(remedy.also), "yellow")
+    return Text.assemble(literal(remedy.summary), "\n", verdict, rest, also)

@@ -112,7 +112,8 @@ def test_a_synonym_that_goes_or_moves_is_not_said_to_change_nothing(many):
     old = version("{paid also staff, idle}")
     (gone,) = diff(old, version("{paid, idle}")).differences
     assert gone.old.refusal is None and 'no value "staff"' in gone.new.refusal
-    assert diff(old, version("{paid, idle also staff}")).unanalysed == {"job": '"staff" now stands for another value'}
+    (moved,) = diff(old, version("{paid, idle also staff}")).differences
+    assert (moved.case, moved.old.value, moved.new.value) == ({"job": ["staff"] if many else "staff"}, True, False)
     same = diff(old, version("{Paid also Staff, idle}"))
     assert not (same.differences or same.unanalysed)
 
@@ -123,3 +124,22 @@ def test_rows_are_not_said_to_agree_about_a_goal_that_one_version_lacks(cli, her
     (here / "rows.csv").write_text("x\n2\n")
     status, output, _ = cli("diff", "fee.kb", "price.kb", "--cases", "rows.csv")
     assert (status, output.endswith("0 of 1 row decided differently, for the goals that both have\n")) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("more", "last"),
+    [
+        ("rule r if job = paid and age = 4711 then ok", "  for --set age=4711 --set job=staff"),
+        ("rule r if age > 1 then ok  require job = paid or age <> 4711", "  for --set age=4711 --set job=staff"),
+        ("rule r if age > 1 then ok", "1 edit; the same answers in every case"),
+        (
+            'relation at(n: integer)  rule r if job = paid and at(3) then ok  test "t" given at(3) expect not ok',
+            "ok: true (r) -> false (default)",
+        ),
+    ],
+)
+def test_a_moved_synonym_comes_with_the_other_answers_that_show_it(cli, here, more, last):
+    for name, values in {"old.kb": "paid also staff, idle", "new.kb": "paid, idle also staff"}.items():
+        (here / name).write_text(f"input job: {{{values}}}  input age: integer  goal ok: boolean  {more}")
+    status, output, _ = cli("diff", "old.kb", "new.kb")
+    assert last in output.splitlines() and status == ("same" not in last)

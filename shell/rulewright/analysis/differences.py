@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from rulewright.analysis.solver import Question, Solver, Witness, World, shortened
@@ -74,7 +75,7 @@ def differences(old: Program, new: Program) -> Behaviour:
         found += _changes(solver, [goal for goal in goals if goal.type], unanalysed)
     witnesses = shortened([(witness, question) for _, witness, question in found])
     shown = [_difference(goal, witness) for (goal, _, _), witness in zip(found, witnesses, strict=True)]
-    shown += _by_synonyms(old, new, unanalysed)
+    shown += _by_synonyms(old, new, [goal for goal in goals if goal.type], unanalysed)
     differing = {difference.goal for difference in shown}
     unsettled = [goal for goal in goals if goal.type and goal.new.name in unanalysed.keys() - differing]
     return Behaviour((*shown, *_on_tests(old, new, unsettled)), unanalysed)
@@ -95,22 +96,73 @@ def _refusals(solver: Solver, unanalysed: dict[str, str]) -> Iterator[_Found]:
             unanalysed[name] = answer.doubt
 
 
-def _by_synonyms(old: Program, new: Program, unanalysed: dict[str, str]) -> Iterator[Difference]:
-    """The solver's cases hold only declared values, so it cannot see a word that has changed its meaning."""
+def _by_synonyms(
+    old: Program, new: Program, goals: Sequence[SharedGoal], unanalysed: dict[str, str]
+) -> Iterator[Difference]:
+    """The solver's cases hold only declared values, so each word that has changed its meaning is tried apart."""
+    moved = list(_moved_words(old, new))
+    for twin, attribute, words in moved:
+        solver = cache(partial(Solver, old, new, apart=attribute))
+        for word in words:
+            answer: dict[str, Any] = {attribute.name: [word] if attribute.is_many else word}
+            found, is_proved = list(_compared(old, new, answer, [None])), False
+            if not found:
+                found, is_proved = _given_word(solver(), (twin, attribute), answer, goals)
+            for _, case in [] if found or is_proved else [(None, {}), *_test_cases(old, new)]:
+                found = found or list(_compared(old, new, case | answer, [None, *goals]))
+            yield from found
+            # A word may also matter only beside another value of its input, or beside another such word.
+            if not found and not (is_proved and len(moved) == 1 and not attribute.is_many):
+                unanalysed[attribute.name] = f"{quote(word)} now stands for another value"
+
+
+def _moved_words(old: Program, new: Program) -> Iterator[tuple[Attribute, Attribute, list[str]]]:
     for attribute in new.inputs:
         twin = counterpart(old, attribute)
-        before = t.choice_of(twin.type) if twin and twin in old.inputs else None
-        after = t.choice_of(attribute.type)
-        if before is None or after is None:
-            continue
-        for word in dict.fromkeys(word for word, _ in before.synonyms + after.synonyms):
-            if _meaning(before, word) != _meaning(after, word):
-                case = {attribute.name: [word] if isinstance(attribute.type, t.Many) else word}
-                was, now = _run(old, case, None), _run(new, case, None)
-                if (was.refusal is None) != (now.refusal is None):
-                    yield Difference(None, case, was, now)
-                else:
-                    unanalysed[attribute.name] = f"{quote(word)} now stands for another value"
+        if (
+            twin in old.inputs
+            and twin
+            and (before := t.choice_of(twin.type))
+            and (after := t.choice_of(attribute.type))
+        ):
+            synonyms = dict.fromkeys(word for word, _ in before.synonyms + after.synonyms)
+            if words := [word for word in synonyms if _meaning(before, word) != _meaning(after, word)]:
+                yield twin, attribute, words
+
+
+def _given_word(
+    solver: Solver, inputs: tuple[Attribute, Attribute], answer: dict[str, Any], goals: Sequence[SharedGoal]
+) -> tuple[list[Difference], bool]:
+    """A case for each goal that differs when each version reads the answer its own way, and whether none can."""
+    programs, helds = solver.space.programs, []
+    for own in inputs:
+        with suppress(SlipError):
+            helds.append(own.type.read(answer[inputs[1].name], own.name))
+    if len(helds) < len(inputs):
+        return [], False
+
+    def with_word(question: Question, old: World, new: World) -> Term:
+        ops, pairs = old.ops, zip((old, new), inputs, helds, strict=True)
+        read = (_are_equal(w, a.type, w.values[a.index], given(ops, a.type, held, True)) for w, a, held in pairs)
+        return ops.all(*read, question(old, new))
+
+    def question(goal: SharedGoal | None, like: Witness | None = None) -> Question:
+        if goal is None:
+            return partial(with_word, _only_one_accepts)
+        pair = like and (like.value(goal.old, 0), like.value(goal.new, 1))
+        return partial(with_word, partial(_is_change, goal, pair) if pair else partial(_differs, goal))
+
+    answers = solver.find({goal: question(goal) for goal in (None, *goals)})
+    seen = {goal: (own.witness, question(goal, own.witness)) for goal, own in answers.items() if own.witness}
+    found: list[Difference] = []
+    for goal, witness in zip(seen, shortened([*seen.values()]), strict=True):
+        case = {name: own for name, own in _case(goal, witness).items() if fold(name) != fold(inputs[1].name)}
+        found += _compared(programs[0], programs[1], case | answer, [goal])
+    return found, all(own.is_impossible for own in answers.values())
+
+
+def _only_one_accepts(old: World, new: World) -> Term:
+    return old.ops.all(old.ops.any(old.accepted, new.accepted), old.ops.negate(old.ops.all(old.accepted, new.accepted)))
 
 
 def _meaning(choice: t.Choice, word: str) -> str | None:
@@ -170,10 +222,14 @@ def _is_new_change(goal: SharedGoal, known: Sequence[Question], old: World, new:
     return old.ops.all(_differs(goal, old, new), *(old.ops.negate(question(old, new)) for question in known))
 
 
-def _difference(goal: SharedGoal | None, witness: Witness) -> Difference:
+def _case(goal: SharedGoal | None, witness: Witness) -> dict[str, Any]:
     programs = witness.batch.space.programs
     subjects = [[own.index] for own in goal[:2]] if goal else [[each.index for each in p.inputs] for p in programs]
-    case = witness.case(*subjects)
+    return witness.case(*subjects)
+
+
+def _difference(goal: SharedGoal | None, witness: Witness) -> Difference:
+    programs, case = witness.batch.space.programs, _case(goal, witness)
     if goal is None:
         return Difference(None, case, _run(programs[0], case, None), _run(programs[1], case, None))
     before, after = (Verdict(witness.value(own, at), *witness.grounds(own, at)) for at, own in enumerate(goal[:2]))
@@ -196,10 +252,27 @@ def _is_input(program: Program, name: str) -> bool:
     return program.names.get(name) in program.inputs
 
 
+def _compared(
+    old: Program, new: Program, case: dict[str, Any], goals: Sequence[SharedGoal | None], test: str | None = None
+) -> Iterator[Difference]:
+    """Runs the case on both. None among the goals asks whether only one refuses it."""
+    for goal in goals:
+        before, after = _run(old, case, goal and goal.old), _run(new, case, goal and goal.new)
+        if goal is None and (before.refusal is None) != (after.refusal is None):
+            yield Difference(None, case, before, after, test)
+        elif goal and before[:2] != after[:2] and not (before.refusal or after.refusal):
+            yield Difference(goal.new.name, case, before, after, test)
+
+
 def _on_tests(old: Program, new: Program, goals: Sequence[SharedGoal]) -> Iterator[Difference]:
     """Where the solver cannot reach, the cases in both versions' tests are tried."""
+    for title, case in _test_cases(old, new) if goals else ():
+        yield from _compared(old, new, case, goals, title)
+
+
+def _test_cases(old: Program, new: Program) -> Iterator[tuple[str, dict[str, Any]]]:
     tried = []
-    for program in (new, old) if goals else ():
+    for program in (new, old):
         for test in program.tests:
             case: dict[str, Any] = {
                 program.attributes[claim.attribute].name: Graded(claim.value, claim.cf) if claim.cf else claim.value
@@ -209,7 +282,4 @@ def _on_tests(old: Program, new: Program, goals: Sequence[SharedGoal]) -> Iterat
                 case.setdefault(relation.name, []).append(relation.show(fact))
             if case not in tried:
                 tried.append(case)
-                for goal in goals:
-                    before, after = _run(old, case, goal.old), _run(new, case, goal.new)
-                    if before[:2] != after[:2] and not (before.refusal or after.refusal):
-                        yield Difference(goal.new.name, case, before, after, test.title)
+                yield test.title, case

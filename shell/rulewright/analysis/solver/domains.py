@@ -123,8 +123,9 @@ def expressions_of(program: Program) -> Iterator[e.Expression]:
 class Space:
     """All the cases that one or two programs can be given. Inputs of the same name are one input."""
 
-    def __init__(self, programs: Sequence[Program]) -> None:
-        self.programs = programs
+    def __init__(self, programs: Sequence[Program], apart: Attribute | None = None) -> None:
+        """The later program's input `apart` is answered on its own, whatever its namesake holds."""
+        self.programs, self._apart = programs, apart
         self.domains: list[Domain] = []
         self.places: list[dict[int, int]] = []
         """For each program, where each of its inputs stands among the domains."""
@@ -144,7 +145,7 @@ class Space:
     def _place(self, attribute: Attribute) -> int:
         choice = attribute.type if isinstance(attribute.type, t.Choice) else t.Choice(())
         groups = frozenset(code for code in choice.parents if code is not None)
-        twin = counterpart(self.programs[0], attribute) if self.places else None
+        twin = counterpart(self.programs[0], attribute) if self.places and attribute is not self._apart else None
         if twin is not None and twin.index in self.places[0]:
             domain = self.domains[self.places[0][twin.index]]
             if (type_ := merged(domain.type, attribute.type)) is not None:

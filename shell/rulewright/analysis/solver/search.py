@@ -14,7 +14,7 @@ from rulewright.analysis.solver.samples import Batch
 from rulewright.analysis.solver.witnesses import Question, Witness, truths
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Graded
-from rulewright.knowledge.program import Program
+from rulewright.knowledge.program import Attribute, Program
 
 _K = TypeVar("_K", bound=Hashable)
 
@@ -37,8 +37,8 @@ class Answer:
 
 
 class Solver:
-    def __init__(self, *programs: Program) -> None:
-        self.space = Space(programs)
+    def __init__(self, *programs: Program, apart: Attribute | None = None) -> None:
+        self.space = Space(programs, apart)
         self._random = np.random.default_rng(0)
         self._stages: dict[bool, tuple[Prover, list[Batch]]] = {}
 

@@ -143,3 +143,13 @@ def test_a_moved_synonym_comes_with_the_other_answers_that_show_it(cli, here, mo
         (here / name).write_text(f"input job: {{{values}}}  input age: integer  goal ok: boolean  {more}")
     status, output, _ = cli("diff", "old.kb", "new.kb")
     assert last in output.splitlines() and status == ("same" not in last)
+
+
+def test_a_value_that_wins_by_votes_against_the_others_is_not_called_the_default(cli, here):
+    old = "input x: boolean  goal g: {a, b} by vote default a  rule r if x then g = a weight 1"
+    (here / "old.kb").write_text(old.replace("if x", "if false"))
+    (here / "new.kb").write_text(old.replace("weight 1", "weight -1"))
+    assert "g: a (default) -> b (votes against other values)" in cli("diff", "old.kb", "new.kb")[1]
+    for command in ("run", "explain"):
+        voted, unvoted = (cli(command, "new.kb", "--set", f"x={x}")[1] for x in ("true", "false"))
+        assert "by the votes against other values" in voted and "by default" in unvoted

@@ -18,6 +18,7 @@ from rulewright.knowledge.program import Attribute, Program
 from rulewright.language.spelling import fold, quote
 from rulewright.performer.primitives import Term
 from rulewright.performer.relational.runs import read_situation, run_situation
+from rulewright.performer.strategies import voted
 from rulewright.performer.terms import Value, given
 
 MOST_CHANGES = 12
@@ -33,6 +34,8 @@ class Verdict(NamedTuple):
     rules: tuple[str, ...] = ()
     refusal: str | None = None
     """If the case is an error, why."""
+    voted: bool = False
+    """Whether a vote chose the value. With no rules, it won by the votes against the others."""
 
 
 @dataclass(frozen=True)
@@ -232,8 +235,13 @@ def _difference(goal: SharedGoal | None, witness: Witness) -> Difference:
     programs, case = witness.batch.space.programs, _case(goal, witness)
     if goal is None:
         return Difference(None, case, _run(programs[0], case, None), _run(programs[1], case, None))
-    before, after = (Verdict(witness.value(own, at), *witness.grounds(own, at)) for at, own in enumerate(goal[:2]))
-    return Difference(goal.new.name, case, before, after)
+    return Difference(goal.new.name, case, _verdict(witness, goal.old, 0), _verdict(witness, goal.new, 1))
+
+
+def _verdict(witness: Witness, goal: Attribute, version: int) -> Verdict:
+    world = witness.batch.worlds[version]
+    is_voted = bool(witness.at(voted(world.ops, goal, world.outcomes[goal.index])))
+    return Verdict(witness.value(goal, version), *witness.grounds(goal, version), voted=is_voted)
 
 
 def _run(program: Program, case: dict[str, Any], goal: Attribute | None) -> Verdict:
@@ -245,7 +253,9 @@ def _run(program: Program, case: dict[str, Any], goal: Attribute | None) -> Verd
     if goal is None or (value := trace.plain(goal)) is None:
         return Verdict()
     rules = tuple(dict.fromkeys(clause.rule.name for clause in trace.credited(goal)))
-    return Verdict(value, trace.values[goal.index].certainty, rules)
+    if production := trace.assigned.get(goal.index):
+        return Verdict(value, trace.values[goal.index].certainty, (production.name,))
+    return Verdict(value, trace.values[goal.index].certainty, rules, voted=trace.is_voted(goal))
 
 
 def _is_input(program: Program, name: str) -> bool:

@@ -217,6 +217,11 @@ class Conclusion:
         return self._result.trace.candidates(self._attribute) if self._attribute.strategy.weighs else []
 
     @property
+    def voted(self) -> bool:
+        """Whether a vote chose the value, if only by the votes against the others."""
+        return self._attribute.strategy.weighs and self._result.trace.is_voted(self._attribute)
+
+    @property
     def tied(self) -> bool:
         return self._attribute.strategy.weighs and self._result.trace.is_tied(self._attribute)
 

@@ -89,7 +89,7 @@ def _print_difference(difference: Difference) -> None:
 
 def _verdict(verdict: Verdict, with_certainty: bool) -> str:
     certainty = f" cf {verdict.certainty:.6g}" * with_certainty
-    grounds = listing(verdict.rules, 4) or "default"
+    grounds = listing(verdict.rules, 4) or ("votes against other values" if verdict.voted else "default")
     return "unknown" if verdict.value is None else f"{spell(verdict.value)}{certainty} ({grounds})"
 
 

@@ -53,8 +53,9 @@ def conclusion_line(conclusion: Conclusion) -> Text:
 
 def conclusion_remarks(conclusion: Conclusion) -> list[str]:
     rivals = [(value, support) for value, support in conclusion.candidates if value != conclusion.value]
+    ruleless = "the votes against other values" if conclusion.voted else "default"
     groups = {
-        "by": conclusion.rules or ["default"] * (conclusion.value is not None and not conclusion.undecided),
+        "by": conclusion.rules or [ruleless] * (conclusion.value is not None and not conclusion.undecided),
         "other candidates:": [f"{value_words(value)} ({certainty_words(support)})" for value, support in rivals]
         * (not isinstance(conclusion.value, list)),
         "undecided:": conclusion.undecided * (conclusion.value is not None),

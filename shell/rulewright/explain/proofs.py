@@ -83,7 +83,8 @@ class Proofs(Premises):
         firings = [firing for firing in trace.firings(attribute) if firing.clause in credited]
         if not firings:
             agreed = any(firing.contends for firing in trace.undecided(attribute))
-            step = Step(claim + (", whatever the undecided rules say" if agreed else ", by default"))
+            cause = "by the votes against other values" if trace.is_voted(attribute) else "by default"
+            step = Step(claim + (", whatever the undecided rules say" if agreed else f", {cause}"))
             return self._later(attribute, step, lambda: self._without_winner(attribute))
         if len(firings) == 1 and (firings[0].clause.rule.syntax.override or attribute.strategy is Strategy.FIRST):
             rule = firings[0].clause.rule

@@ -86,6 +86,11 @@ def credit(ops: Primitives, attribute: Attribute, outcome: Outcome) -> tuple[Ter
     return lead, [ops.all(counted, f.true, about) for f, about in zip(outcome.pooled, concerned, strict=True)]
 
 
+def voted(ops: Primitives, attribute: Attribute, outcome: Outcome) -> Term:
+    """Whether the value comes from a vote, and not from an override or the default."""
+    return attribute.strategy is Strategy.VOTE and ops.all(outcome.supported, credit(ops, attribute, outcome)[0] < 0)
+
+
 def credited(attribute: Attribute, lead: int, counts: tuple[bool, ...]) -> list[Clause]:
     """The clauses that `credit` points to, in one case."""
     if lead >= 0:

@@ -13,7 +13,7 @@ from rulewright.knowledge.relations import Relation
 from rulewright.knowledge.types import choice_of
 from rulewright.performer.backward import Backward
 from rulewright.performer.direct import Direct
-from rulewright.performer.strategies import Firing, credit, credited
+from rulewright.performer.strategies import Firing, credit, credited, voted
 
 if TYPE_CHECKING:
     from rulewright.knowledge.facts import Pattern
@@ -59,6 +59,11 @@ class Trace(Direct):
             return []
         lead, counts = credit(self.ops, attribute, self.outcomes[attribute.index])
         return credited(attribute, lead, tuple(counts))
+
+    def is_voted(self, attribute: Attribute) -> bool:
+        """Whether votes chose the value. They may all have been against the others, so that no rule is credited."""
+        outcome = self.outcomes.get(attribute.index)
+        return outcome is not None and bool(voted(self.ops, attribute, outcome))
 
     def undecided(self, attribute: Attribute) -> list[Firing]:
         """The rules that could not be decided and, if they are ranked, come before the one that won."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,9 @@ from rulewright.critic.examples import looks_like_quantity, scored_rows
 from rulewright.critic.formulas import Loader
 from rulewright.critic.running import require_facts
 from rulewright.critic.weights import read_costs
-from rulewright.errors import KnowledgeError, LearnerError, Problem, TableError, counted
+from rulewright.errors import KnowledgeError, LearnerError, Problem, Source, TableError, counted
 from rulewright.files import StrPath
-from rulewright.knowledge.loader import load_program
+from rulewright.knowledge.loader import load_program, read_source
 from rulewright.learners.refine.agenda import Heuristics
 from rulewright.tables.frames import as_table
 from rulewright.tables.reading import Reading
@@ -92,13 +93,14 @@ class Refinement:
             raise LearnerError(Problem("one of these edits needs one that is left out", hint=hint)) from None
 
     def to_dict(self) -> dict[str, Any]:
-        counts = {
+        counts: dict[str, Any] = {
             "goal": self.goal,
             "rows": self.rows,
             "wrong_before": self.wrong_before,
             "wrong_after": self.wrong_after,
         } | ({} if self.steps is None else {"steps": self.steps})
         tests = {"broken_tests": self.effect.broken_tests, "mended_tests": self.effect.mended_tests}
+        counts["other_goals"] = list(map(asdict, self.effect.other_goals))
         return (
             counts | tests | {"edits": [edit.to_dict() for edit in self.edits], "diff": self.diff, "notes": self.notes}
         )
@@ -140,6 +142,8 @@ def refine(
     notes = list(source.notes)
     if program.included and wrong.any():
         notes.append("Rules in included files were left as they are.")
+    if found:
+        notes += rows.blind_spots(program)
     if len(found) == most:
         notes.append(f"Stopped at {counted(most, 'edit')}. More might fix more rows.")
     if looks_like_quantity(answers) and wrong.mean() > 0.9 and not found:
@@ -149,4 +153,9 @@ def refine(
 
 def loader(knowledge: KnowledgeBase) -> Loader:
     """Loads other versions of it, beside the same files and with the same functions."""
-    return lambda source: load_program(source, knowledge.path, knowledge._functions)
+    unsaved = dict(knowledge.unsaved) if isinstance(knowledge, Revised) else {}
+
+    def read(path: Path) -> Source:
+        return unsaved[path.resolve()][1] if path.resolve() in unsaved else read_source(path)[0]
+
+    return lambda source: load_program(source, knowledge.path, knowledge._functions, read if unsaved else None)

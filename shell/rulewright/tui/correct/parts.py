@@ -104,7 +104,7 @@ class Panes(Dialogue):
         with Container(id="panes"):
             yield Choices(id="choices", classes="panel")
             yield Detail()
-        yield Footer()
+        yield Footer(compact=True)
 
     def head(self, *lines: Text) -> None:
         self.query_one("#heading", Static).update(Text("\n").join(lines))

@@ -79,7 +79,7 @@ Nothing is written to the disk until you save.
         yield tabs
         with ContentSwitcher(initial="table-step"):
             yield from (self.table, self.learner, self.rules, self.result)
-        yield Footer(show_command_palette=False)
+        yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
         loaded = self.workspace.table

@@ -87,3 +87,18 @@ def test_a_learner_of_tables_may_write_layers(monkeypatch, mine):
     first = rulewright.learn(table, "y", "id3", into=rulewright.loads(mine))
     assert first.report.accuracy == 1 and "spare" not in first.text
     assert rulewright.learn(table, "y", "id3", into=first).text == first.text
+
+
+def test_rules_that_weigh_different_amounts_are_told_apart():
+    card = """
+    goal move: {left, right} by vote
+    rule by_x if true then move = right weight 2 * x
+    rule by_y if true then move = right weight 3 * y
+    """
+    given = "input x: number  input y: number"
+    first = written(card, given=given)
+    assert written(card, first, given=given) == first
+    edited = written(card.replace("3 * y", "4 * y"), first.replace("2 * x", "7 * x"), given=given)
+    assert "7 * x" in edited and "4 * y" in edited and "2 * x" not in edited
+    deleted = written(card, first.replace("rule by_x\n  if true\n  then move = right weight 2 * x\n", ""), given=given)
+    assert "by_x" not in deleted and "3 * y" in deleted

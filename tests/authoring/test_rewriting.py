@@ -102,3 +102,10 @@ def test_rules_that_weigh_different_amounts_are_told_apart():
     assert "7 * x" in edited and "4 * y" in edited and "2 * x" not in edited
     deleted = written(card, first.replace("rule by_x\n  if true\n  then move = right weight 2 * x\n", ""), given=given)
     assert "by_x" not in deleted and "3 * y" in deleted
+
+
+def test_a_comment_stays_beside_the_definition_that_it_is_about():
+    remarked = written(WALKER).replace("x * 2", "x * 2 # both ways")
+    again = written(WALKER.replace("x * 2", "x * 3"), remarked)
+    assert "let twice = x * 2 # both ways" in again
+    assert rulewright.loads(again).run({"x": 4})["move"].value == "right"

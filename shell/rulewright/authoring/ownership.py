@@ -123,7 +123,9 @@ class Ownership:
     def _is_adopted(self, node: Learnable, kept: set[str]) -> bool:
         text = self.program.source.text
         if isinstance(node, Declaration):
-            return bool(comments_in(text, node))
+            # The next learning may give a definition's place, or its name, to something else.
+            is_definition = isinstance(node, s.Let | s.Concluded) and not self.is_about_goal(node)
+            return bool(comments_in(text, node)) or (is_definition and has_comment_beside(text, node))
         is_kept = not kept.isdisjoint(map(fold, _names(node)))
         return is_kept or bool(comments_in(text, node)) or has_comment_beside(text, node)
 

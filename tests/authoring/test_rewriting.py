@@ -109,3 +109,9 @@ def test_a_comment_stays_beside_the_definition_that_it_is_about():
     again = written(WALKER.replace("x * 2", "x * 3"), remarked)
     assert "let twice = x * 2 # both ways" in again
     assert rulewright.loads(again).run({"x": 4})["move"].value == "right"
+
+
+def test_a_goal_whose_values_were_renamed_is_refused_with_a_way_out():
+    renamed = written(WALKER).replace("right", "east")
+    with pytest.raises(rulewright.LearnerError, match=r"move is declared in your own words.*--goal"):
+        written(WALKER.replace("[band = high]", "[band = low]"), renamed)

@@ -75,7 +75,10 @@ class Rewriting:
         try:
             return self._load(self._edits.applied())
         except KnowledgeError as error:
-            lead = Problem("the learned rules do not fit this file's declarations, so nothing was written")
+            file, hint = self._file, None
+            if file.goal and not file.declaration:
+                hint = f"{file.name} is declared in your own words; to learn beside it, pass --goal with a new name"
+            lead = Problem("the learned rules do not fit this file's declarations, so nothing was written", hint=hint)
             raise LearnerError(lead, *error.problems[:3]) from None
 
     def signed(self, origin: s.Origin) -> str:

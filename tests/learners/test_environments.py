@@ -34,6 +34,7 @@ def test_boxes_balances_the_pole_by_run_lengths_far_longer_than_random_play():
     assert found.reward > 8 * found.baseline
     assert "of the 225 situations" in report.notes[0]
     assert len(kb.program.rules) < 60
+    assert "goal action: {left, right} by first" in kb.text
 
 
 def test_merging_keeps_the_action_of_every_box():

@@ -73,7 +73,7 @@ class Boxes:
         rules = tuple(replace(writer.rule(writer.selectors(b.allowed), b.action, 1, 1), evidence=None) for b in blocks)
         shape = " x ".join(map(str, levels.sizes))
         note = f"Practice entered {len(grid.boxes):,} of the {counted(count, 'situation')} ({shape})."
-        return Theory(rules, notes=(note,), statements=writer.declarations(usual))
+        return Theory(rules, notes=(note,), statements=writer.declarations(usual, is_list=True))
 
 
 class Grid:

@@ -131,11 +131,12 @@ class PolicyWriter(Writer):
         super().__init__(examples := _examples(environment, *extra))
         self._sensors, self._levels, self._features, self._extra = environment.sensors, levels, examples.features, extra
 
-    def declarations(self, default: int) -> tuple[s.Statement, ...]:
-        """Of all but the sensors."""
+    def declarations(self, default: int, is_list: bool = False) -> tuple[s.Statement, ...]:
+        """Of all but the sensors. The rules of a list overlap, and the goal says that their order is meant."""
         inputs = (s.Input(self.name(feature), self.type(feature)) for feature in self._extra)
         usual = s.Default(self.value(self.target, default))
-        return *inputs, s.Concluded(self.name(self.target), self.type(self.target), default=usual)
+        by = s.Name("first") if is_list else None
+        return *inputs, s.Concluded(self.name(self.target), self.type(self.target), by=by, default=usual)
 
     def selectors(self, allowed: Sequence[Collection[int]]) -> list[s.Selector]:
         """One for each sensor that is not allowed all its levels."""

@@ -157,3 +157,11 @@ def altered(**parts):
 def test_a_bad_environment_is_refused_with_its_cause(source, options, message):
     with pytest.raises(LearnerError, match=message):
         rulewright.learn(source, learner="boxes", **options)
+
+
+def test_only_the_action_needs_its_facts():
+    orders = "relation line(count: number)  goal busy: boolean  rule if line(3) then busy\n"
+    _, report = learned("multiplexer", "boxes", steps=2000, into=rulewright.loads(orders))
+    assert report.scores["reward"] == 64
+    with pytest.raises(CaseError, match="push depends on line, but an environment gives no facts"):
+        play(rulewright.loads(f"{orders}{BY_HAND}rule if line(2) then push = forth"), "pole", goal="push")

@@ -37,6 +37,7 @@ class Policy:
         self._kept = [each for each in program.inputs if each.index in program.acted_on]
         self._inputs = self._matched_inputs(program, sensors)
         self._actions = self._matched_actions(self._goal)
+        self._no_facts = self._unrelated(program)
         self._decide = lru_cache(1 << 14)(self._decided)
         self.decision: Conclusion | None = None
         """The latest one, with the rules that made it."""
@@ -54,12 +55,22 @@ class Policy:
 
     def _decided(self, readings: Readings, memory: tuple[Any, ...]) -> tuple[int, tuple[Any, ...], Conclusion]:
         case = {name: readings[at] for at, name in self._inputs.items()}
-        result = self._knowledge.run(case | {each.name: own for each, own in zip(self._kept, memory, strict=True)})
+        kept = {each.name: own for each, own in zip(self._kept, memory, strict=True)}
+        result = self._knowledge.run(case | kept | self._no_facts)
         decision = result[self._goal.name]
         if decision.value is None:
             where = listing(f"{name} = {t.spell(reading)}" for name, reading in case.items())
             raise self._problem(self._goal, f"the rules choose no {self._goal.name} when {where}", "give it a default")
         return self._actions[decision.value], tuple(result[each.name].value for each in self._kept), decision
+
+    def _unrelated(self, program: Program) -> dict[str, list[Any]]:
+        """The file's other goals may read relations, which have no facts here."""
+        needed = program.upstream([self._goal.index])
+        for relation in program.unfed:
+            if ~relation.index in needed:
+                message = f"{self._goal.name} depends on {relation.name}, but an environment gives no facts"
+                raise CaseError(Problem(message, relation.source.place(relation.syntax.span), "state them with fact"))
+        return {relation.name: [] for relation in program.unfed}
 
     def _matched_inputs(self, program: Program, sensors: list[str]) -> dict[int, str]:
         free = [each for each in program.inputs if each not in self._kept]

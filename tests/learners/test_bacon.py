@@ -39,6 +39,8 @@ LAWS = {
     "pendulum": (lambda length, mass: 2.006 * length**0.5, {"length": (0.1, 3), "mass": (1, 9)}),
     "Fahrenheit": (lambda c: 1.8 * c + 32, {"c": (-40, 100)}),
     "falling from a height": (lambda t, other: 500 - 4.9 * t * t, {"t": (0, 9), "other": (-5, 5)}),
+    "a negative square root": (lambda a, other: -2 * a**0.5, {"a": (1, 50), "other": (1, 9)}),
+    "a negative cube root": (lambda a, b: -3 * (a / b) ** (1 / 3), {"a": (1, 50), "b": (1, 9)}),
     "attraction": (lambda q, r: -9 * q / r**2, {"q": (-5, 5), "r": (1, 4)}),
 }
 

@@ -27,7 +27,7 @@ class Formulas:
             return self.constant(law.intercept)
         return self._line(law.slope, np.eye(len(law.term), dtype=int)[law.variable], law.intercept, law.scale)
 
-    def solved(self, target: int) -> s.Node:
+    def solved(self, target: int, is_negative: bool) -> s.Node:
         law = self._law
         if law.variable == target:
             return self._line(1 / law.slope, law.term, -law.intercept / law.slope, abs(law.scale / law.slope))
@@ -39,9 +39,10 @@ class Formulas:
             raised = self._product([self.constant(1 / law.intercept)], -rest)
         else:
             raised = s.Arithmetic((self._product([], -rest), self.right_side()), ("/",))
-        if abs(power) < 3:
-            return raised if abs(power) == 1 else call("sqrt", raised)
-        return call("exp", s.Arithmetic((call("log", raised), number(abs(power))), ("/",)))
+        if abs(power) == 1:
+            return raised
+        root = _root(s.Negative(raised) if is_negative and power % 2 else raised, abs(power))
+        return s.Negative(root) if is_negative else root
 
     def constant(self, value: float) -> s.Number:
         """With no more digits than the fit deserves."""
@@ -65,6 +66,12 @@ class Formulas:
 
 def call(function: str, argument: s.Node) -> s.Call:
     return s.Call(s.Name(function), (argument,))
+
+
+def _root(raised: s.Node, power: int) -> s.Node:
+    if power == 2:
+        return call("sqrt", raised)
+    return call("exp", s.Arithmetic((call("log", raised), number(power)), ("/",)))
 
 
 def _times(factors: list[s.Node]) -> s.Node:

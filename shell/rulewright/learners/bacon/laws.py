@@ -98,11 +98,11 @@ def _line(x: Array, y: Array) -> tuple[float, float]:
 
 
 def _solvable(terms: Array, readings: Array, target: int | None) -> Array:
-    """A root loses the sign, so a target that may be negative must not be raised to a power."""
+    """A root loses the sign, so a target that may have either must not be raised to a power."""
     if target is None:
         return np.ones(len(terms), dtype=bool)
-    power = np.abs(terms[:, target])
-    solvable: Array = power == 1 if (readings[:, target] < 0).any() else power > 0
+    power, own = np.abs(terms[:, target]), readings[:, target]
+    solvable: Array = power == 1 if (own < 0).any() and (own > 0).any() else power > 0
     return solvable
 
 

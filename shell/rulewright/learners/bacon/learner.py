@@ -51,7 +51,8 @@ class Bacon:
         because = f"{stated}, to within {max(law.miss, 0.001):.1%} in at least 19 readings of 20"
         goal, name, notes = writer.name(examples.target), s.Name("law"), (f"Found that {because}.",)
         if target is not None:
-            rule = s.Rule(name, s.Truth(True), (s.Conclusion(goal, formulas.solved(target)),), because=because)
+            solved = formulas.solved(target, is_negative=bool((readings[:, target] < 0).any()))
+            rule = s.Rule(name, s.Truth(True), (s.Conclusion(goal, solved),), because=because)
             return Theory((rule,), notes=notes)
         term = writer.new_name("term")
         gap = call("abs", s.Arithmetic((term, formulas.right_side()), ("-",)))

@@ -28,6 +28,7 @@ def test_keplers_third_law_among_all_the_columns():
     assert kb.report.scores["obeying"] == 1
     assert [kb.run({"year": y, "distance": 1})["obeys_law"].value for y in (1.02, 1.03)] == [True, False]
     assert kb.run({"year": 680, "distance": 71.22})["obeys_law"].value is False
+    assert kb.run({"year": 680})["obeys_law"].value is None
     assert bacon(planets, "distance").run({"year": 8})["distance"].value == pytest.approx(4, rel=0.01)
 
 
@@ -85,3 +86,12 @@ def test_too_much_noise_names_the_tolerance_that_it_would_take():
 def test_too_little_to_go_on():
     with pytest.raises(LearnerError, match="two columns of numbers"):
         bacon({"x": [1, 2, 3, 4], "y": list("abab")})
+
+
+@pytest.mark.parametrize(("target", "scored"), [("y", "a guess of the mean"), (None, "not obeying")])
+def test_rows_that_a_law_cannot_reach_are_named_as_a_cause_of_its_score(target, scored):
+    rows = readings(lambda v, r: v / r, v=(1, 12), r=(10, 100))
+    assert "says nothing" not in " ".join(bacon(rows, target).report.notes)
+    rows[3]["v"] = None
+    (note,) = (note for note in bacon(rows, target).report.notes if "says nothing of 1 row" in note)
+    assert scored in note

@@ -7,6 +7,7 @@ only names a goal, and its rules say whether a row obeys the law.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from rulewright.api.tasks.labelled_table import figures
 from rulewright.api.tasks.lesson import Fit, Request
@@ -16,7 +17,7 @@ from rulewright.authoring.origins import Declaration
 from rulewright.critic.examples import Aim, Examples
 from rulewright.critic.formulas import placed_refusals
 from rulewright.critic.validation import cross_validate, predict, score_on
-from rulewright.errors import LearnerError
+from rulewright.errors import LearnerError, counted
 from rulewright.knowledge.program import Program
 from rulewright.language.printer import render_file
 from rulewright.learners.protocol import Theory
@@ -36,7 +37,8 @@ class Measurements(TableLesson):
         self.measure, self.guess = "error" if self.less_is_better else "obeying", "Always giving the mean"
 
     def declarations(self, given: Examples, theory: Theory) -> Sequence[Declaration]:
-        return [*super().declarations(given, theory), learned.goal(given, theory)]
+        # A row that cannot be checked must not be called faulty, so undecided rules are not skipped.
+        return [*super().declarations(given, theory), replace(learned.goal(given, theory), skip=given.is_quantity)]
 
     def score(self, program: Program, fit: Fit) -> dict[str, float]:
         def law_or_none(training: Examples) -> Program:
@@ -47,8 +49,14 @@ class Measurements(TableLesson):
 
         examples = self.examples
         with placed_refusals(self.table, ""):
-            own = score_on(examples, predict(program, examples).values)
+            answers = predict(program, examples).values
+            own = score_on(examples, answers)
             held_out = cross_validate(law_or_none, examples, self.folds, self.request.seed) if self.folds else None
+        if undecided := int((~answers.known).sum()):
+            self.notes.append(
+                f"The law says nothing of {counted(undecided, 'row')}, as with a blank or a division by zero. "
+                f"Such a row is scored as {'a guess of the mean' if examples.is_quantity else 'not obeying'}."
+            )
         if not examples.is_quantity:
             return {"obeying": (held_out.score if held_out else own).accuracy}
         return figures(held_out, examples) if held_out else {"error": own.error or 0.0}

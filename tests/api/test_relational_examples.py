@@ -175,3 +175,10 @@ def test_the_model_of_fragmentation_spares_rings_and_can_move_a_hydrogen():
     memory.add_many("atom", atoms)
     memory.add_many("bond", [(1, 2, 1), (2, 3, 1), (3, 1, 1), (3, 4, 1)])
     assert memory.facts("fragment") == [("3", "4", 0, 41), ("3", "4", 1, 42), ("4", "3", 0, 17), ("4", "3", 1, 18)]
+
+
+def test_the_size_that_is_reported_is_said_to_be_the_goals(cli, here):
+    (here / "o.kb").write_text("input x: number  goal big: boolean  rule if x > 1 then big\n")
+    (here / "cars.csv").write_text("train,roof,way\nt1,flat,east\nt1,none,east\nt2,none,west\nt2,peaked,west\n")
+    learning = ["--target", "way", "--example", "train", "--with", "induce", "--folds", 0, "-o", "o.kb", "--yes"]
+    assert "That goal now has 1 rule with" in cli("learn", "cars.csv", *learning)[1]

@@ -2,6 +2,7 @@ import numpy as np
 
 import rulewright
 from rulewright.critic.examples import read_examples
+from rulewright.critic.size import count_conditions
 from rulewright.critic.validation import cross_validate, stratified_folds
 from rulewright.tables.frames import as_table
 from rulewright.tables.reading import Reading
@@ -44,3 +45,13 @@ def test_unknowns_and_unreachable_answers_count_as_wrong_and_blank_answers_are_n
         ("c", 1, 0, 0),
     ]
     assert score.notes == ("The rules can never answer c.", "Left out 1 row with no Y.")
+
+
+def test_an_amount_in_a_weight_counts_once_in_each_rule():
+    card = rulewright.loads("""
+        input x: number  input z: number  goal y: {a, b} by vote
+        rule base if true then y = a weight 2
+        rule by_x if true then y = a weight 2 * x, y = b weight -3 * x
+        rule by_z if x > 1 then y = b weight z - 4
+    """)
+    assert count_conditions(card.program) == 3

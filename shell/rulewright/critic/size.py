@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from rulewright.knowledge import expressions as e
-from rulewright.knowledge.program import Program
+from rulewright.knowledge.program import Kind, Program
 from rulewright.language import syntax as s
 
 
 def count_conditions(program: Program) -> int:
-    """Selectors, comparisons, searches and bare truths, in the rules, the productions and `let`."""
+    """Selectors, comparisons, searches and bare truths, in the rules, the productions and `let`.
+
+    An amount that a rule's weights are reckoned from counts as one too.
+    """
     conditions = [rule.condition for rule in program.rules]
     acting = {id(each.syntax): each.syntax.condition for each in program.productions}
     clauses = [clause for attribute in program.attributes for clause in attribute.overrides + attribute.clauses]
@@ -19,7 +22,13 @@ def count_conditions(program: Program) -> int:
             conditions += part.operands
     bare = sum(isinstance(c, e.Reference) and program.attributes[c.attribute].definition is None for c in conditions)
     bare += sum(map(count_written_conditions, acting.values()))
-    return bare + sum(isinstance(part, e.Test | e.Comparison | e.Has) for part in parts)
+    weighed = {
+        (id(clause.rule), part.attribute)
+        for clause in clauses
+        for part in e.walk(clause.weight)
+        if isinstance(part, e.Reference) and program.attributes[part.attribute].kind in (Kind.INPUT, Kind.LET)
+    }
+    return bare + len(weighed) + sum(isinstance(part, e.Test | e.Comparison | e.Has) for part in parts)
 
 
 def count_written_conditions(condition: s.Node) -> int:

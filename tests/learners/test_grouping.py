@@ -123,3 +123,9 @@ def test_a_value_tree_counts_once_and_a_column_keeps_its_name(learner):
     mine = rulewright.loads("input colour: {warm {colour_0, colour_1}, colour_2}")
     kb = grouped([row | {"group_1": 1} for row in cases(0, 90, slips=0)], learner, into=mine)
     assert "{kind_1, kind_2, kind_3}" in kb.text and kb.text.count("[colour = colour_2]") <= 1
+
+
+def test_a_row_in_no_group_is_declared_to_be_meant():
+    rows = [{"size": 10 * (at % 2) + at / 100, "tint": "ab"[at % 2], "form": "cd"[at % 2]} for at in range(40)]
+    kb = rulewright.learn(rows, learner="memory", folds=0)
+    assert "default unknown" in kb.text and kb.run({})["cluster"].value is None

@@ -42,7 +42,9 @@ def write_taxonomy(examples: Examples, groups: Sequence[Group]) -> Theory:
     stem = "group" if all(writer.is_free(f"group_{at + 1}") for at in range(len(groups))) else "kind"
     choices, steps = zip(*written(groups or [Group((), len(examples))], stem, ()), strict=True)
     sketch = Step(goal.text, counted(len(examples), "row"), Status.REMARK, children=list(steps))
-    declaration = s.Concluded(goal, s.ChoiceType(choices), by=s.Name("first"), skip=True)
+    declaration = s.Concluded(
+        goal, s.ChoiceType(choices), by=s.Name("first"), skip=True, default=s.Default(s.Unknown())
+    )
     return Theory(tuple(rules), statements=(declaration,), notes=notes, sketch=sketch)
 
 

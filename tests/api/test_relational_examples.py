@@ -182,3 +182,11 @@ def test_the_size_that_is_reported_is_said_to_be_the_goals(cli, here):
     (here / "cars.csv").write_text("train,roof,way\nt1,flat,east\nt1,none,east\nt2,none,west\nt2,peaked,west\n")
     learning = ["--target", "way", "--example", "train", "--with", "induce", "--folds", 0, "-o", "o.kb", "--yes"]
     assert "That goal now has 1 rule with" in cli("learn", "cars.csv", *learning)[1]
+
+
+@pytest.mark.parametrize(("column", "form"), [("order", "{}.0"), ("product_id", "{}.0"), ("product_id", "0{}")])
+def test_a_name_that_two_tables_spell_differently_is_refused(here, column, form):
+    heads, lines, products = orders()
+    write(here / "line.csv", [line | {column: form.format(line[column])} for line in lines])
+    with pytest.raises(RulewrightError, match=rf"{column} is written [\d.]+ here, but \d+ in another table"):
+        learned(heads, "held", facts={"line": "line.csv", "product": products})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, permutations
@@ -60,6 +60,17 @@ class Candidate:
     def is_called_like(self, other: Candidate) -> bool:
         own, theirs = fold(self.name), fold(other.name)
         return (theirs in own and theirs != "id") or fold(other.relation).removesuffix("s") in own
+
+
+def spelt_otherwise(names: Iterable[str], others: Collection[str]) -> tuple[str, str] | None:
+    """One that the others have only as a spreadsheet might rewrite it, such as 7.0 or 007 for 7, and their form."""
+
+    def plain(name: str) -> str:
+        whole = re.fullmatch(r"0*(\d+?)(\.0+)?", name)
+        return whole[1] if whole else name
+
+    forms = {plain(other): other for other in sorted(others)}
+    return next(((name, forms[plain(name)]) for name in names if name not in others and plain(name) in forms), None)
 
 
 def kinds_of_part(candidates: Sequence[Candidate]) -> list[list[Candidate]]:

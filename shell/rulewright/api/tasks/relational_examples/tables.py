@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from rulewright.api.tasks.relational_examples.casebook import Casebook
-from rulewright.api.tasks.relational_examples.identifiers import Candidate, kinds_of_part
+from rulewright.api.tasks.relational_examples.identifiers import Candidate, kinds_of_part, spelt_otherwise
 from rulewright.authoring.declared import declared_target
 from rulewright.critic.examples import Aim, Examples, Feature, is_named_as_identifier, is_whole, read_features
 from rulewright.errors import Place, Problem, Source, TableError, counted, listing
@@ -129,8 +130,15 @@ def _parts(name: str, table: Table, key: str, numbers: Mapping[str, int], aim: A
         return _Parts(name, table, headings, None)
     owners = keys(table, key)
     if (strays := pl.Series([owner not in numbers for owner in owners], dtype=pl.Boolean)).any():
+        _refuse_two_spellings(table, key, owners, numbers)
         raise table.error(strays, f"no example has the {key} of this row", "correct it, or remove the row")
     return _Parts(name, table, headings, [numbers[owner] for owner in owners])
+
+
+def _refuse_two_spellings(table: Table, heading: str, names: Iterable[str], others: Collection[str]) -> None:
+    if pair := spelt_otherwise(names, others):
+        message = f"{heading} is written {pair[0]} here, but {pair[1]} in another table"
+        raise TableError(Problem(message, Place(table.name), "names are compared exactly, so write them in one way"))
 
 
 def _own_relation(main: Table, others: Mapping[str, Table], declared: Declared) -> Relation | None:
@@ -162,6 +170,12 @@ def add_facts(casebook: Casebook, tables: list[_Parts], key: str, declared: Decl
         for field in fields[id(parts)]
         if fold(field.name) != fold(key) and (candidate := _candidate(parts, field))
     }
+    table_of = {id(parts): parts.table for parts in tables}
+    for ((at, _), one), (_, other) in combinations(candidates.items(), 2):
+        is_link = fold(one.name) == fold(other.name) or one.is_called_like(other) or other.is_called_like(one)
+        is_listed = any(each.is_unique and each.looks_like_names for each in (one, other))
+        if is_link and is_listed and one.relation != other.relation and one.distinct.isdisjoint(other.distinct):
+            _refuse_two_spellings(table_of[at], one.name, sorted(one.distinct), other.distinct)
     names = [each for group in kinds_of_part(list(candidates.values())) for each in group]
     taken = {fold(feature.name) for feature in (*casebook.inputs, casebook.target)}
     taken |= {fold(name) for name in (*declared.attributes.exact, *declared.relations.exact, *(p.name for p in tables))}

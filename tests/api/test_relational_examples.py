@@ -190,3 +190,9 @@ def test_a_name_that_two_tables_spell_differently_is_refused(here, column, form)
     write(here / "line.csv", [line | {column: form.format(line[column])} for line in lines])
     with pytest.raises(RulewrightError, match=rf"{column} is written [\d.]+ here, but \d+ in another table"):
         learned(heads, "held", facts={"line": "line.csv", "product": products})
+
+
+def test_a_table_of_parts_with_only_its_headings(here):
+    (here / "line.csv").write_text("order,units\n")
+    with pytest.raises(RulewrightError, match="there are no rows to be facts of line"):
+        learned(orders()[0], "held", facts={"line": "line.csv"})

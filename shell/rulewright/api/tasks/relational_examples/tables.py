@@ -242,7 +242,8 @@ def _name_for(table: Table, symbols: list[str], taken: set[str]) -> str:
 
 def _relation(name: str, fields: list[Field], casebook: Casebook, table: Table) -> Relation:
     if not fields:
-        raise TableError(Problem(f"there is no column left to be a field of {name}", Place(table.name)))
+        lack = "is no column left to be a field" if len(table) else "are no rows to be facts"
+        raise TableError(Problem(f"there {lack} of {name}", Place(table.name)))
     features = [Feature(field.name, replace(casebook.target.column, type=field.type)) for field in fields]
     writer = Writer(Examples(tuple(features), casebook.target))
     written = (

@@ -208,7 +208,7 @@ async def test_a_learner_of_another_task_shows_its_result_whole():
         screen.learner.task_forms[Task.MEASUREMENTS].fields["target"].value = "year"
         await pilot.press("ctrl+r")
         await finished(pilot)
-        await seeing(pilot, "bacon learned year", "held-out rows", "Found that year * year")
+        await seeing(pilot, "bacon learned year. The file would have 1 rule", "held-out rows", "Found that year * year")
         await pilot.press("ctrl+r")
         kb = await until(pilot, lambda: pilot.app.workspace.is_dirty and pilot.app.workspace.knowledge)
         assert kb.run({"distance": 4})["year"].value == pytest.approx(8, rel=0.01)

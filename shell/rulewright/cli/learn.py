@@ -162,15 +162,12 @@ def _review(output: Path, report: "LearningReport", yes: bool) -> bool:
 
 
 def _summary(report: "LearningReport") -> Iterator[str]:
-    from rulewright.learners.protocol import Task
-
     size = f"{counted(report.rules, 'rule')} with {counted(report.conditions, 'condition')}"
     rows = counted(report.rows, report.unit)
     if report.changes is None:
         yield f"{report.learner} learned {size} for {report.target}, from {rows}."
     else:
-        counted_in = "That goal" if report.task == Task.RELATIONAL_EXAMPLES else "The file"
-        yield f"{report.learner} learned {report.target} from {rows}. {counted_in} now has {size}."
+        yield f"{report.learner} learned {report.target} from {rows}. {report.size_of} now has {size}."
     yield from report.summary
     for kind in dict.fromkeys(report.types.values()):
         yield f"Columns of type {kind}: {listing((name for name, own in report.types.items() if own == kind), 6)}"

@@ -50,6 +50,11 @@ class LearningReport:
     unit: str = "row"
     """What `rows` counts."""
 
+    @property
+    def size_of(self) -> str:
+        """What `rules` and `conditions` were counted in, to begin a sentence."""
+        return "That goal" if self.task == Task.RELATIONAL_EXAMPLES else "The file"
+
 
 @dataclass(frozen=True)
 class Abridged:

@@ -34,7 +34,7 @@ class ResultStep(Vertical):
         self.result, report = (order, learned), learned.report
         assert report.changes is not None
         size = f"{counted(report.rules, 'rule')}, {counted(report.conditions, 'condition')}"
-        head = literal(f"{report.learner} learned {report.target}: {size}.", "bold")
+        head = literal(f"{report.learner} learned {report.target}. {report.size_of} would have {size}.", "bold")
         self.query_one("#verdict", Static).update(Text("\n").join([head, *map(literal, report.summary)]))
         parts = [literal(f'The test "{title}" would fail.', "red") for title in report.changes.broken_tests]
         parts += (literal(without_flags(note), "dim") for note in report.notes)

@@ -234,10 +234,10 @@ Nothing is written to the disk until you save.
         if self._last is self.result and self.result.result:
             order, learned = self.result.result
             broken = learned.report.changes.broken_tests if learned.report.changes else ()
-            text, count = learned.text, learned.report.rules
+            text, added = learned.text, f"the rules for {learned.report.target}"
         elif outcome := self.rules.outcome:
             order, broken = outcome.proposal.order, outcome.broken_tests
-            text, count = outcome.vetted.program.source.text, len(outcome.vetted.rules)
+            text, added = outcome.vetted.program.source.text, counted(len(outcome.vetted.rules), "rule")
         else:
             self._tell("These rules cannot be added as they stand.", is_warning=True)
             return
@@ -245,9 +245,9 @@ Nothing is written to the disk until you save.
             detail = f"These would fail: {listing(broken, 5)}."
             if not await self.app.push_screen_wait(Confirm("Add rules that break tests?", detail, yes="Add")):
                 return
-        self._put(order, text, count)
+        self._put(order, text, added)
 
-    def _put(self, order: Order, text: str, rules: int) -> None:
+    def _put(self, order: Order, text: str, added: str) -> None:
         workspace = self.workspace
         if workspace.text != order.into.text and self._added != (order.into.text, workspace.text):
             self._tell("The file has changed since these rules were learned. Learn again, to keep your changes.", True)
@@ -256,4 +256,4 @@ Nothing is written to the disk until you save.
         if isinstance(order.source, Table):
             workspace.table = order.source
         workspace.edit(text)
-        self._tell(f"Added {counted(rules, 'rule')}. Ctrl+S saves, F2 consults and F3 shows the file.")
+        self._tell(f"Added {added}. Ctrl+S saves, F2 consults and F3 shows the file.")

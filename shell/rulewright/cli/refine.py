@@ -48,6 +48,8 @@ def command(
     is_bundled = knowledge.path is not None and knowledge.path.parent == bundled("knowledge_bases")
     if output and not output.parent.is_dir():
         raise FileError(Problem(f"there is no folder {output.parent}", Place(str(output))))
+    if output:
+        knowledge.check_destination(output)
     if yes and is_bundled and not output:
         raise FileError(Problem("a bundled knowledge base cannot be changed", Place(kb), "pass -o with a new file"))
     with shared.progress_bar("Refining"):
@@ -80,7 +82,7 @@ def command(
 
 
 def _print(found: "Refinement") -> None:
-    from rulewright.display.edits import coloured, effect_words, tests_lines
+    from rulewright.display.edits import coloured, effect_words, other_goals_words, tests_lines
 
     say(f"{found.goal}: {found.wrong_before:,} of {counted(found.rows, 'row')} wrong.")
     for number, edit in enumerate(found.edits, 1):
@@ -91,6 +93,8 @@ def _print(found: "Refinement") -> None:
         _print_rows([("broken", case) for case in edit.effect.broken[:_MOST_ROWS]], len(edit.effect.broken))
     if found.edits:
         say(f"\nWith {counted(len(found.edits), 'edit')}: {found.wrong_after:,} of {counted(found.rows, 'row')} wrong.")
+        if found.edits[1:] and found.effect.other_goals:
+            say(f"Taken together, this also {other_goals_words(found.effect)}.")
     elif found.wrong_before:
         say("No small edit fixes more rows than chance would. Check those rows, or use learn for new rules.")
     for line in tests_lines(found.effect):

@@ -115,3 +115,13 @@ def test_a_goal_whose_values_were_renamed_is_refused_with_a_way_out():
     renamed = written(WALKER).replace("right", "east")
     with pytest.raises(rulewright.LearnerError, match=r"move is declared in your own words.*--goal"):
         written(WALKER.replace("[band = high]", "[band = low]"), renamed)
+
+
+def test_an_edited_vote_over_learned_tables_gains_no_rival():
+    def learned(edge, into=None):
+        rows = [{"x": x, "y": "ab"[x > edge]} for x in range(40)]
+        return rulewright.learn(rows, "y", "signature", folds=0, into=into).text
+
+    edited = learned(10).replace("weight 1 ", "weight 1.5 ", 1)
+    again = learned(15, rulewright.loads(edited))
+    assert "weight 1.5 " in again and again.count("rule highest_coefficient") == 1

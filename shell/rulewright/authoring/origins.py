@@ -89,7 +89,8 @@ def _gist(rule: s.Rule) -> str:
         return replace(node, items=tuple(sorted(node.items, key=render_item))) if isinstance(node, s.Selector) else node
 
     values = (f"{render(each.subject)} = {render(each.value or s.Truth(True))}" for each in rule.conclusions)
-    weights = (each.weight for each in rule.conclusions if each.weight)
+    # A scorecard's slopes differ only in their amounts. Other weights read names that each learning makes up anew.
+    weights = (w for each in rule.conclusions if isinstance(w := each.weight, s.Arithmetic) and "*" in w.operators)
     amounts = sorted({f" by {node.text}" for weight in weights for node in s.walk(weight) if isinstance(node, s.Name)})
     return f"{', '.join(values)} if {render(rewritten(rule.condition, in_order))}{''.join(amounts)}"
 

@@ -75,7 +75,7 @@ class Rewriting:
         try:
             return self._load(self._edits.applied())
         except KnowledgeError as error:
-            file, hint = self._file, None
+            file, hint = self._file, ""
             if file.goal and not file.declaration:
                 hint = f"{file.name} is declared in your own words; to learn beside it, pass --goal with a new name"
             lead = Problem("the learned rules do not fit this file's declarations, so nothing was written", hint=hint)

@@ -87,3 +87,41 @@ def test_a_learner_of_tables_may_write_layers(monkeypatch, mine):
     first = rulewright.learn(table, "y", "id3", into=rulewright.loads(mine))
     assert first.report.accuracy == 1 and "spare" not in first.text
     assert rulewright.learn(table, "y", "id3", into=first).text == first.text
+
+
+def test_rules_that_weigh_different_amounts_are_told_apart():
+    card = """
+    goal move: {left, right} by vote
+    rule by_x if true then move = right weight 2 * x
+    rule by_y if true then move = right weight 3 * y
+    """
+    given = "input x: number  input y: number"
+    first = written(card, given=given)
+    assert written(card, first, given=given) == first
+    edited = written(card.replace("3 * y", "4 * y"), first.replace("2 * x", "7 * x"), given=given)
+    assert "7 * x" in edited and "4 * y" in edited and "2 * x" not in edited
+    deleted = written(card, first.replace("rule by_x\n  if true\n  then move = right weight 2 * x\n", ""), given=given)
+    assert "by_x" not in deleted and "3 * y" in deleted
+
+
+def test_a_comment_stays_beside_the_definition_that_it_is_about():
+    remarked = written(WALKER).replace("x * 2", "x * 2 # both ways")
+    again = written(WALKER.replace("x * 2", "x * 3"), remarked)
+    assert "let twice = x * 2 # both ways" in again
+    assert rulewright.loads(again).run({"x": 4})["move"].value == "right"
+
+
+def test_a_goal_whose_values_were_renamed_is_refused_with_a_way_out():
+    renamed = written(WALKER).replace("right", "east")
+    with pytest.raises(rulewright.LearnerError, match=r"move is declared in your own words.*--goal"):
+        written(WALKER.replace("[band = high]", "[band = low]"), renamed)
+
+
+def test_an_edited_vote_over_learned_tables_gains_no_rival():
+    def learned(edge, into=None):
+        rows = [{"x": x, "y": "ab"[x > edge]} for x in range(40)]
+        return rulewright.learn(rows, "y", "signature", folds=0, into=into).text
+
+    edited = learned(10).replace("weight 1 ", "weight 1.5 ", 1)
+    again = learned(15, rulewright.loads(edited))
+    assert "weight 1.5 " in again and again.count("rule highest_coefficient") == 1

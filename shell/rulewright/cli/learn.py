@@ -168,7 +168,7 @@ def _summary(report: "LearningReport") -> Iterator[str]:
     if report.changes is None:
         yield f"{report.learner} learned {size} for {report.target}, from {rows}."
     else:
-        yield f"{report.learner} learned {report.target} from {rows}. The file now has {size}."
+        yield f"{report.learner} learned {report.target} from {rows}. {report.size_of} now has {size}."
     yield from report.summary
     for kind in dict.fromkeys(report.types.values()):
         yield f"Columns of type {kind}: {listing((name for name, own in report.types.items() if own == kind), 6)}"

@@ -12,7 +12,7 @@ from rulewright.documents.search.matching import Zone
 from rulewright.errors import Span, listing
 from rulewright.explain.steps import Step
 from rulewright.text.marks import marked_searches, marked_stems
-from rulewright.text.search import stemming
+from rulewright.text.languages import ENGLISH
 
 if TYPE_CHECKING:
     from rulewright.documents.search.topics import Topic
@@ -51,16 +51,15 @@ class TopicReasons:
 
     def marks(self, document: Document) -> list[Span]:
         topic, skipped = self._topic, len(document.whole) - len(document.text)
-        in_text = marked_searches(document.text, topic.searches(Zone.TEXT), topic.index.language)
-        in_title = marked_searches(document.title, topic.searches(Zone.TITLE), topic.index.language)
+        in_text = marked_searches(document.text, topic.searches(Zone.TEXT), ENGLISH)
+        in_title = marked_searches(document.title, topic.searches(Zone.TITLE), ENGLISH)
         return in_title + [(start + skipped, end + skipped) for start, end in in_text]
 
     def how(self, hit: Hit) -> Step:
         from rulewright.explain.explainers import how, why_not
 
         topic = self._topic
-        with stemming(topic.index.language):
-            trace = topic.trace(hit.number)
-            if hit.score > 0 or topic.value is None:
-                return how(trace, topic.attribute)
-            return why_not(trace, topic.attribute, topic.value)
+        trace = topic.trace(hit.number)
+        if hit.score > 0 or topic.value is None:
+            return how(trace, topic.attribute)
+        return why_not(trace, topic.attribute, topic.value)

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Iterable
 from functools import lru_cache, reduce
 from operator import and_, or_
 from typing import Any, Protocol
 
 from rulewright.language import syntax as s
-from rulewright.text.languages import ENGLISH
 from rulewright.text.passage import Passage, Unit
 from rulewright.text.words import phrase
 
@@ -49,21 +46,10 @@ class Scope(Protocol):
 
 # Every rule that searches one text shares its analysis.
 _passage = lru_cache(maxsize=8)(Passage)
-_language = ContextVar("language", default=ENGLISH)
-
-
-@contextmanager
-def stemming(language: str) -> Iterator[None]:
-    """Within the block, `has` takes texts to be in this language."""
-    token = _language.set(language)
-    try:
-        yield
-    finally:
-        _language.reset(token)
 
 
 def has(text: str, search: s.Node) -> bool:
-    return bool(holds(_passage(text, _language.get()), search))
+    return bool(holds(_passage(text), search))
 
 
 def found_phrases(text: str, search: s.Node) -> list[str]:

@@ -89,13 +89,30 @@ def test_values_numbers_and_relations(collection):
         assert collection.topic(kb, "worth").scores.tolist() == [result["worth"].value or 0 for result in results]
 
 
-def test_the_text_goes_by_any_lone_name_and_by_the_indexs_language(tmp_path):
-    kb = rulewright.loads('input report: text topic t rule if report has "Haus" then t')
-    hits = collection_of(tmp_path, "Zwei Häuser.", "Ein Baum.", language="german").topic(kb)
-    assert (ids(hits), hits[0].words) == (["1"], ["Häuser"])
-    assert "found Haus" in str(hits[0].how())
-    assert hits.notes[0] == "Took report to be the text of each document."
-    assert "german" in hits.notes[1]
+def test_the_text_goes_by_any_lone_name(tmp_path):
+    hits = collection_of(tmp_path, "Two houses.", "A tree.").topic(
+        rulewright.loads('input report: text topic t rule if report has "house" then t')
+    )
+    assert (ids(hits), hits[0].words) == (["1"], ["houses"])
+    assert hits.notes == ["Took report to be the text of each document."]
+
+
+@pytest.mark.parametrize("language", ["german", "none"])
+def test_an_index_of_another_language_gives_the_certainties_of_run(tmp_path, language):
+    kb = rulewright.loads(
+        """input body: text input title: text topic t
+        rule if body has "Haus" then t cf 0.9
+        rule if body has "pump" then t cf 0.7
+        rule if body has ("Mai" with "kam") then t cf 0.5"""
+    )
+    texts = "gone", "Zwei Häuser.", "Ein Haus.", "Pumping.", "Er kam am 3. Mai an.", "Sie kam im Mai."
+    folder = collection_of(tmp_path, *texts, language=language).index.folder
+    collection = rulewright.index_documents([], folder, remove=["1"])
+    hits = collection.topic(kb)
+    assert hits.scores.tolist() == [alone(kb, own, "t") for own in collection] == [0, 0.9, 0.7, 0, 0.5]
+    assert [hit.words for hit in hits[:2]] == [["Haus"], ["Pumping"]]
+    assert "found pump" in str(hits[1].how())
+    assert collection.search("Haus", "bm25").total == (2 if language == "german" else 1)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ import numpy as np
 from rulewright.documents.index.arrays import Array, Strings, pack_strings, write_arrays
 from rulewright.documents.index.postings import Postings
 from rulewright.documents.reading.document import Document
+from rulewright.text.languages import ENGLISH
 
 
 class Segment:
@@ -30,6 +31,13 @@ class Segment:
         """Each document's number among those that have not been removed."""
         return np.cumsum(self.is_live, dtype=np.int32) - 1
 
+    @cached_property
+    def english(self) -> Postings:
+        """The postings with English stems and sentences. For another language they are made when first wanted."""
+        if self.postings.language == ENGLISH:
+            return self.postings
+        return Postings(_inverted(self.titles.all(), self.texts.all(), ENGLISH), ENGLISH)
+
     def document(self, at: int) -> Document:
         fields = json.loads(self.fields[at] or "{}")
         return Document(self.ids[at], self.texts[at], self.titles[at], fields, self.stamps[at])
@@ -41,9 +49,6 @@ class Segment:
 
 
 def write_segment(path: Path, documents: Sequence[Document], sources: Sequence[str], language: str) -> None:
-    from rulewright.documents.index.inversion import invert
-    from rulewright.knowledge.loader import uncollected
-
     columns = {
         "ids": [document.id for document in documents],
         "titles": [document.title for document in documents],
@@ -52,8 +57,15 @@ def write_segment(path: Path, documents: Sequence[Document], sources: Sequence[s
         "stamps": [document.stamp for document in documents],
         "sources": list(sources),
     }
-    with uncollected():
-        arrays = invert(columns["titles"], columns["texts"], language)
+    arrays = _inverted(columns["titles"], columns["texts"], language)
     for name, strings in columns.items():
         arrays |= pack_strings(name, strings)
     write_arrays(path, arrays)
+
+
+def _inverted(titles: Sequence[str], texts: Sequence[str], language: str) -> dict[str, Array]:
+    from rulewright.documents.index.inversion import invert
+    from rulewright.knowledge.loader import uncollected
+
+    with uncollected():
+        return invert(titles, texts, language)

@@ -53,7 +53,7 @@ class Inputs:
         self.fields = {own.index: self._field(own) for own in wanted if own.index not in self.zones}
         self.notes = list(self._table.notes) if "_table" in vars(self) else []
         if index.language != ENGLISH:
-            self.notes.append(f"Words match as in the index ({index.language}), where run would take them as English.")
+            self.notes.append(f"Rules match by English stem, as in run. Only queries use the index's {index.language}.")
 
     def _zones(self, wanted: list[Attribute]) -> dict[int, Zone]:
         """The text goes by `text`, `body` or its column's name, or else is the one text input that is not a field."""
@@ -104,7 +104,7 @@ class Inputs:
         """A title or text is loaded only for the inputs that are `spelt_out`. Searching one does not need it."""
         columns = dict(self.fields)
         for number, zone in self.zones.items():
-            sizes = [np.diff(own.postings.zone_starts)[zone.value :: 2] for own in self.index.segments]
+            sizes = [np.diff(own.english.zone_starts)[zone.value :: 2] for own in self.index.segments]
             held = np.array(self._texts(zone), object) if number in spelt_out else np.zeros(len(self.index), bool)
             columns[number] = Column(t.TEXT, held, self.index.joined(sizes, np.int32) > 0)
         return columns
@@ -113,8 +113,8 @@ class Inputs:
         """For a text input, what says in which documents a search holds."""
         if number in self.zones:
             return cache(partial(matches, self.index, zone=self.zones[number]))
-        texts, language = self.fields[number].held.tolist(), self.index.language
-        scope = cache(lambda: PostingsScope(Postings(invert([""] * len(texts), texts, language), language), Zone.TEXT))
+        texts = self.fields[number].held.tolist()
+        scope = cache(lambda: PostingsScope(Postings(invert([""] * len(texts), texts, ENGLISH), ENGLISH), Zone.TEXT))
         return cache(lambda search: holds(scope(), search))
 
     def case(self, row: int) -> dict[int, Graded]:

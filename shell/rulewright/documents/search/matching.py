@@ -22,8 +22,12 @@ class Zone(Enum):
 
 
 def matches(index: Index, search: s.Node, zone: Zone = Zone.WHOLE) -> Array:
-    """Whether the search holds in each document."""
-    return index.joined([holds(PostingsScope(own.postings, zone), search) for own in index.segments], bool)
+    """Whether the search holds in each document.
+
+    A query searches the whole, in the index's language. A rule searches one zone, in English, as `has` does anywhere.
+    """
+    postings = (own.postings if zone is Zone.WHOLE else own.english for own in index.segments)
+    return index.joined([holds(PostingsScope(own, zone), search) for own in postings], bool)
 
 
 class PostingsScope:

@@ -27,7 +27,6 @@ from rulewright.performer.primitives import Term
 from rulewright.performer.terms import Value
 from rulewright.performer.trace import Trace
 from rulewright.tables.reading import Reading
-from rulewright.text.search import stemming
 
 
 class _IndexPrimitives(ColumnPrimitives):
@@ -74,7 +73,7 @@ class Topic:
             rows = slice(start, start + step)
             part = {number: column.take(rows) for number, column in columns.items()}
             ops = _IndexPrimitives(self.program, {id(part[own].held): find for own, find in finders.items()}, rows)
-            with np.errstate(all="ignore"), stemming(self.index.language):
+            with np.errstate(all="ignore"):
                 forward = _Towards(self.program, ops, self._used)
                 forward.chain(read_part(ops, part))
                 scores[rows] = self._score(forward)
@@ -100,8 +99,7 @@ class Topic:
         if program.has_memory:
             refuse_unfed(program, (), [self.attribute.index, *program.read_by_productions])
         try:
-            with stemming(self.index.language):
-                return run_situation(program, Situation(case, {})) if program.has_memory else Trace(program, case)
+            return run_situation(program, Situation(case, {})) if program.has_memory else Trace(program, case)
         except CaseError as error:
             cause = error.problems[0]
             message = f"document {self.index.ids[row]}: {cause.message}"

@@ -23,8 +23,8 @@ SOURCES, SHARPNESS, WORDS, WORD_SHARE = 20, 4, 30, 0.6
 """So many documents, each weighed by this power of its activation, pass this share of it on through so many words."""
 POOL, NEIGHBOURS, NEIGHBOUR_SHARE = 1000, 10, 0.5
 """Among so many documents, each takes this share of its activation from so many that are most like it."""
-LEAD, LEAD_SHARPNESS = 0.5, 16
-"""A document that fits the query's own words best, or nearly, keeps this much more. It may be the only answer."""
+LEADERS = 3
+"""So many of BM25's best keep their places, as spreading favours typical documents over a query's one answer."""
 JUDGED, LIKENESS_SHARE = 1.3, 0.4
 """A relevant document holds this activation, where the best other has 1. Likeness to such documents has this share."""
 _LONGEST_READ = 10_000
@@ -32,14 +32,20 @@ _LONGEST_READ = 10_000
 
 
 def spread(index: Index, query: Query) -> Array:
-    direct = _scaled(bm25(index, query.terms) + PAIR_WEIGHT * bm25_of_pairs(index, query.pairs))
+    plain = bm25(index, query.terms)
+    direct = _scaled(plain + PAIR_WEIGHT * bm25_of_pairs(index, query.pairs))
     if not direct.any():
         return direct
     if query.relevant:
         return _from_the_judged(index, direct, query)
     through_words = _scaled(bm25(index, _words_of_the_best(index, direct, query.terms)))
     activation = _shared_with_neighbours(index, (1 - WORD_SHARE) * direct + WORD_SHARE * through_words)
-    return _scaled(_scaled(activation) + LEAD * direct**LEAD_SHARPNESS)
+    return _behind_the_leaders(_scaled(activation), _scaled(plain))
+
+
+def _behind_the_leaders(activation: Array, plain: Array) -> Array:
+    least = plain[best(plain, LEADERS)].min(initial=1)
+    return np.where(plain >= least, plain, 0.99 * least * activation)
 
 
 def _from_the_judged(index: Index, direct: Array, query: Query) -> Array:

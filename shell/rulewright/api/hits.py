@@ -99,17 +99,32 @@ class Hit:
 class Hits(Sequence[Hit]):
     """The best documents, best first."""
 
-    def __init__(self, index: Index, scores: Array | Callable[[], Array], top: int, reasons: Reasons) -> None:
-        """Scores that can be worked out again are not kept, so that many results take little memory."""
+    def __init__(
+        self,
+        index: Index,
+        scores: Array | Callable[[], Array],
+        top: int,
+        reasons: Reasons,
+        leaders: tuple[Array, Array] | None = None,
+    ) -> None:
+        """`leaders` are the best documents and their scores, if these are known already.
+
+        Scores that can be worked out again are not kept, so that many results take little memory.
+        """
         if top < 0:
             raise DocumentError(f"top cannot be {top}")
         self._index, self._scores, self._reasons = index, scores, reasons
-        every = scores() if callable(scores) else scores
-        self.total = int(np.count_nonzero(every > 0))
-        """How many documents match at all."""
-        numbers = best(every, top)
-        found = zip(numbers.tolist(), every[numbers].astype(float).tolist(), strict=True)
+        if leaders is None:
+            every = scores() if callable(scores) else scores
+            self.total = int(np.count_nonzero(every > 0))
+            leaders = (numbers := best(every, top)), every[numbers].astype(float)
+        found = zip(leaders[0].tolist(), leaders[1].tolist(), strict=True)
         self._hits = [Hit(index, number, score, reasons) for number, score in found]
+
+    @cached_property
+    def total(self) -> int:
+        """How many documents match at all."""
+        return int(np.count_nonzero(self.scores > 0))
 
     @cached_property
     def scores(self) -> Array:

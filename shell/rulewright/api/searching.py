@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, fields
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -77,6 +77,10 @@ class Searcher:
         self.index, self.method = index, method
         self._catalogue = _catalogue(index, method.thesaurus, method) if method.thesaurus else None
 
+    @cached_property
+    def _ranking(self) -> Ranking:
+        return Ranking(self.method.model, DEFAULT_P if self.method.p is None else self.method.p)
+
     def read(self, text: str, name: str = "query") -> Query:
         is_for_matcher = self.method.model in CONCEPT_MODELS
         return read_query(self.index, text, "words" if is_for_matcher else self.method.syntax, name)
@@ -87,11 +91,12 @@ class Searcher:
         if catalogue and method.model in CONCEPT_MODELS:
             scores = catalogue.scores(query.text, by_relevance=method.model == "relevance")
             return Hits(index, scores, top, ConceptReasons(catalogue, query))
-        ranking = Ranking(method.model, DEFAULT_P if method.p is None else method.p)
+        ranking = self._ranking
         if catalogue:
             query = catalogue.explode(query, 1 if method.broaden else None)
         if method.learned is False or (method.learned is True and not index.has_learned):
-            return Hits(index, partial(ranking.scores, index, query), top, QueryReasons(index, query))
+            leaders = ranking.best(index, query, top)
+            return Hits(index, partial(ranking.scores, index, query), top, QueryReasons(index, query), leaders)
         from rulewright.documents.feedback import LearnedQuery, informed
 
         own = None if isinstance(method.learned, bool) else LearnedQuery(index, Path(method.learned))

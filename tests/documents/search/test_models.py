@@ -2,6 +2,7 @@ import math
 import os
 import random
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -83,6 +84,25 @@ def test_spreading_finds_a_topics_documents_that_lack_the_word(tmp_path):
     assert spread > 0.9
     wanted = documents[:20]
     assert [collection.search(own.text[:80])[0].id for own in wanted] == ids(wanted)
+
+
+def test_spreading_leaves_the_best_three_of_bm25_in_place(collection):
+    for query in ("boy dog", "zebra boy", "zebra", "ball boy dog"):
+        plain = ids(collection.search(query, "bm25", 3))
+        assert ids(collection.search(query, top=len(plain))) == plain
+
+
+def test_the_short_cut_to_the_best_by_bm25_agrees_with_all_the_scores(collection):
+    for query, top in product(("boy dog", "zebra boy boy", "zebra", "ball boy dog", "nothing"), (0, 1, 5, 100)):
+        hits = collection.search(query, "bm25", top)
+        assert [(hit.number, hit.score) for hit in hits] == [(at, hits.scores[at]) for at in best(hits.scores, top)]
+
+
+def test_stems_that_start_alike_are_told_apart(tmp_path):
+    words = "abcdefg", "abcdefgh", "abcdefghi", "abcdefghk", "abcdefgé", "abcdefgü", "z"
+    collection = collection_of(tmp_path, *words, language="none")
+    assert [ids(collection.search(word, "bm25")) for word in words] == [[id_] for id_ in collection.index.ids]
+    assert not collection.search("abcdef abcdefghj abcdefghz abcdefgø zz", "bm25")
 
 
 @pytest.mark.parametrize("texts", [(), ("",), ("the",), ("pump",), ("pump", "pump", "the")])

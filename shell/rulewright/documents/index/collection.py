@@ -97,11 +97,7 @@ class Index:
 
     def postings(self, stem: str) -> tuple[Array, Array]:
         """The documents that have a stem, in order, and how often each has it."""
-        parts = []
-        for segment in self.segments:
-            own = segment.postings.entries(stem)
-            parts.append((segment.postings.documents[own], segment.postings.counts[own]))
-        return self.renumbered(parts)
+        return self.renumbered([segment.postings.of(stem) for segment in self.segments])
 
     def positions(self, stem: str) -> tuple[Array, Array]:
         """For each occurrence of a stem, the document and the place in it, as `Passage(document.whole)` counts."""
@@ -114,6 +110,8 @@ class Index:
 
     def renumbered(self, parts: Sequence[tuple[Array, Array]]) -> tuple[Array, Array]:
         """Documents with a value for each, from such a pair for each segment."""
+        if len(parts) == 1 and not self.segments[0].removed:
+            return parts[0]
         numbers, values = [], []
         for segment, first, (documents, own) in zip(self.segments, self._firsts, parts, strict=False):
             if segment.removed:
@@ -121,8 +119,6 @@ class Index:
                 documents, own = segment.ranks[documents[kept]], own[kept]
             numbers.append(documents + first if first else documents)
             values.append(own)
-        if len(numbers) == 1:
-            return numbers[0], values[0]
         return np.concatenate([np.zeros(0, np.int32), *numbers]), np.concatenate([np.zeros(0, np.uint8), *values])
 
     def form(self, stem: str) -> str:

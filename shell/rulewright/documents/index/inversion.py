@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from rulewright.documents.index.arrays import Array, narrowed, pack_strings, spans, starts_of
+from rulewright.documents.index.postings import sort_key
 from rulewright.text.passage import paragraphs
 from rulewright.text.words import stemmed, stop_stems, words_of_each
 
@@ -35,6 +36,7 @@ def invert(titles: Sequence[str], texts: Sequence[str], language: str) -> dict[s
     is_content = np.array([*(stem not in stopped for stem in stems), False])
     return {
         **pack_strings("stems", stems),
+        "stem_keys": np.array([sort_key(stem.encode()) for stem in stems], np.uint64),
         **pack_strings("forms", forms),
         "tokens": tokens,
         "sentence_starts": sentence_starts.astype(np.int32),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from functools import cached_property
 
@@ -10,6 +10,13 @@ import numpy as np
 
 from rulewright.documents.index.arrays import Array, Strings
 from rulewright.text.words import stop_stems
+
+KEY_SIZE = 8
+
+
+def sort_key(spelt: bytes) -> int:
+    """The first bytes of a stem as a number. These are in the order of the stems, and far quicker to search."""
+    return int.from_bytes(spelt[:KEY_SIZE].ljust(KEY_SIZE, b"\0"))
 
 
 class Postings:
@@ -33,30 +40,37 @@ class Postings:
         self._place_starts, self._places = arrays["place_starts"], arrays["places"]
         self.posting_starts, self.documents = arrays["posting_starts"], arrays["documents"]
         self.counts, self.in_title, self.in_text = arrays["counts"], arrays["in_title"], arrays["in_text"]
-        self._terms: dict[str, int] = {}
+        self._keys = arrays["stem_keys"].data
 
     def __len__(self) -> int:
         return len(self.lengths)
 
     def term(self, stem: str) -> int | None:
         """A stem's number."""
-        if stem not in self._terms:
-            at = bisect_left(self.stems, stem)
-            if at == len(self.stems) or self.stems[at] != stem:
-                return None
-            self._terms[stem] = at
-        return self._terms[stem]
+        spelt = stem.encode(errors="replace")
+        key = sort_key(spelt)
+        at = bisect_left(self._keys, key)
+        if len(spelt) < KEY_SIZE:
+            return at if at < len(self._keys) and self._keys[at] == key else None
+        end = bisect_right(self._keys, key, at)
+        at = bisect_left(self.stems, stem, at, end)
+        return at if at < end and self.stems[at] == stem else None
 
     def entries(self, stem: str) -> slice:
         """A stem's part of `documents`, `counts`, `in_title` and `in_text`."""
         return self._part(self.posting_starts, stem)
+
+    def of(self, stem: str) -> tuple[Array, Array]:
+        """The documents that have a stem, and how often."""
+        entries = self._part(self.posting_starts, stem)
+        return self.documents[entries], self.counts[entries]
 
     def places(self, stem: str) -> Array:
         return self._places[self._part(self._place_starts, stem)]
 
     def _part(self, starts: Array, stem: str) -> slice:
         term = self.term(stem)
-        return slice(0) if term is None else slice(starts[term], starts[term + 1])
+        return slice(0) if term is None else slice(starts.item(term), starts.item(term + 1))
 
     @cached_property
     def is_stop(self) -> Array:

@@ -14,7 +14,7 @@ from rulewright.documents.search.matching import matches
 from rulewright.documents.search.pnorm import DEFAULT_P, pnorm
 from rulewright.documents.search.queries import Query, Terms
 from rulewright.documents.search.spreading import spread
-from rulewright.documents.search.weighting import bm25, cosine
+from rulewright.documents.search.weighting import best_by_bm25, bm25, cosine
 from rulewright.errors import Problem, suggest
 
 DEFAULT_MODEL = "spread"
@@ -41,6 +41,10 @@ class Ranking:
         if query.search is None or model.grades_operators:
             return scores
         return np.where(matches(index, query.search), np.maximum(scores, _LEAST_SCORE), 0)
+
+    def best(self, index: Index, query: Query, top: int) -> tuple[Array, Array] | None:
+        """The best documents and their scores, if the model has a short cut to them."""
+        return best_by_bm25(index, query.terms, top) if self.model == "bm25" and query.search is None else None
 
 
 @dataclass(frozen=True)

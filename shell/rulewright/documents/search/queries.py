@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, filterfalse, pairwise
 from typing import Literal
 
 from rulewright.documents.errors import DocumentError
@@ -48,16 +47,27 @@ def read_query(index: Index, text: str, syntax: Syntax = "auto", name: str = "qu
         except DocumentError:
             if syntax == "stairs" or insists_on_stairs(text):
                 raise
-    phrases = [text] if search is None else list(sought(search))
-    content = [[stem for stem in index.stems(phrase) if stem not in index.stop_stems] for phrase in phrases]
-    pairs = tuple(dict.fromkeys(pair for stems in content for pair in pairwise(stems)))
-    return Query(terms_of(index, " ".join(phrases)), pairs, search, text)
+    phrases = [index.stems(text)] if search is None else [index.stems(phrase) for phrase in sought(search)]
+    content = [_content(index, stems) for stems in phrases]
+    pairs = tuple(dict.fromkeys(chain.from_iterable(map(pairwise, content))))
+    return Query(_counted(chain.from_iterable(content if any(content) else phrases)), pairs, search, text)
 
 
 def terms_of(index: Index, text: str) -> dict[str, float]:
     """Each stem of a text, as often as it occurs. Stop words count only if there is nothing else."""
     stems = index.stems(text)
-    return {stem: float(n) for stem, n in Counter([s for s in stems if s not in index.stop_stems] or stems).items()}
+    return _counted(_content(index, stems) or stems)
+
+
+def _content(index: Index, stems: list[str]) -> list[str]:
+    return list(filterfalse(index.stop_stems.__contains__, stems))
+
+
+def _counted(stems: Iterable[str]) -> dict[str, float]:
+    terms: dict[str, float] = {}
+    for stem in stems:
+        terms[stem] = terms.get(stem, 0.0) + 1
+    return terms
 
 
 def query_notes(index: Index, query: Query) -> list[str]:

@@ -11,12 +11,17 @@ import numpy as np
 from rulewright.documents.index import Index
 from rulewright.documents.index.arrays import Array
 from rulewright.documents.index.postings import Postings
+from rulewright.documents.search.ordering import best
 from rulewright.documents.search.queries import Terms
 
 K1, B = 1.5, 0.75
 """BM25's usual constants: how soon repeats of a word stop counting, and how far length is allowed for."""
 _MOST_WORDS_BETWEEN = 2
-_STEMS_KEPT, _COMMON = 1 << 12, 0.1
+_STEMS_KEPT = 1 << 12
+_SAMPLE = 300
+
+Gains = tuple[Array, Array]
+"""The documents that have a term, and what it adds to each."""
 
 
 def rarity(index: Index, frequency: Array | int) -> Array:
@@ -37,40 +42,53 @@ def saturated(index: Index, documents: Array, counts: Array) -> Array:
 
 def bm25(index: Index, terms: Terms) -> Array:
     """A score for every document."""
-    if "gains" not in index.memo:
-        index.memo["gains"] = lru_cache(_STEMS_KEPT)(partial(_gains_of_stem, proxy(index)))
-    return _summed(index, ((weight, *index.memo["gains"](stem)) for stem, weight in terms.items()))
+    return _summed(index, _gains_of_terms(index, terms))
+
+
+def best_by_bm25(index: Index, terms: Terms, top: int) -> tuple[Array, Array]:
+    """The best documents in order, and their scores.
+
+    Those with the rarest words tend to score well. So a few of them set a floor, which leaves very few to be sorted.
+    """
+    gains = _gains_of_terms(index, terms)
+    scores, floor = _summed(index, gains), 0.0
+    for documents in sorted([documents for documents, _ in gains if len(documents) >= top > 0], key=len):
+        sample = scores.take(documents)
+        sample.partition(-top)
+        floor = max(floor, sample.item(-top))
+        if len(documents) >= _SAMPLE:
+            break
+    found = best(scores, top, floor)
+    return found, scores.take(found)
 
 
 def bm25_of_pairs(index: Index, pairs: Iterable[tuple[str, str]]) -> Array:
     """As `bm25`, where a term is one stem followed by another, with at most two stop words between."""
     found = (index.renumbered([_pair(own.postings, *pair) for own in index.segments]) for pair in pairs)
-    return _summed(index, ((1.0, *_gains(index, *postings)) for postings in found))
+    return _summed(index, (_gains(index, *postings) for postings in found))
 
 
-def _gains_of_stem(index: Index, stem: str) -> tuple[Array | None, Array]:
+def _gains_of_terms(index: Index, terms: Terms) -> list[Gains]:
+    if "gains" not in index.memo:
+        index.memo["gains"] = lru_cache(_STEMS_KEPT)(partial(_gains_of_stem, proxy(index)))
+    found = zip(map(index.memo["gains"], terms), terms.values(), strict=True)
+    return [own if weight == 1 else (own[0], own[1] * np.float32(weight)) for own, weight in found]
+
+
+def _gains_of_stem(index: Index, stem: str) -> Gains:
     return _gains(index, *index.postings(stem))
 
 
-def _gains(index: Index, documents: Array, counts: Array) -> tuple[Array | None, Array]:
-    """The documents, and what a term adds to each. For a common term it is quicker to list all, without numbers."""
-    documents = documents.astype(np.intp)
-    gains = saturated(index, documents, counts) * np.float32(rarity(index, len(documents)))
-    if len(documents) < _COMMON * len(index):
-        return documents, gains
-    every = np.zeros(len(index), np.float32)
-    every[documents] = gains
-    return None, every
+def _gains(index: Index, documents: Array, counts: Array) -> Gains:
+    gains = saturated(index, documents, counts)
+    gains *= float(rarity(index, len(documents)))
+    return documents, gains
 
 
-def _summed(index: Index, terms: Iterable[tuple[float, Array | None, Array]]) -> Array:
+def _summed(index: Index, terms: Iterable[Gains]) -> Array:
     scores = np.zeros(len(index), np.float32)
-    for weight, documents, gains in terms:
-        weighed = gains if weight == 1 else gains * np.float32(weight)
-        if documents is None:
-            scores += weighed
-        else:
-            np.add.at(scores, documents, weighed)
+    for documents, gains in terms:
+        np.add.at(scores, documents, gains)
     return scores
 
 

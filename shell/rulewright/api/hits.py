@@ -14,9 +14,11 @@ from rulewright.documents.index.arrays import Array
 from rulewright.documents.reading import Document
 from rulewright.documents.search import Query, best
 from rulewright.documents.search.contexts import Context, Piece, excerpt, in_context
+from rulewright.documents.search.matching import matches
 from rulewright.documents.search.queries import query_notes
 from rulewright.errors import Span, counted
 from rulewright.explain.steps import Status, Step
+from rulewright.language.printer import render
 from rulewright.text.marks import marked_searches, marked_stems
 
 
@@ -182,6 +184,10 @@ class QueryReasons:
     def how(self, hit: Hit) -> Step:
         index, steps = self._index, []
         asked = set(index.stems(self._query.text))
+        if (search := self._query.search) is not None:
+            fits = matches(index, search)[hit.number]
+            claim = f"{'matches' if fits else 'does not match'} {render(search)}"
+            steps.append(Step(claim, status=Status.HOLDS if fits else Status.FAILS))
         for stem in self._query.terms:
             documents, counts = index.postings(stem)
             count, note = int(counts[documents == hit.number].sum()), f"in {counted(len(documents), 'document')}"

@@ -11,8 +11,8 @@ from rulewright.documents.search import Query
 from rulewright.documents.search.matching import Zone
 from rulewright.errors import Span, listing
 from rulewright.explain.steps import Step
-from rulewright.text.marks import marked_searches, marked_stems
 from rulewright.text.languages import ENGLISH
+from rulewright.text.marks import marked_searches, marked_stems
 
 if TYPE_CHECKING:
     from rulewright.documents.search.topics import Topic

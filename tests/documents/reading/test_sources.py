@@ -172,3 +172,29 @@ def test_boolean_queries_of_smart(tmp_path):
     assert read_queries(write(tmp_path, {"q": text}) / "q") == {
         "7": '( "a" and ( "b" or "c-d" ) and (not ( "e" or "f" ) ) )'
     }
+
+
+def test_html_parts_the_words_of_menus_and_forms():
+    page = "<a>Home</a><a>About</a><button>Ok</button><label>Name</label><p><a>pump</a>s"
+    assert read_html("x", page).text == "Home About Ok Name\n\npumps"
+
+
+def test_a_version_is_no_suffix_and_smart_records_are_not_one_text(tmp_path):
+    files = {"Apache-2.0": "terms", "run.log": "started", "all.txt": ".I 1\n.W\npump\n"}
+    collection = index_documents(write(tmp_path / "in", files), tmp_path / "index")
+    assert collection.index.ids == ["Apache-2.0", "run.log"]
+    assert [own.message for own in collection.report.unread] == ["holds SMART records"]
+
+
+def test_a_source_that_has_gone_yields_only_to_itself_moved(tmp_path):
+    index, old = tmp_path / "index", write(tmp_path / "old", {"a.txt": "one", "b.txt": "two", "c.txt": "three"})
+    index_documents(old, index)
+    moved = write(old.rename(tmp_path / "moved"), {"b.txt": "edited"})
+    (moved / "c.txt").unlink()
+    with pytest.raises(DocumentError, match=r"has a document a\.txt from .*old"):
+        index_documents(write(tmp_path / "other", {"a.txt": "unrelated"}), index)
+    report = index_documents(moved, index).report
+    assert (report.unchanged, report.changed) == (["a.txt"], ["b.txt"])
+    assert "which has gone: c.txt" in report.notes[0]
+    with pytest.raises(DocumentError, match="is to be removed, but is still here"):
+        index_documents(moved, index, remove=["a.txt"])

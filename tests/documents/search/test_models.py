@@ -148,3 +148,15 @@ def test_the_boolean_queries_of_cisi(data, tmp_path):
     judgements = {id_: own for id_, own in read_judgements(smart / "CISI.REL").items() if id_ in queries}
     assert (len(collection), len(judgements)) == (1460, 35)
     assert measure(collection.run(queries, "pnorm"), judgements)["MAP"] >= 0.21
+
+
+def test_a_stairs_query_says_that_it_fails_though_its_words_are_there(tmp_path):
+    hits = collection_of(tmp_path, "The pump ran. The valve stuck.").search("pump with valve")
+    assert 'does not match "pump" with "valve"' in str(hits.about("1").how())
+
+
+@pytest.mark.parametrize(
+    ("query", "is_noted"), [("bo*", True), ("boy -dog", True), ("(boy$ or dog)", True), ("boy-dog - 2*3 -5", False)]
+)
+def test_the_signs_of_other_engines_are_not_dropped_in_silence(collection, query, is_noted):
+    assert any("passed over" in note for note in collection.search(query).notes) == is_noted

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -53,7 +54,7 @@ class Index:
 
     @property
     def has_learned(self) -> bool:
-        return self._learned.is_dir()
+        return os.access(self._learned, os.F_OK)  # Asked for every query, and quicker than a failing stat.
 
     # ---- Documents
 

@@ -13,7 +13,7 @@ from rulewright.documents.index.writing import Writer
 from rulewright.documents.reading.document import Document
 from rulewright.documents.reading.folders import file_id
 from rulewright.documents.reading.sources import Reader
-from rulewright.errors import Place, Problem
+from rulewright.errors import Place, Problem, listing
 from rulewright.files import is_device
 
 
@@ -33,15 +33,18 @@ class Update:
         origins = [own for segment in index.segments for own in segment.column(segment.sources)]
         self._before = dict(zip(index.ids, origins, strict=True))
         self._now: dict[str, str] = {}
+        self._removed = set(self.writer.changes.removed)
 
     def run(self, sources: Sequence[Any], only: bool = False) -> None:
         """With `only`, the documents of all other sources go."""
         origins = [self._origin(source) for source in sources]
         may_yield = {"", *origins, *(self._before.values() if only or self.replace else ())}
-        may_yield |= {own for own in set(self._before.values()) if not (self._folder / own).exists()}
+        vanished = {own for own in set(self._before.values()) - may_yield if not (self._folder / own).exists()}
         for at, (source, origin) in enumerate(zip(sources, origins, strict=True)):
             if not origin or origin not in origins[:at]:
-                self._read(source, origin, may_yield)
+                self._read(source, origin, may_yield | vanished)
+        for origin in sorted(vanished):
+            self._check_moved(origin)
         read = set(self._before.values()) if only else set(origins) - {""}
         gone = [id_ for id_, origin in self._before.items() if origin in read and id_ not in self._now]
         unread = {id_ for id_, _ in self.reader.unread}
@@ -65,9 +68,28 @@ class Update:
         if document.id in self._now:
             message = f"{self._now[document.id]} has the id {document.id} too"
             raise DocumentError(Problem(message, Place(name), "index a folder that holds both, or change an id"))
+        if document.id in self._removed:
+            message = f"{document.id} is to be removed, but is still here"
+            raise DocumentError(Problem(message, Place(name), "delete it here, or give --remove without documents"))
         if (origin := self._before.get(document.id, "")) not in may_yield:
-            message = f"the index has a document {document.id} from {os.path.relpath(self._folder / origin)}"
-            raise DocumentError(Problem(message, Place(name), "pass --replace to put this one in its place"))
+            raise self._clash(document.id, origin, name)
+
+    def _check_moved(self, origin: str) -> None:
+        """A source that is no longer there has moved if most of what comes again under its ids is the same.
+
+        Otherwise the ids are alike by chance, and the index may hold the only copy of those documents.
+        """
+        own = {id_ for id_, before in self._before.items() if before == origin}
+        taken, changed = own & self._now.keys(), own.intersection(self.writer.changes.changed)
+        if 2 * len(changed) > len(taken):
+            raise self._clash(min(changed), origin, self._now[min(changed)])
+        if taken and (left := sorted(own.difference(taken, self._removed))):
+            source = os.path.relpath(self._folder / origin)
+            self.reader.notes.append(f"Kept from {source}, which has gone: {listing(left)}. See --remove and --only.")
+
+    def _clash(self, id_: str, origin: str, name: str) -> DocumentError:
+        message = f"the index has a document {id_} from {os.path.relpath(self._folder / origin)}"
+        return DocumentError(Problem(message, Place(name), "pass --replace to put this one in its place"))
 
     def _origin(self, source: Any) -> str:
         """A source's path from the index, so that the two can be moved together. A frame or a pipe has none."""

@@ -12,13 +12,14 @@ from unicodedata import normalize
 from rulewright.documents.reading.document import Document
 from rulewright.documents.reading.markup import declares_encoding, read_html, read_markdown
 from rulewright.documents.reading.pdf import read_pdf
+from rulewright.documents.reading.smart import is_smart
 from rulewright.errors import FileError, Place, Problem, SlipError
 from rulewright.files import decode, read_bytes
 
 LARGEST_FILE = 256 << 20
 
-KINDS = {
-    **dict.fromkeys(("", ".txt", ".text", ".rst"), "text"),
+_KINDS = {
+    **dict.fromkeys(("", ".txt", ".text", ".rst", ".log"), "text"),
     **dict.fromkeys((".md", ".markdown"), "markdown"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
     ".pdf": "pdf",
@@ -46,12 +47,17 @@ def files_under(
         for path in (Path(parent, own) for own in sorted(files) if own[0] != "."):
             if path.suffix.lower() in _TABLES:
                 refuse(path, "is a table", "name it on its own to index its rows")
-            elif path.suffix.lower() not in KINDS:
+            elif not kind_of(path):
                 refuse(path, "is not named as text, Markdown, HTML or PDF")
             elif not os.path.isfile(path):  # noqa: PTH113  Path.is_file raises where it has no permission.
                 refuse(path, "is not a file that can be read")
             else:
                 yield file_id(path.relative_to(folder)), path
+
+
+def kind_of(path: Path) -> str:
+    """Empty if it is no kind of document. The end of `Apache-2.0` or `minutes 3.5.2020` is not a suffix."""
+    return "text" if path.suffix[1:].isdigit() else _KINDS.get(path.suffix.lower(), "")
 
 
 def file_id(path: Path) -> str:
@@ -60,7 +66,7 @@ def file_id(path: Path) -> str:
 
 
 def read_document(id_: str, path: Path, encoding: str | None, earlier: Earlier) -> Document:
-    data, kind = read_bytes(path, LARGEST_FILE), KINDS[path.suffix.lower()]
+    data, kind = read_bytes(path, LARGEST_FILE), kind_of(path)
     stamp = sha256(data + (encoding or "").encode()).hexdigest()[:32]
     if (known := earlier(id_)) and known.stamp == stamp:
         return known
@@ -80,6 +86,8 @@ def _parsed(id_: str, kind: str, data: bytes, name: str, encoding: str | None) -
     if kind == "html" and not encoding and declares_encoding(data):
         return read_html(id_, data)
     text = decode(data, name, encoding)
+    if kind == "text" and is_smart(text[:512]):
+        raise SlipError("holds SMART records", "name it on its own to index them")
     if kind == "text":
         return Document(id_, text.strip())
     return read_html(id_, text) if kind == "html" else read_markdown(id_, text)

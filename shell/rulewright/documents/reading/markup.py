@@ -9,11 +9,13 @@ from rulewright.documents.reading.document import Document
 from rulewright.extras import require
 
 _BLOCKS = frozenset(
-    """address article aside blockquote caption dd details div dl dt fieldset figcaption figure footer form h1 h2 h3
-    h4 h5 h6 header hr legend li main nav ol option p pre section summary table tr ul""".split()  # noqa: SIM905
+    """address article aside blockquote caption center dd details dialog div dl dt fieldset figcaption figure footer
+    form h1 h2 h3 h4 h5 h6 header hr legend li main menu nav ol option p pre section summary table tr
+    ul""".split()  # noqa: SIM905
 )
 _UNSEEN = frozenset(["script", "style", "template", "noscript", "svg", "title", "-comment"])
-_BREAKS = {"br": "\n", "td": " ", "th": " ", "img": " "} | dict.fromkeys(_BLOCKS, "\n\n")
+_BOXES = ("td", "th", "img", "button", "input", "label", "select", "textarea")
+_BREAKS = {"br": "\n"} | dict.fromkeys(_BOXES, " ") | dict.fromkeys(_BLOCKS, "\n\n")
 _METADATA = ("author", "date", "description", "keywords")
 _DECLARED = re.compile(rb"<meta[^>]{0,200}charset\s*=\s*[\"']?(?!utf)[\w-]", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"---[ \t]*\n((?:\w[\w -]*:.*\n)(?:[\w \t#-].*\n|\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
@@ -46,7 +48,9 @@ def _text(body: Any) -> str:
         elif node.tag == "-text":
             pieces.append(re.sub(r"\s+", " ", node.text_content or "").replace("\xad", ""))
         elif node.tag not in _UNSEEN:
-            mark = _BREAKS.get(node.tag, "")
+            # Links that touch are a menu, which a style sheet spaces out.
+            is_in_menu = node.tag == "a" and node.prev is not None and node.prev.tag == "a"
+            mark = " " if is_in_menu else _BREAKS.get(node.tag, "")
             waiting += [mark, *reversed(list(node.iter(include_text=True))), mark * (node.tag != "br")]
     lines = "\n".join(" ".join(line.split()) for line in "".join(pieces).split("\n"))
     return re.sub(r"\n{3,}", "\n\n", lines).strip()

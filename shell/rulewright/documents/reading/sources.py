@@ -10,7 +10,7 @@ from typing import Any
 
 from rulewright.documents.errors import DocumentError
 from rulewright.documents.reading.document import Document
-from rulewright.documents.reading.folders import KINDS, Earlier, file_id, files_under, read_document
+from rulewright.documents.reading.folders import Earlier, file_id, files_under, kind_of, read_document
 from rulewright.documents.reading.rows import Roles, read_rows, text_heading
 from rulewright.documents.reading.smart import is_smart, read_smart
 from rulewright.errors import FileError, Place, Problem, Source
@@ -51,7 +51,7 @@ class Reader:
             if path.suffix.lower() in _OTHER_DOCUMENTS:
                 hint = "save it as text, HTML or PDF"
                 raise DocumentError(Problem("is not a kind of file that can be indexed", Place(str(path)), hint))
-            if path.suffix.lower() in KINDS and self.roles == Roles():
+            if kind_of(path) and self.roles == Roles():
                 return iter([read_document(file_id(Path(path.name)), path, self.reading.encoding, self.earlier)])
         table = as_table(source, self.reading)
         documents = list(distinct(read_rows(table, self.roles), table.name))

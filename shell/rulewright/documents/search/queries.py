@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ Syntax = Literal["auto", "words", "stairs"]
 
 LONGEST_QUERY = 100_000
 _MOST_HINTS = 3
+_FOREIGN = re.compile(r"(?<![^\s(])(?:[-+*][^\W\d]\w+|\w+[*$~])(?![^\s)])")
+"""The wildcards and signs of other search engines."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,8 @@ def query_notes(index: Index, query: Query) -> list[str]:
         notes.append("Read as a STAIRS query; --syntax words reads it as plain words.")
     elif query.search is None and uses_stairs(query.text):
         notes.append("Read as plain words. In a STAIRS query, operators join all the words and quoted phrases.")
+    if foreign := _FOREIGN.search(query.text):
+        notes.append(f"The sign in {foreign[0]} was passed over. There are no wildcards; to exclude, write NOT.")
     found = list(dict.fromkeys(words(query.text)))
     for word, stem in zip(found, stemmed(found, index.language), strict=True):
         if stem in query.terms and not len(index.postings(stem)[0]):

@@ -200,11 +200,11 @@ def speed(size: int, seed: int) -> Iterator[object]:
 def _ranked(language: Language, ours: Collection, peer: Tantivy, sparse: Bm25s) -> Iterator[object]:
     queries = [" ".join(language.draw(size, _COMMONEST)) for size in language.chance.integers(2, 9, QUERIES).tolist()]
     search = ours.searcher("bm25").search
-    first, _ = _each(search, queries, 1)
+    first, their_first = _each(search, queries, 1)[0], _each(peer.top, queries, 1)[0]
     seconds, hits = _each(search, queries)
     theirs, _ = _each(peer.top, queries)
     yield Row("Top 10 by BM25, 2 to 8 words", seconds, "tantivy", theirs, 2)
-    yield Row("  the first time, with no word's weights at hand", first, "tantivy", theirs)
+    yield Row("  the first time for both, with nothing at hand", first, "tantivy", their_first)
     theirs, (_, scores) = best(lambda: sparse.top(queries, 10), 3)
     pairs = zip(hits, scores, strict=True)
     agree(all(np.allclose([hit.score for hit in own], other[: len(own)], 1e-3) for own, other in pairs), True, "BM25")

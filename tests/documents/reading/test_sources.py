@@ -29,7 +29,7 @@ def test_html_keeps_what_a_reader_sees():
 
 
 def test_markdown_loses_its_markup_and_gives_its_front_matter():
-    text = "---\nyear: 1986\ntags: [a, 'b']\nby:\n  - x\n  - y\n---\n"
+    text = "---\nyear: 1986\ntags: [a, 'b']  \nby:\n  - x\n  - y\n---\n"
     text += "# The *pump*\n\nSee [the seal](http://x/hidden).\n\n- one\n- two"
     fields = {"year": "1986", "tags": "a; b", "by": "x; y"}
     assert read_markdown("x", text) == Document("x", "The pump\n\nSee the seal.\n\none\n\ntwo", "The pump", fields)

@@ -64,7 +64,8 @@ def read_markdown(id_: str, text: str) -> Document:
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
         for name, value, items in _ENTRY.findall(front[1]):
-            parts = value[1:-1].split(",") if value.startswith("[") else re.findall(r"- (.*)", items) or [value]
+            bracketed = re.fullmatch(r"\[(.*)]\s*", value)
+            parts = bracketed[1].split(",") if bracketed else re.findall(r"- (.*)", items) or [value]
             fields[name.strip()] = "; ".join(part.strip().strip("\"'") for part in parts)
     page = read_html(id_, MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text))
     title = fields.pop("title", "") or page.title

@@ -18,7 +18,7 @@ K1, B = 1.5, 0.75
 """BM25's usual constants: how soon repeats of a word stop counting, and how far length is allowed for."""
 _MOST_WORDS_BETWEEN = 2
 _STEMS_KEPT = 1 << 12
-_SAMPLE = 300
+_SAMPLE = 100
 
 Gains = tuple[Array, Array]
 """The documents that have a term, and what it adds to each."""

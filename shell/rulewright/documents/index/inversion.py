@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from rulewright.documents.index.arrays import Array, narrowed, pack_strings, spans, starts_of
-from rulewright.documents.index.postings import sort_key
+from rulewright.documents.index.postings import sort_keys
 from rulewright.text.passage import paragraphs
 from rulewright.text.words import stemmed, stop_stems, words_of_each
 
@@ -24,7 +24,7 @@ def invert(titles: Sequence[str], texts: Sequence[str], language: str) -> dict[s
     for zone in chain.from_iterable(zip(titles, texts, strict=True)):
         before = len(lines)
         for sentences in paragraphs(zone, language) if zone else ():
-            lines.append(f"{_GAP} ".join([f"{sentence.rstrip()} " for sentence in sentences]) + _GAP)
+            lines.append(f" {_GAP} ".join(map(str.rstrip, sentences)) + f" {_GAP}")
             sentence_counts.append(len(sentences))
         paragraph_counts.append(len(lines) - before)
     stems, forms, tokens = _tokens(lines, language)
@@ -36,7 +36,7 @@ def invert(titles: Sequence[str], texts: Sequence[str], language: str) -> dict[s
     is_content = np.array([*(stem not in stopped for stem in stems), False])
     return {
         **pack_strings("stems", stems),
-        "stem_keys": np.array([sort_key(stem.encode()) for stem in stems], np.uint64),
+        "stem_keys": sort_keys(stems),
         **pack_strings("forms", forms),
         "tokens": tokens,
         "sentence_starts": sentence_starts.astype(np.int32),

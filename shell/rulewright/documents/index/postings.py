@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,12 +11,12 @@ import numpy as np
 from rulewright.documents.index.arrays import Array, Strings
 from rulewright.text.words import stop_stems
 
-KEY_SIZE = 8
+_KEY_SIZE = 8
 
 
-def sort_key(spelt: bytes) -> int:
-    """The first bytes of a stem as a number. These are in the order of the stems, and far quicker to search."""
-    return int.from_bytes(spelt[:KEY_SIZE].ljust(KEY_SIZE, b"\0"))
+def sort_keys(stems: Sequence[str]) -> Array:
+    """The first bytes of each stem as a number. These are in the order of the stems, and far quicker to search."""
+    return np.array([stem.encode() for stem in stems], f"S{_KEY_SIZE}").view(">u8").astype(np.uint64)
 
 
 class Postings:
@@ -48,9 +48,9 @@ class Postings:
     def term(self, stem: str) -> int | None:
         """A stem's number."""
         spelt = stem.encode(errors="replace")
-        key = sort_key(spelt)
+        key = int.from_bytes(spelt[:_KEY_SIZE].ljust(_KEY_SIZE, b"\0"))
         at = bisect_left(self._keys, key)
-        if len(spelt) < KEY_SIZE:
+        if len(spelt) < _KEY_SIZE:
             return at if at < len(self._keys) and self._keys[at] == key else None
         end = bisect_right(self._keys, key, at)
         at = bisect_left(self.stems, stem, at, end)

@@ -32,20 +32,21 @@ class Update:
         self.reader.earlier = lambda id_: index.document(index.numbers[id_]) if id_ in index.numbers else None
         origins = [own for segment in index.segments for own in segment.column(segment.sources)]
         self._before = dict(zip(index.ids, origins, strict=True))
+        self._origins = set(origins)
         self._now: dict[str, str] = {}
         self._removed = set(self.writer.changes.removed)
 
     def run(self, sources: Sequence[Any], only: bool = False) -> None:
         """With `only`, the documents of all other sources go."""
         origins = [self._origin(source) for source in sources]
-        may_yield = {"", *origins, *(self._before.values() if only or self.replace else ())}
-        vanished = {own for own in set(self._before.values()) - may_yield if not (self._folder / own).exists()}
+        may_yield = {"", *origins, *(self._origins if only or self.replace else ())}
+        vanished = {own for own in self._origins - may_yield if not (self._folder / own).exists()}
         for at, (source, origin) in enumerate(zip(sources, origins, strict=True)):
             if not origin or origin not in origins[:at]:
                 self._read(source, origin, may_yield | vanished)
         for origin in sorted(vanished):
             self._check_moved(origin)
-        read = set(self._before.values()) if only else set(origins) - {""}
+        read = self._origins if only else set(origins) - {""}
         gone = [id_ for id_, origin in self._before.items() if origin in read and id_ not in self._now]
         unread = {id_ for id_, _ in self.reader.unread}
         for id_ in gone:

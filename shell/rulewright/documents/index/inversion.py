@@ -20,7 +20,8 @@ _PARAGRAPHS_AT_ONCE = 1 << 12
 
 def invert(titles: Sequence[str], texts: Sequence[str], language: str) -> dict[str, Array]:
     """The arrays that `Postings` reads."""
-    lines, sentence_counts, paragraph_counts = [], [], []
+    lines: list[str] = []
+    sentence_counts, paragraph_counts = [], []
     for zone in chain.from_iterable(zip(titles, texts, strict=True)):
         before = len(lines)
         for sentences in paragraphs(zone, language) if zone else ():

@@ -2,6 +2,7 @@ import math
 import os
 import random
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -85,6 +86,25 @@ def test_spreading_finds_a_topics_documents_that_lack_the_word(tmp_path):
     assert [collection.search(own.text[:80])[0].id for own in wanted] == ids(wanted)
 
 
+def test_spreading_leaves_the_best_three_of_bm25_in_place(collection):
+    for query in ("boy dog", "zebra boy", "zebra", "ball boy dog"):
+        plain = ids(collection.search(query, "bm25", 3))
+        assert ids(collection.search(query, top=len(plain))) == plain
+
+
+def test_the_short_cut_to_the_best_by_bm25_agrees_with_all_the_scores(collection):
+    for query, top in product(("boy dog", "zebra boy boy", "zebra", "ball boy dog", "nothing"), (0, 1, 5, 100)):
+        hits = collection.search(query, "bm25", top)
+        assert [(hit.number, hit.score) for hit in hits] == [(at, hits.scores[at]) for at in best(hits.scores, top)]
+
+
+def test_stems_that_start_alike_are_told_apart(tmp_path):
+    words = "abcdefg", "abcdefgh", "abcdefghi", "abcdefghk", "abcdefgé", "abcdefgü", "z"
+    collection = collection_of(tmp_path, *words, language="none")
+    assert [ids(collection.search(word, "bm25")) for word in words] == [[id_] for id_ in collection.index.ids]
+    assert not collection.search("abcdef abcdefghj abcdefghz abcdefgø zz", "bm25")
+
+
 @pytest.mark.parametrize("texts", [(), ("",), ("the",), ("pump",), ("pump", "pump", "the")])
 def test_the_smallest_collections(tmp_path, texts):
     collection = collection_of(tmp_path, *texts, "gone")
@@ -128,3 +148,15 @@ def test_the_boolean_queries_of_cisi(data, tmp_path):
     judgements = {id_: own for id_, own in read_judgements(smart / "CISI.REL").items() if id_ in queries}
     assert (len(collection), len(judgements)) == (1460, 35)
     assert measure(collection.run(queries, "pnorm"), judgements)["MAP"] >= 0.21
+
+
+def test_a_stairs_query_says_that_it_fails_though_its_words_are_there(tmp_path):
+    hits = collection_of(tmp_path, "The pump ran. The valve stuck.").search("pump with valve")
+    assert 'does not match "pump" with "valve"' in str(hits.about("1").how())
+
+
+@pytest.mark.parametrize(
+    ("query", "is_noted"), [("bo*", True), ("boy -dog", True), ("(boy$ or dog)", True), ("boy-dog - 2*3 -5", False)]
+)
+def test_the_signs_of_other_engines_are_not_dropped_in_silence(collection, query, is_noted):
+    assert any("passed over" in note for note in collection.search(query).notes) == is_noted

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from rulewright.documents.index.arrays import Array, narrowed, pack_strings, spans, starts_of
+from rulewright.documents.index.postings import sort_keys
 from rulewright.text.passage import paragraphs
 from rulewright.text.words import stemmed, stop_stems, words_of_each
 
@@ -19,11 +20,12 @@ _PARAGRAPHS_AT_ONCE = 1 << 12
 
 def invert(titles: Sequence[str], texts: Sequence[str], language: str) -> dict[str, Array]:
     """The arrays that `Postings` reads."""
-    lines, sentence_counts, paragraph_counts = list[str](), [], []
+    lines: list[str] = []
+    sentence_counts, paragraph_counts = [], []
     for zone in chain.from_iterable(zip(titles, texts, strict=True)):
         before = len(lines)
         for sentences in paragraphs(zone, language) if zone else ():
-            lines.append(f"{_GAP} ".join([f"{sentence.rstrip()} " for sentence in sentences]) + _GAP)
+            lines.append(f" {_GAP} ".join(map(str.rstrip, sentences)) + f" {_GAP}")
             sentence_counts.append(len(sentences))
         paragraph_counts.append(len(lines) - before)
     stems, forms, tokens = _tokens(lines, language)
@@ -35,6 +37,7 @@ def invert(titles: Sequence[str], texts: Sequence[str], language: str) -> dict[s
     is_content = np.array([*(stem not in stopped for stem in stems), False])
     return {
         **pack_strings("stems", stems),
+        "stem_keys": sort_keys(stems),
         **pack_strings("forms", forms),
         "tokens": tokens,
         "sentence_starts": sentence_starts.astype(np.int32),

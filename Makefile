@@ -5,16 +5,16 @@ BIN := .venv/bin
 # Without cached bytecode, each command that a test starts compiles the package afresh.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-outside lint benchmarks
+.PHONY: run test test-rest lint benchmarks
 
 run: .venv/.installed
 	$(BIN)/rulewright consult $(KB)
 
 test: .venv/.installed-test
-	$(BIN)/pytest -q -n auto -m "not outside"
+	$(BIN)/pytest -q -n auto -m "not outside and not slow"
 
-test-outside: .venv/.installed-test
-	$(BIN)/pytest -q -n auto -m outside
+test-rest: .venv/.installed-test
+	$(BIN)/pytest -q -n auto -m "outside or slow"
 
 lint: .venv/.installed-test .venv/.installed-lint
 	$(BIN)/ruff check .

@@ -31,6 +31,7 @@ def clone(here):
     shutil.copytree(ROOT / "examples", here / "examples")
 
 
+@pytest.mark.slow
 @pages_with("console")
 def test_commands_print_what_is_shown(page, clone):
     environment = os.environ | {

@@ -154,6 +154,7 @@ def test_running_one_case_imports_nothing_heavy():
     assert not set(modules.decode().split()) & {"numpy", "pydantic", "polars", "textual", "rulewright.learners"}
 
 
+@pytest.mark.slow
 def test_learning_gives_the_same_bytes_whatever_the_hash_seed_locale_or_cores():
     code = f"from rulewright.cli.main import main; main(['learn', {str(PUMPS)!r}, '--target', 'action'])"
     assert python(code, PYTHONHASHSEED="1", LC_ALL="C", POLARS_MAX_THREADS="1") == python(code, PYTHONHASHSEED="2")

@@ -15,6 +15,7 @@ from tests.conftest import ROOT
 PUMPS = pd.read_csv(ROOT / "examples" / "pumps.csv", nrows=400).drop(columns="pump_id")
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("estimator", [RuleClassifier(), RuleRegressor()], ids=repr)
 def test_scikit_learns_own_checks_pass(estimator):

@@ -121,6 +121,7 @@ async def test_from_a_table_to_rules_that_were_gone_through(pumps):
         await seeing(pilot, f"own rows: {kb.evaluate(pumps).accuracy:.1%}")
 
 
+@pytest.mark.slow
 @piloted
 async def test_a_smaller_result_goes_into_an_existing_file_unless_that_has_changed(pumps, here):
     text = """# Mine
@@ -177,6 +178,7 @@ async def test_a_doubtful_table_is_settled_on_the_spot(here):
         assert screen.table.survey.reading.missing == ("none",)
 
 
+@pytest.mark.slow
 @piloted
 async def test_any_learner_gets_a_form_and_can_be_stopped_in_the_middle_of_a_fit(pumps, stranger, here):
     async with running(Workbench(None, "learn", table=pumps)) as pilot:

@@ -108,6 +108,7 @@ def test_a_planted_concept_in_disguised_tables(learner, concept, noise):
     assert scenes.accuracy(kb, scenes.scenes(concept, 60, 2, (4, 8)), names) >= 0.98
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", ["vere", "winston"])
 def test_noise_is_refused_with_the_name_of_a_learner_that_bears_it(learner):
     parts, _ = scenes.tables(scenes.scenes(scenes.one_part, 40, 1, noise=0.2))

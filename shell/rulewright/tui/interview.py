@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections import deque
 from collections.abc import Callable
 
@@ -12,18 +11,11 @@ from rulewright.errors import CaseError, SlipError
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge.cases import Graded
 from rulewright.knowledge.program import Program
+from rulewright.tui import collector
 from rulewright.tui.workspace import Workspace
 
 _MOST_UNDONE = 100
 _MANY_RULES = 500
-
-
-def _calm_the_collector() -> None:
-    """A full collection takes longer than an answer does. So the rules are left out of them, and they are made rare."""
-    gc.unfreeze()
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(*gc.get_threshold()[:2], 100)
 
 
 class Interview:
@@ -44,7 +36,7 @@ class Interview:
         self._graded = program.upstream([*doubted, *(own.index for own in program.attributes if own.strategy.weighs)])
         if len(program.rules) > _MANY_RULES:
             consultation.next_question()
-            _calm_the_collector()
+            collector.sweep()
 
     @property
     def notes(self) -> list[str]:

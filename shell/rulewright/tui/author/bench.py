@@ -30,7 +30,7 @@ from rulewright.authoring.services.project import Snapshot
 from rulewright.authoring.services.trees import warm_up
 from rulewright.display.text import literal
 from rulewright.errors import Problem, RulewrightError, Span, harmless
-from rulewright.tui.author import collector
+from rulewright.tui import collector
 from rulewright.tui.author.colours import MISTAKE, WARNING
 from rulewright.tui.author.desk import Desk
 from rulewright.tui.author.editor import RuleEditor
@@ -99,7 +99,7 @@ class Bench(Screen[None]):
     def on_unmount(self) -> None:
         self.workspace.listeners.remove(self._on_told)
         if not any(isinstance(screen, Bench) and screen is not self for screen in self.app.screen_stack):
-            collector.restore()
+            collector.release()
         for background in filter(None, (self._checker, self._coverer)):
             background.close()
         if self._is_draft_due:
@@ -111,7 +111,7 @@ class Bench(Screen[None]):
         collector.ease()
 
     def on_screen_suspend(self) -> None:
-        collector.restore()
+        collector.release()
 
     def on_resize(self, event: events.Resize) -> None:
         self.set_class(event.size.width >= 130, "wide")

@@ -94,9 +94,10 @@ class Feedback:
     ) -> KnowledgeBase:
         """Induce rules for a topic. With `into`, the result is that knowledge base with them. Nothing is written."""
         from rulewright.api.learning import check_folds, make_learner
-        from rulewright.authoring.learned import name_of, origin
+        from rulewright.authoring.learned import origin
         from rulewright.authoring.topics import with_topic
         from rulewright.documents.feedback.induction import induce
+        from rulewright.learners.writing import name_of
 
         check_folds(0, seed)
         method, judged = make_learner(learner, options)[0], self.query.judged

@@ -9,7 +9,7 @@ from rulewright.critic.examples import Examples
 from rulewright.language import syntax as s
 from rulewright.language.spelling import is_bare
 from rulewright.learners.protocol import Theory
-from rulewright.learners.writing import Writer, number
+from rulewright.learners.writing import Writer, name_of, number
 
 
 def inputs(examples: Examples) -> list[s.Input]:
@@ -40,10 +40,6 @@ def rescored(old: s.Origin, scores: Mapping[str, object]) -> s.Origin:
 
 def title(origin: s.Origin) -> s.Title:
     return s.Title(f"{origin.goal.text}, learned from {origin.data}")
-
-
-def name_of(word: str) -> s.Name:
-    return s.Name(word, not is_bare(word))
 
 
 def _named(settings: Mapping[str, object]) -> tuple[s.Named, ...]:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rulewright.authoring.editing import Edits
-from rulewright.authoring.learned import name_of
 from rulewright.authoring.origins import GIST, mark, seal
 from rulewright.authoring.ownership import Ownership
 from rulewright.authoring.rewriting import fresh_name, reread
@@ -21,7 +20,7 @@ from rulewright.language import syntax as s
 from rulewright.language.formatter import format_source, formatted_like
 from rulewright.language.printer import render_file
 from rulewright.language.spelling import fold
-from rulewright.learners.writing import number
+from rulewright.learners.writing import name_of, number
 
 _TEXT_NAMES = ("text", "body")
 

@@ -14,6 +14,11 @@ from rulewright.language import syntax as s
 from rulewright.language.spelling import fold, is_bare, is_label
 
 
+def name_of(word: str) -> s.Name:
+    """In backticks, if it needs them."""
+    return s.Name(word, not is_bare(word))
+
+
 def number(value: float) -> s.Number:
     return s.Number(t.spell(value))
 
@@ -60,7 +65,7 @@ class Writer:
         """For a `let` or a table: a name that no attribute and no value has."""
         word = next(w for n in count(1) if self.is_free(w := stem if n == 1 else f"{stem}_{n}"))
         self._taken.add(fold(word))
-        return s.Name(word, not is_bare(word))
+        return name_of(word)
 
     def value(self, feature: Feature, held: Any, in_selector: bool = False) -> s.Literal:
         type_ = feature.column.type

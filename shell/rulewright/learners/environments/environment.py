@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Callable, Iterable, Sequence
-from statistics import fmean
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from rulewright.errors import LearnerError, Problem, listing
@@ -102,9 +101,6 @@ class Environment:
             readings, reward, _, is_over = self.step(player(readings))
             total += reward
         return Episode(total, self.steps - start)
-
-    def mean_reward(self, new_player: Callable[[], Player], seeds: Iterable[int]) -> float:
-        return fmean(self.play(new_player(), seed).reward for seed in seeds)
 
     def at_random(self, chance: random.Random) -> Player:
         return lambda _: chance.randrange(len(self.actions))

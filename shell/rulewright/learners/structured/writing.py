@@ -21,7 +21,7 @@ from rulewright.learners.protocol import Theory
 from rulewright.learners.structured.graph import Descriptor, Graph
 from rulewright.learners.structured.matcher import Matcher
 from rulewright.learners.structured.patterns import WHOLE, Node, Pattern, Selector
-from rulewright.learners.writing import Writer, certainty, number, round_between
+from rulewright.learners.writing import Writer, certainty, name_of, number, round_between
 
 _MOST_BY_POSITION = 3
 
@@ -248,7 +248,7 @@ class _Scribe:
         if len(fields) <= _MOST_BY_POSITION and len(given) >= len(fields) - (not call.table.attributes):
             return s.Call(name, tuple(given.get(field, s.Wildcard()) for field in fields))
         given = given or {fields[0]: s.Wildcard()}
-        arguments: list[s.Node] = [s.Named(s.Name(f, not is_bare(f)), given[f]) for f in fields if f in given]
+        arguments: list[s.Node] = [s.Named(name_of(f), given[f]) for f in fields if f in given]
         if arguments[1:] and len(call.table.references) == 1 and call.table.references[0].name == fields[0] in given:
             arguments[0] = given[fields[0]]
         return s.Call(name, tuple(arguments))

@@ -21,7 +21,7 @@ from rulewright.knowledge.program import Attribute, Kind, Program
 from rulewright.knowledge.relations import Fact, Field, Relation
 from rulewright.language import syntax as s
 from rulewright.language.spelling import Lexicon, fold, is_bare
-from rulewright.learners.writing import Writer
+from rulewright.learners.writing import Writer, name_of
 from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Array
 from rulewright.tables.facts import keys, table_facts
@@ -249,5 +249,5 @@ def _relation(name: str, fields: list[Field], casebook: Casebook, table: Table) 
     written = (
         s.Field(writer.name(own), writer.type(own), unit=f.unit) for own, f in zip(features, fields, strict=True)
     )
-    syntax = s.Relation(s.Name(name, not is_bare(name)), tuple(written))
+    syntax = s.Relation(name_of(name), tuple(written))
     return Relation(-1, name, tuple(fields), Source(table.name, ""), syntax, -1)

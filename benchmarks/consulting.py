@@ -37,12 +37,12 @@ LEARNED = {"car": "id3", "vote": "id3", "zoo": "aq", "mushroom": "auto", "kr-vs-
 Clock = Callable[[], float]
 
 
-def one_goal(declared: str, ending: str = "") -> str:
+def one_goal(declared: str, ending: str = "", rules: int = RULES) -> str:
     """Rules of 3 to 5 conditions over 40 inputs, a third each of truths, choices and numbers."""
     chance, types = random.Random(1), ("boolean", "{a, b, c, d}", "integer 0..100")
     lines = [f"input x{at}: {types[at % 3]}" for at in range(40)]
     lines.append(f"goal verdict: {{{', '.join(f'v{at}' for at in range(20))}}} {declared}")
-    for number in range(RULES):
+    for number in range(rules):
         tests = []
         for at in chance.sample(range(40), chance.randint(3, 5)):
             forms = f"= {chance.random() < 0.5}", f"= {chance.choice('abcd')}", f"< {chance.randint(5, 50)}"

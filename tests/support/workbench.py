@@ -18,6 +18,8 @@ import time
 from contextlib import asynccontextmanager, contextmanager
 from unittest import mock
 
+from textual import events
+
 from rulewright.tui.app import Workbench
 from rulewright.tui.workspace import Workspace
 
@@ -56,8 +58,23 @@ def workspace_of(text, path=None):
 async def running(app, size=SMALL):
     app.animation_level = "none"
     async with app.run_test(size=size, notifications=True) as pilot:
+        pilot.press = functools.partial(_press, pilot)
         await until(pilot, lambda: len(app.screen_stack) > 1 and app.screen.is_mounted)
         yield pilot
+
+
+async def _press(pilot, *keys):
+    """In one burst. The pilot's own way sleeps between keys, which is slow and hides what a quick hand meets."""
+    for key in keys:
+        name = {" ": "space", "\n": "enter", "\t": "tab"}.get(key, key)
+        pilot.app.post_message(events.Key(name, key if len(key) == 1 else {"space": " ", "slash": "/"}.get(key)))
+    await pilot.pause(0)
+    done = asyncio.ensure_future(pilot.app.typed_ahead.join())
+    await asyncio.wait([done, pilot.app.task], return_when=asyncio.FIRST_COMPLETED)
+    done.cancel()
+    if pilot.app.is_running and not pilot.app._exit:
+        await pilot.app.settle()
+        await pilot.pause(0)
 
 
 @asynccontextmanager
@@ -77,9 +94,11 @@ async def until(pilot, condition):
     """Wait for a state, and return what the condition gave. A failure shows the screen."""
     deadline = time.monotonic() + _PATIENCE
     while True:
-        await pilot.pause(0.01)
+        await pilot.pause(0)
         if found := condition():
             return found
+        await asyncio.sleep(0.03)
+        assert not pilot.app.return_code, "the application has crashed"
         assert time.monotonic() < deadline, f"waited in vain, with this on the screen:\n{shown(pilot.app)}"
 
 

@@ -2,7 +2,6 @@ import sys
 from contextlib import nullcontext
 
 import pytest
-from textual import events
 
 from rulewright.errors import Place
 from rulewright.tui.app import Workbench
@@ -45,14 +44,6 @@ def editing(workspace, **options):
     return running(Workbench(workspace, "author"), **options)
 
 
-async def typing(pilot, text):
-    """Faster than `press`, which draws the screen after each key."""
-    for letter in text:
-        key = {" ": "space", "\n": "enter", "\t": "tab"}.get(letter, letter)
-        pilot.app.post_message(events.Key(key, letter))
-    await pilot.pause()
-
-
 def put_cursor(pilot, words):
     editor = pilot.app.screen.editor
     editor.reveal((editor.text.index(words),) * 2)
@@ -63,11 +54,11 @@ def put_cursor(pilot, words):
 async def test_a_new_file_is_typed_completed_checked_and_saved(here):
     workspace = Workspace("new.kb", create=True)
     async with editing(workspace) as pilot:
-        await typing(pilot, "inp\t colour: {red, green}\ngoal ripe: bo\t\n")
-        await typing(pilot, "rule if [col\t = ")
+        await pilot.press(*"inp\t colour: {red, green}\ngoal ripe: bo\t\n")
+        await pilot.press(*"rule if [col\t = ")
         await seeing(pilot, "value of colour")
         await pilot.press("down", "enter")
-        await typing(pilot, "x] then ripe\n")
+        await pilot.press(*"x] then ripe\n")
         await seeing(pilot, 'colour has no value "greenx"', "did you mean green?")
         assert len(workspace.problems) == 1
         await click_on(pilot, "did you mean")
@@ -117,7 +108,7 @@ async def test_find_comment_format_and_undo(here, quick):
         await seeing(pilot, "form\ufffdfeed \ufffd[2J")
         assert editor.text == text
         await pilot.press("ctrl+f")
-        await typing(pilot, "RED]\n")
+        await pilot.press(*"RED]\n")
         await seeing(pilot, "2 of 2")
         await pilot.press("escape", "ctrl+underscore")
         assert (editor.cursor_location[0], workspace.text) == (6, text.replace("test", "# test"))
@@ -138,12 +129,12 @@ async def test_included_files_are_opened_renamed_in_and_saved(here, quick):
         await seeing(pilot, "part.kb, in fruit.kb", "input colour")
         await pilot.press("ctrl+b", "ctrl+r")
         await seeing(pilot, "Rename the input colour")
-        await typing(pilot, "size\n")
+        await pilot.press(*"size\n")
         await seeing(pilot, "declared twice")
         assert not workspace.is_dirty
         await pilot.press("ctrl+r")
         await seeing(pilot, "Rename the input colour")
-        await typing(pilot, "skin tone\n")
+        await pilot.press(*"skin tone\n")
         await until(pilot, lambda: "[skin tone = red]" in pilot.app.screen.editor.text)
         assert workspace.knowledge.inputs == ["skin tone", "size"]
         assert "colour" in part.read_text()
@@ -183,7 +174,7 @@ async def test_no_work_is_lost_to_other_programs(here, quick, monkeypatch):
         await until(pilot, lambda: pilot.app.screen.editor.text.endswith("# theirs\n# outside\n"))
         assert not workspace.is_dirty
 
-        await typing(pilot, "#")
+        await pilot.press(*"#")
         drafts = workspace._drafts._file
         await until(pilot, lambda: drafts.exists() and "#input" in drafts.read_text())
         await pilot.press("ctrl+q")

@@ -116,7 +116,9 @@ async def test_teaching_asks_writes_and_can_be_undone():
 async def test_a_strange_answer_is_confirmed_and_remembered():
     workspace = workspace_of(TEXT)
     async with running(Workbench()) as pilot:
-        asking = pilot.app.run_worker(clarify(pilot.app, workspace, "colour", "greenish"))
+        asking = pilot.app.run_worker(
+            clarify(pilot.app, workspace, workspace.knowledge.program.attribute("colour"), "greenish")
+        )
         await answering(pilot, '"greenish"', "enter")
         await pilot.press("enter")
         assert await asking.wait() == "green"

@@ -1,11 +1,11 @@
 """`rulewright edit`"""
 
-import sys
 from typing import Any
 
 import click
 
 from rulewright.cli import options as o
+from rulewright.cli import workbench
 from rulewright.errors import Problem, RulewrightError
 
 
@@ -22,11 +22,11 @@ def command(kb: str, cases: str | None, **flags: Any) -> None:
     from rulewright.tui.workspace import Workspace
 
     workspace = Workspace(kb, create=True)
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not workbench.has_terminal():
         raise RulewrightError(Problem("edit needs a terminal", hint="for errors and tests alone, use check and test"))
     if cases:
         from rulewright.tables.frames import as_table
         from rulewright.tables.reading import Reading
 
         workspace.table = as_table(cases, Reading(**o.stated(flags)))
-    Workbench(workspace, start="author").run()
+    workbench.show(Workbench(workspace, start="author"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -14,6 +15,7 @@ from rulewright.extras import require
 if TYPE_CHECKING:
     from rulewright.api.browsing import Browser
     from rulewright.api.consultation import Consultation
+    from rulewright.tui.app import Workbench
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 
@@ -56,10 +58,25 @@ def run(
     from rulewright.tui.workspace import Workspace
 
     app = Workbench(None if kb is None else Workspace(kb), consultation=consultation, browser=browser)
+    show(app)
+    return app.consultation
+
+
+def show(app: Workbench) -> None:
+    """A terminal that is closed, or a request to end, costs none of what was typed."""
+
+    def end(number: int, frame: object) -> None:
+        if app.workspace is not None:
+            app.workspace.keep_draft()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    for name in ("SIGHUP", "SIGTERM"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), end)
     app.run()
     if app.return_code:
         sys.exit(app.return_code)
-    return app.consultation
 
 
 def _announce(address: str) -> None:

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rulewright.api.consultation import Consultation
-from rulewright.display.html import page, step_tree, table, tag
 from rulewright.display.text import answer_words, conclusion_remarks
 from rulewright.errors import FileError, Place, Problem, counted, harmless
+from rulewright.explain.html import step_tree
 from rulewright.explain.phrases import certainty_words, value_words
 from rulewright.explain.steps import Step
 from rulewright.files import StrPath, write_atomically
+from rulewright.markup.tags import page, table, tag
 
 _MARKDOWN_MARKS = re.compile(
     r"[\\`*\[\]<>|&#~$@]|:(?=//)|(?<![^\W_])_|_(?![^\W_])|(?<=www)\.|^[-+](?!\d)|(?<=\d)[.)](?= )"

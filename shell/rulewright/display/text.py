@@ -6,18 +6,30 @@ from rich.style import Style
 from rich.text import Text
 
 from rulewright.api.results import Conclusion
-from rulewright.errors import harmless, listing
+from rulewright.errors import Problem, RulewrightError, SlipError, harmless, listing
 from rulewright.explain.phrases import certainty_words, value_words
 from rulewright.explain.steps import Status, Step
 from rulewright.knowledge.cases import Graded
 from rulewright.knowledge.types import spell
 
 STATUS_STYLES = {Status.HOLDS: "green", Status.FAILS: "red", Status.UNKNOWN: "yellow", Status.REMARK: "dim"}
+_LONGEST_SHOWN = 4000
 
 
 def literal(words: object, style: str = "") -> Text:
     # Textual would read the name "green" as the web's, and not as the theme's.
     return Text(harmless(str(words)), Style.parse(style) if style and "$" not in style else style)
+
+
+def clipped(words: str) -> str:
+    """For a screen, where a text of any length would take seconds to wrap and never be read."""
+    return words if len(words) <= _LONGEST_SHOWN else words[: _LONGEST_SHOWN - 1] + "…"
+
+
+def mistake_words(mistake: RulewrightError | Problem | SlipError) -> str:
+    """On one line: what is wrong and what to do, without where."""
+    first = mistake.problems[0] if isinstance(mistake, RulewrightError) else mistake
+    return "; ".join(filter(None, (first.message, first.hint)))
 
 
 def claim(step: Step) -> Text:

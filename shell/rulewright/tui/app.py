@@ -9,19 +9,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import work
-from textual.app import App, SystemCommand
+from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
+from textual.notifications import SeverityLevel
 from textual.screen import ModalScreen, Screen
 
 from rulewright.api.consultation import Consultation
+from rulewright.display.text import clipped
 from rulewright.errors import RulewrightError, harmless
-from rulewright.tui.chrome import TopBar
+from rulewright.tui.chrome import TopBar, command
 from rulewright.tui.dialogs import Decide, SaveAs
 from rulewright.tui.interview import Interview
 from rulewright.tui.navigation import GoAuthor, GoCorrect, GoLearn, OpenFile
 from rulewright.tui.preferences import Preferences, remember_file, remember_look
 from rulewright.tui.safekeeping import WATCH_EVERY, offer_drafts, watch
 from rulewright.tui.themes import DARK, LIGHT, named_colours
+from rulewright.tui.turns import TakingTurns, loaded, patiently
 from rulewright.tui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -35,24 +38,20 @@ _DIALOGUES = (
 )
 
 
-def _key(key: str, action: str, words: str, tooltip: str, shown_as: str | None = None, show: bool = False) -> Binding:
-    return Binding(key, action, words, show, shown_as, priority=True, tooltip=tooltip)
-
-
-class Workbench(App[None]):
+class Workbench(TakingTurns):
     TITLE = "Rulewright"
     CSS_PATH = "workbench.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
-        _key("f1", "help", "Help", "What this screen is for, and its keys", "F1"),
+        command("f1", "help", "Help", "What this screen is for, and its keys"),
         Binding("question_mark", "help", show=False),
-        _key("f2", "go('consult')", "Consult", "Answer questions, and see the conclusions", "F2"),
-        _key("f3", "go('author')", "Author", "Read and edit the rules", "F3"),
-        _key("f4", "go('learn')", "Learn", "Learn rules from a table", "F4"),
-        _key("f10", "browse(False)", "Browse", "Search and read an index of documents", "F10"),
-        _key("ctrl+o", "start", "Open", "Open another knowledge base, or begin a new one"),
-        _key("ctrl+s", "save", "Save", "Save the knowledge base"),
-        _key("ctrl+p", "command_palette", "Commands", "Search everything that can be done here"),
-        _key("ctrl+q", "quit", "Quit", "Leave the workbench"),
+        command("f2", "go('consult')", "Consult", "Answer questions, and see the conclusions"),
+        command("f3", "go('author')", "Author", "Read and edit the rules"),
+        command("f4", "go('learn')", "Learn", "Learn rules from a table"),
+        command("f10", "browse(False)", "Browse", "Search and read an index of documents"),
+        command("ctrl+o", "start", "Open", "Open another knowledge base, or begin a new one"),
+        command("ctrl+s", "save", "Save", "Save the knowledge base"),
+        command("ctrl+p", "command_palette", "Commands", "Search everything that can be done here"),
+        command("ctrl+q", "quit", "Quit", "Leave the workbench"),
     ]
 
     def __init__(
@@ -82,7 +81,8 @@ class Workbench(App[None]):
         workspace, start, consultation, table = self._opening
         if workspace is not None:
             self._adopt(workspace)
-            self._interview = Interview(workspace, consultation) if consultation else None
+            if consultation:
+                self._interview = await patiently(self, "Loading", partial(Interview, workspace, consultation))
         await self._show("start" if workspace is None and start == "consult" else start, table)
         self._offer_drafts()
         self.set_interval(WATCH_EVERY, self._watch)
@@ -94,6 +94,7 @@ class Workbench(App[None]):
     def _interviewing(self) -> Interview:
         assert self.workspace is not None
         self._interview = self._interview or Interview(self.workspace, None)
+        self._interview.follow_edits()
         return self._interview
 
     # ---- Screens
@@ -103,40 +104,42 @@ class Workbench(App[None]):
         made: Screen[Any] = getattr(import_module(f"rulewright.tui.{section}"), f"{section.title()}Screen")(*arguments)
         return made
 
+    async def _made(self, section: str, argument: Any) -> Screen[Any]:
+        if section == "start":
+            return self._make(section)
+        if section in ("consult", "facts"):
+            return self._make(section, self._interview)
+        if section == "author":
+            from rulewright.tui.author.desk import Desk
+
+            assert self.workspace is not None
+            return self._make(section, await patiently(self, "Reading", partial(Desk, self.workspace)), argument)
+        return self._make(section, self.workspace, self.browser if section == "browse" else argument)
+
     async def _show(self, section: str, argument: Any = None) -> None:
         """A main screen is kept, as it was left, for as long as its knowledge base is open."""
         if section != "start" and self.workspace is None:
             self._adopt(Workspace())
-        if section == "consult":
-            (interview := self._interviewing()).follow_edits()
-            if interview.consultation.program.has_memory and not interview.consultation.goals:
-                section = "facts"
+        if section in ("consult", "facts"):
+            consultation = (await patiently(self, "Loading", self._interviewing)).consultation
+            section = "facts" if consultation.program.has_memory and not consultation.goals else section
+        elif self.workspace and section in ("learn", "browse"):
+            await loaded(self, self.workspace)
         while len(self.screen_stack) > 2:
             await self.pop_screen()
         stale = self._sections.pop(section, None) if argument is not None or section == "start" else None
         if section not in self._sections:
-            if section in ("consult", "facts"):
-                screen = self._make(section, self._interviewing())
-            elif section == "browse":
-                screen = self._make(section, self.workspace, self.browser)
-            else:
-                screen = self._make(section, *[self.workspace, argument] * (section != "start"))
-            self._sections[section] = screen
+            screen = self._sections[section] = await self._made(section, argument)
             self.install_screen(screen, f"{section}-{id(screen)}")
         self.section, screen = section, self._sections[section]
         await (self.switch_screen(screen) if len(self.screen_stack) > 1 else self.push_screen(screen))
         await self._discard(stale)
-        self._show_state()
+        TopBar.show_all(self)
 
     async def _discard(self, screen: Screen[Any] | None) -> None:
         if screen is not None:
             self.uninstall_screen(screen)
             await screen.remove()
-
-    def _show_state(self) -> None:
-        for screen in self.screen_stack:
-            for bar in screen.query_children(TopBar):
-                bar.show()
 
     async def action_go(self, section: str) -> None:
         await self._show(section)
@@ -173,6 +176,8 @@ class Workbench(App[None]):
     async def action_correct(self, dialogue: str) -> None:
         if self.workspace is None or self.section == "start":
             await self._show("author")
+        assert self.workspace is not None
+        await loaded(self, self.workspace)
         await self.push_screen(getattr(import_module("rulewright.tui.correct"), dialogue)(self.workspace))
 
     # ---- The open file
@@ -193,12 +198,12 @@ class Workbench(App[None]):
             watch(self, self.workspace)
 
     def _on_checked(self) -> None:
-        self.call_later(self._show_state)  # The text may have been checked in another thread.
+        self.call_later(TopBar.show_all, self)  # The text may have been checked in another thread.
 
     @work(group="file")
     async def on_open_file(self, message: OpenFile) -> None:
         try:
-            workspace = Workspace(message.file)
+            workspace = await patiently(self, "Loading", partial(Workspace, message.file))
         except RulewrightError as error:
             self.report(error)
             return
@@ -219,13 +224,13 @@ class Workbench(App[None]):
             if (path := await self.push_screen_wait(SaveAs("Save the knowledge base as", suggested))) is None:
                 return False
         try:
-            workspace.save(path)
+            await patiently(self, "Saving", partial(workspace.save, path))
         except RulewrightError as error:
             self.report(error)
             return not renaming and await self._save(renaming=True)
         remember_file(workspace.path or Path(workspace.name))
-        self.notify(harmless(f"Saved {workspace.name}"), markup=False, timeout=2)
-        self._show_state()
+        self.notify(f"Saved {workspace.name}", timeout=2)
+        TopBar.show_all(self)
         return True
 
     async def _may_leave(self) -> bool:
@@ -259,7 +264,14 @@ class Workbench(App[None]):
             self.exit()
 
     def report(self, error: RulewrightError) -> None:
-        self.notify(str(error), severity="error", markup=False, timeout=10)
+        self.notify(str(error), severity="error", timeout=10)
+
+    def notify(
+        self, message: str, *, title: str = "", severity: SeverityLevel = "information", timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:  # fmt: skip
+        """Nearly every message quotes the user's words, so none is read as markup."""
+        super().notify(harmless(clipped(message)), title=title, severity=severity, timeout=timeout, markup=False)
 
     # ---- Help, the palette and the look
 

@@ -1,10 +1,12 @@
-"""The line at the top of every screen: the open file, and the way to the other screens."""
+"""What frames every screen: the line at the top, and the keys that are listed at the foot."""
 
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
+from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
@@ -15,6 +17,11 @@ from rulewright.tui.workspace import Workspace
 
 SECTIONS = {"consult": "F2", "author": "F3", "learn": "F4", "browse": "F10"}
 _ROOMY = 100
+
+
+def command(keys: str, action: str, words: str, tooltip: str, show: bool = False) -> Binding:
+    """A key that works wherever the focus is. With `show`, the footer lists it."""
+    return Binding(keys, action, words, show, keys.upper() if keys[0] == "f" else None, priority=True, tooltip=tooltip)
 
 
 class Shortcut(Static):
@@ -39,8 +46,14 @@ class TopBar(Horizontal):
     def on_mount(self) -> None:
         self.show()
 
+    @classmethod
+    def show_all(cls, app: App[Any]) -> None:
+        """For whenever the file, the screen or the work in hand changes."""
+        for screen in app.screen_stack:
+            for bar in screen.query_children(cls):
+                bar.show()
+
     def show(self) -> None:
-        """The application calls this whenever the file or the screen changes."""
         workspace: Workspace | None = getattr(self.app, "workspace", None)
         line = literal(Path(workspace.name).name if workspace else "")
         is_roomy = self.app.size.width >= _ROOMY
@@ -55,6 +68,8 @@ class TopBar(Horizontal):
             )
         if workspace and workspace.problems:
             line.append(f" ✗ {counted(len(workspace.problems), 'mistake')}" if is_roomy else " ✗", "red")
+        if busy_with := getattr(self.app, "busy_with", ""):
+            line = literal(f"{busy_with}…", "yellow")
         for label in self.query("#open-file").results(Static):
             label.update(line, layout=False)
         current = getattr(self.app, "section", "").replace("facts", "consult")

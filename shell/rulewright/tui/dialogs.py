@@ -10,26 +10,39 @@ path = await app.push_screen_wait(PickFile("Choose a table", TABLES))    # in a 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, TypeVar
 
 from rich.text import Text
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
+from textual.message import Message
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, OptionList, Static
 
-from rulewright.display.text import literal
+from rulewright.display.text import clipped, literal
 from rulewright.errors import RulewrightError, harmless
+from rulewright.language.spelling import fold
+from rulewright.tui.rows import Rows
 
 _T = TypeVar("_T")
 
 KNOWLEDGE_BASES = (".kb",)
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".ndjson", ".arff", ".data")
-_MOST_LISTED = 500
+_MOST_LISTED, _TALLEST_LIST = 500, 12
+
+
+class Complaint(Static):
+    """Takes up no room until there is something to say."""
+
+    def say(self, message: object) -> None:
+        if message or self.display:
+            self.update(literal(clipped(str(message))))
+            self.display = bool(message)
 
 
 class Dialog(ModalScreen[_T | None]):
@@ -48,17 +61,15 @@ class Dialog(ModalScreen[_T | None]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as box:
-            box.border_title = literal(self._heading)
+            box.border_title = literal(clipped(self._heading))
             yield from self.body()
-            yield Static(classes="complaint")
+            yield Complaint()
             with Horizontal(classes="buttons"):
                 for place, (name, label) in enumerate(self._buttons.items()):
                     yield Button(Content(harmless(label)), "default" if place else "primary", id=name, compact=True)
 
     def complain(self, message: object) -> None:
-        complaint = self.query_one(".complaint", Static)
-        complaint.update(literal(message))
-        complaint.display = bool(message)
+        self.query_one(Complaint).say(message)
 
     def accept(self, button: str) -> None:
         """A button other than Cancel has been pressed."""
@@ -108,19 +119,74 @@ class Confirm(_Buttons[bool]):
         self.dismiss(True)
 
 
-class Choose(Dialog[int]):
-    """A list. The answer is the place of the line that is chosen."""
+class Picker(Dialog[_T]):
+    """A list of any length, which typing narrows. A subclass says what picking a line does."""
 
-    def __init__(self, title: str, options: Collection[str | Text]) -> None:
-        super().__init__(title)
-        self._options = [own if isinstance(own, Text) else literal(own) for own in options]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "move(-1)", show=False),
+        Binding("down", "move(1)", show=False),
+        Binding("pageup", "move(-10)", show=False),
+        Binding("pagedown", "move(10)", show=False),
+    ]
+    HINT = "Pick one, or type to search"
+
+    def __init__(self, title: str, options: Iterable[str | Text], buttons: Mapping[str, str] | None = None) -> None:
+        super().__init__(title, buttons)
+        self._options, self._rows = list(options), Rows("picked-from", empty="Nothing matches.", can_focus=False)
+        self._shown: Sequence[int] = range(len(self._options))
 
     def body(self) -> ComposeResult:
-        yield OptionList(*self._options, compact=True)
+        self._rows.styles.height = max(1, min(len(self._options), _TALLEST_LIST))
+        self.redraw()
+        yield Input(placeholder=self.HINT, compact=True)
+        yield self._rows
 
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+    @property
+    def current(self) -> int | None:
+        """The place, among all the options, of the one under the cursor."""
+        return None if self._rows.cursor is None else self._shown[self._rows.cursor]
+
+    def label(self, place: int) -> Text:
+        option = self._options[place]
+        return option if isinstance(option, Text) else literal(option)
+
+    def pick(self, place: int) -> None:
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        shown = self._shown
+        self._rows.show(len(shown), lambda at: self.label(shown[at]), self._rows.cursor or 0)
+
+    def action_move(self, step: int) -> None:
+        self._rows.action_move(step)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
         event.stop()
-        self.dismiss(event.option_index)
+        self._shown, self._rows.cursor = narrowed(map(str, self._options), event.value), 0
+        self.redraw()
+
+    @on(Input.Submitted)
+    @on(Rows.Chosen)
+    def _pick_current(self, event: Message) -> None:
+        event.stop()
+        if self.current is not None:
+            self.pick(self.current)
+
+
+def narrowed(options: Iterable[str], typed: str) -> list[int]:
+    """The places of those that hold what was typed. An exact match is first, and then those that start with it."""
+    if not (sought := fold(typed.strip())):
+        return [place for place, _ in enumerate(options)]
+    folded = enumerate(fold(words.strip()) for words in options)
+    found = ((words != sought, not words.startswith(sought), place) for place, words in folded if sought in words)
+    return [place for *_, place in sorted(found)]
+
+
+class Choose(Picker[int]):
+    """The answer is the place of the line that is chosen."""
+
+    def pick(self, place: int) -> None:
+        self.dismiss(place)
 
 
 class AskLine(Dialog[str]):
@@ -134,7 +200,7 @@ class AskLine(Dialog[str]):
 
     def body(self) -> ComposeResult:
         if self._hint:
-            yield Static(literal(self._hint), classes="hint")
+            yield Static(literal(clipped(self._hint)), classes="hint")
         yield Input(self._value, compact=True, select_on_focus=not self._value.endswith("("))
 
     def on_input_submitted(self, event: Input.Submitted) -> None:

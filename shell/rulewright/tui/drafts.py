@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 from contextlib import suppress
@@ -13,10 +14,12 @@ from typing import NamedTuple
 from weakref import finalize
 
 from platformdirs import user_state_path
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, field_validator
 
 from rulewright.errors import FileError, Place, Problem
-from rulewright.files import write_atomically
+from rulewright.files import read_bytes, write_atomically
+
+_LARGEST = 256 << 20
 
 
 class Unsaved(BaseModel):
@@ -25,6 +28,13 @@ class Unsaved(BaseModel):
     text: str
     basis: str
     """The digest of the saved text from which it was made."""
+
+    @field_validator("path", "text")
+    @classmethod
+    def _has_no_null(cls, words: str | None) -> str | None:
+        if words and "\0" in words:
+            raise ValueError("neither a path nor a knowledge base can hold a null")
+        return words
 
 
 class _Contents(BaseModel):
@@ -66,17 +76,39 @@ class Drafts:
             self._lock = self._lock or finalize(self, os.close, _locked(self._file))
         except OSError as error:
             raise FileError(Problem(f"cannot be written: {error.strerror}", Place(str(self._folder)))) from None
-        write_atomically(self._file, _Contents(files=files).model_dump_json().encode())
+        write_atomically(self._file, json.dumps(_Contents(files=files).model_dump()).encode())
 
     def abandoned(self) -> list[Draft]:
         """Those of this knowledge base whose workbench is no longer running, the latest first."""
+        return sorted(filter(None, map(_read, self._unlocked())), key=lambda draft: draft.written, reverse=True)
+
+    def set_damaged_aside(self) -> list[Path]:
+        """Gives their new names."""
+        moved = []
+        for file in self._unlocked():
+            with suppress(OSError):
+                if _read(file) is None:
+                    moved.append(file.rename(file.with_suffix(".damaged")))
+                    _remove(file)
+        return moved
+
+    def _unlocked(self) -> list[Path]:
         found = []
-        for file in self._folder.glob(f"{self._key}-*.json") if os.path.isdir(self._folder) else ():  # noqa: PTH112
-            with suppress(OSError, ValidationError):
-                os.close(_locked(file))
-                written = datetime.fromtimestamp(file.stat().st_mtime)
-                found.append(Draft(file, written, _Contents.model_validate_json(file.read_bytes()).files))
-        return sorted(found, key=lambda draft: draft.written, reverse=True)
+        with suppress(OSError):
+            for file in sorted(self._folder.glob(f"{self._key}-*.json")):
+                with suppress(OSError):
+                    os.close(_locked(file))
+                    found.append(file)
+        return found
+
+
+def _read(file: Path) -> Draft | None:
+    """Pydantic's own JSON would refuse the name of a file that is not in UTF-8."""
+    try:
+        contents = _Contents.model_validate(json.loads(read_bytes(file, _LARGEST)))
+        return Draft(file, datetime.fromtimestamp(file.stat().st_mtime), contents.files)
+    except (FileError, OSError, ValueError, RecursionError):
+        return None
 
 
 def _locked(draft: Path) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import wrap
 from typing import ClassVar
@@ -11,13 +11,13 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from rulewright.display.text import STATUS_STYLES, literal
+from rulewright.display.text import STATUS_STYLES, clipped, literal
 from rulewright.errors import Place
 from rulewright.explain.steps import Status, Step
 from rulewright.tui.navigation import GoAuthor
 from rulewright.tui.rows import Rows
 
-_OPEN_AT_FIRST = 40
+_OPEN_AT_FIRST, _SIBLINGS_AT_ONCE = 40, 100
 _NARROWEST = 24
 _SIGNS = {Status.HOLDS: "✓ ", Status.FAILS: "✗ ", Status.UNKNOWN: "? ", Status.REMARK: ""}
 
@@ -31,6 +31,11 @@ class Node:
     """The guides that go down beside it."""
     children: list[Node] | None = None
     """None while it is closed."""
+    withheld: list[Step] = field(default_factory=list)
+    """For the line that stands in for the rest of a long list."""
+    lines: list[Text] = field(default_factory=list)
+    drawn_for: tuple[int, bool] | None = None
+    """The width for which it has those lines, and whether it was open."""
 
 
 class ExplanationTree(Rows):
@@ -62,12 +67,19 @@ class ExplanationTree(Rows):
         self._lay_out(self.root)
 
     def _open(self, node: Node) -> list[Node]:
-        steps, trunk = self._below(node.step), node.trunk
-        if len(trunk) > self._width - _NARROWEST:
-            trunk = "… "
-        node.children = [Node(step, node, trunk + "├─", trunk + "│ ") for step in steps[:-1]]
-        node.children += [Node(step, node, trunk + "└─", trunk + "  ") for step in steps[-1:]]
+        node.children = [] if node.withheld else self._offspring(node, self._below(node.step))
         return node.children
+
+    def _offspring(self, parent: Node, steps: list[Step]) -> list[Node]:
+        trunk = parent.trunk if len(parent.trunk) <= self._width - _NARROWEST else "… "
+        nodes = [Node(step, parent) for step in steps[:_SIBLINGS_AT_ONCE]]
+        if withheld := steps[_SIBLINGS_AT_ONCE:]:
+            nodes.append(Node(Step(f"and {len(withheld):,} more", status=Status.REMARK), parent, withheld=withheld))
+        for node in nodes:
+            node.branch, node.trunk = (
+                (trunk + "└─", trunk + "  ") if node is nodes[-1] else (trunk + "├─", trunk + "│ ")
+            )
+        return nodes
 
     @property
     def _width(self) -> int:
@@ -79,20 +91,22 @@ class ExplanationTree(Rows):
         while waiting:
             node = waiting.pop()
             cursor = len(lines) if node is current else cursor
-            lines += ((node, line) for line in self._wrapped(node, width))
+            if node.drawn_for != (look := (width, bool(node.children))):
+                node.lines, node.drawn_for = self._wrapped(node, width), look
+            lines += ((node, line) for line in node.lines)
             waiting += reversed(node.children or ())
         self._lines = lines
         self.show(len(lines), lambda place: lines[place][1], cursor)
 
     def _wrapped(self, node: Node, width: int) -> list[Text]:
         step, room = node.step, max(_NARROWEST, width - len(node.branch) - 2)
-        mark = "▾ " if node.children else "▸ " if self._below(step) else "─ " if node.parent else "  "
+        mark = "▾ " if node.children else "▸ " if node.withheld or self._below(step) else "─ " if node.parent else "  "
         claim, style = _SIGNS[step.status] * self.app.no_color + step.claim, STATUS_STYLES[step.status]
         if len(claim) + len(step.note) + 3 <= room:
             parts = [Text.assemble(literal(claim, style), literal(f"   {step.note}", "dim"))]
         else:
-            parts = [literal(line, style) for line in wrap(claim, room)]
-            parts += (literal(line, "dim") for line in wrap(step.note, room))
+            parts = [literal(line, style) for line in wrap(clipped(claim), room)]
+            parts += (literal(line, "dim") for line in wrap(clipped(step.note), room))
         further = node.trunk + ("│ " if node.children else "  ")
         return [Text.assemble((further if at else node.branch + mark, "dim"), part) for at, part in enumerate(parts)]
 
@@ -125,7 +139,7 @@ class ExplanationTree(Rows):
             self.border_subtitle = literal(f"Enter opens {Path(place.file).name}, line {place.line}" if place else "")
 
     def action_choose(self) -> None:
-        if place := self._place():
+        if not self._node.withheld and (place := self._place()):
             self.post_message(GoAuthor(place))
         else:
             self.action_fold(None)
@@ -136,7 +150,12 @@ class ExplanationTree(Rows):
             node.children = None
         elif closing:
             node = node.parent or node
-        elif not node.children:
+        elif node.children:
+            node = node.children[0]
+        elif node.withheld and node.parent and node.parent.children:
+            more = self._offspring(node.parent, node.withheld)
+            node.parent.children[-1:], node = more, more[0]
+        else:
             self._open(node)
         self._lay_out(node)
 

@@ -44,6 +44,14 @@ class Interview:
         stale = stale if self.workspace.knowledge else "The text has mistakes. F3 shows them."
         return list(filter(None, [stale * bool(self.workspace.problems), self._failure, *self.consultation.notes]))
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether there are edits to follow."""
+        workspace = self.workspace
+        return workspace.is_stale or (
+            workspace.knowledge is not None and workspace.knowledge.program is not self._followed
+        )
+
     def follow_edits(self) -> None:
         knowledge = self.workspace.knowledge
         if knowledge is None or knowledge.program is self._followed:

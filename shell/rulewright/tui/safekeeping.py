@@ -11,7 +11,7 @@ from textual.app import App
 from textual.screen import ModalScreen
 
 from rulewright.display.text import literal
-from rulewright.errors import FileError, counted, harmless
+from rulewright.errors import FileError, counted
 from rulewright.tui.buffers import Buffer
 from rulewright.tui.dialogs import Decide
 from rulewright.tui.drafts import digest
@@ -24,11 +24,13 @@ _MOST_LINES = 7
 
 async def offer_drafts(app: App[Any], workspace: Workspace) -> None:
     """In a worker. A draft that is neither restored nor discarded is offered again on the next run."""
+    for file in workspace.damaged_drafts():
+        app.notify(f"Some unsaved work cannot be read. What is left of it is in {file}", severity="warning", timeout=20)
     while not workspace.is_dirty and (draft := workspace.next_draft()):
         try:
             pairs = [(workspace.buffer(Path(own.path) if own.path else None), own) for own in draft.files]
         except FileError as error:
-            app.notify(harmless(f"{error}\nUnsaved work on it is in {draft.file}"), severity="error", markup=False)
+            app.notify(f"{error}\nUnsaved work on it is in {draft.file}", severity="error")
             continue
         words = literal(f"Changes to {Path(workspace.name).name} were not saved, on {draft.written:%d %B at %H:%M}.")
         if any(own.basis != digest(buffer.saved.text) for buffer, own in pairs):
@@ -50,7 +52,7 @@ def watch(app: App[Any], workspace: Workspace) -> None:
                 _ask_about_rival(app, workspace, buffer)
             else:
                 words = "is no longer on the disk. Save to write it again." if buffer.is_dirty else "was reloaded."
-                app.notify(harmless(f"{Path(buffer.name).name} {words}"), markup=False, timeout=3)
+                app.notify(f"{Path(buffer.name).name} {words}", timeout=3)
 
 
 def _ask_about_rival(app: App[Any], workspace: Workspace, buffer: Buffer) -> None:

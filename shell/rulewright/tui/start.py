@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -21,6 +22,7 @@ from rulewright.files import bundled
 from rulewright.knowledge.loader import bundled_names
 from rulewright.tui.chrome import TopBar
 from rulewright.tui.dialogs import KNOWLEDGE_BASES, TABLES, PickFile, shortened
+from rulewright.tui.drafts import Drafts
 from rulewright.tui.navigation import OpenFile
 from rulewright.tui.preferences import Preferences
 
@@ -67,9 +69,11 @@ decisions (**Learn from a table**). Saving an example saves a copy, under a name
             return lambda: self.post_message(OpenFile(file))
 
         here = Path.cwd()
-        recent = [path for path in Preferences.load().recent if path.is_file()]
+        recent = [path for path in Preferences.load().recent if os.path.isfile(path)]  # noqa: PTH113
         local = [path for path in sorted(Path().glob("*.kb")) if path.resolve() not in recent]
         nearby = [path.relative_to(here) if path.is_relative_to(here) else path for path in recent]
+        if Drafts(None).abandoned():
+            yield "Not saved", [("untitled.kb", "Work from a run that was cut short", self.action_new)]
         yield "Recent", [(path.name, shortened(path.absolute().parent), opening(path)) for path in nearby]
         yield "In this folder", [(path.name, "", opening(path)) for path in local]
         yield "Examples", [(name, _title(name), opening(name)) for name in bundled_names()]

@@ -19,6 +19,9 @@ from rulewright.tui.drafts import Draft, Drafts, Unsaved, digest
 if TYPE_CHECKING:
     from rulewright.tables.table import Table
 
+_QUICKLY_LOADED = 20_000
+"""In characters."""
+
 
 class Workspace:
     def __init__(self, file: StrPath | None = None, create: bool = False) -> None:
@@ -39,8 +42,11 @@ class Workspace:
         """Why unsaved work could not be put by, if it could not."""
         self._knowledge: KnowledgeBase | None = None
         self._drafts, self._drafting = Drafts(path), RLock()
+        self._checking = RLock()
         self._offered: set[Path] = set()
         self._is_given_up = False
+        self.is_stale = True
+        """Whether the text has changed since it was last loaded."""
         self._check()
 
     @property
@@ -58,9 +64,10 @@ class Workspace:
     @property
     def knowledge(self) -> KnowledgeBase | None:
         """The last text that had no mistakes. What was typed is only loaded when this is asked for."""
-        if self._is_stale:
-            self._check()
-        return self._knowledge
+        with self._checking:
+            if self.is_stale:
+                self._check()
+            return self._knowledge
 
     @property
     def is_dirty(self) -> bool:
@@ -85,17 +92,22 @@ class Workspace:
         self.edit_all({self.main: text})
 
     def edit_all(self, texts: Mapping[Buffer, str]) -> None:
+        """A long text is loaded only when `knowledge` is next asked for, which the caller can do in a thread."""
         for buffer, text in texts.items():
             buffer.text = text
-        self._is_given_up = False
+        self.is_stale, self._is_given_up = True, False
         self.keep_draft()
-        self._check()
+        if sum(len(buffer.text) for buffer in self.buffers) < _QUICKLY_LOADED:
+            self._check()
+        else:
+            self._tell()
 
     def type(self, buffer: Buffer, text: str) -> None:
         """As `edit`, but quick enough for every key. The caller sees to `keep_draft`, and may `report` a check."""
         was_dirty = self.is_dirty
-        self.buffers += [buffer] * (buffer not in self.buffers)
-        buffer.text, self._is_stale, self._is_given_up = text, True, False
+        if buffer not in self.buffers:
+            self.buffers.append(buffer)
+        buffer.text, self.is_stale, self._is_given_up = text, True, False
         if self.is_dirty != was_dirty:
             self._tell()
 
@@ -106,7 +118,7 @@ class Workspace:
             self._tell()
 
     def _check(self) -> None:
-        self._is_stale = False
+        self.is_stale = False
         try:
             # Only a saved file that stands alone is worth a place in the cache.
             is_plain = not self.is_dirty and "include" not in self.text.lower()
@@ -195,6 +207,10 @@ class Workspace:
                     return draft
                 draft.remove()
         return None
+
+    def damaged_drafts(self) -> list[Path]:
+        """Each is given once, and is left where a person can look into it."""
+        return self._drafts.set_damaged_aside()
 
     def restore(self, draft: Draft) -> None:
         self.edit_all({self.buffer(Path(own.path) if own.path else None): own.text for own in draft.files})

@@ -28,19 +28,17 @@ from rulewright.authoring.services.mentions import subject_at
 from rulewright.authoring.services.outline import Item, outline
 from rulewright.authoring.services.project import Snapshot
 from rulewright.authoring.services.trees import warm_up
-from rulewright.display.text import literal
-from rulewright.errors import Problem, RulewrightError, Span, harmless
+from rulewright.display.text import clipped, literal, mistake_words
+from rulewright.errors import Problem, RulewrightError, Span
 from rulewright.tui import collector
 from rulewright.tui.author.colours import MISTAKE, WARNING
 from rulewright.tui.author.desk import Desk
 from rulewright.tui.author.editor import RuleEditor
-from rulewright.tui.author.entries import outline_entry
+from rulewright.tui.author.entries import Listing, outline_entry
 from rulewright.tui.author.finding import FindBar
-from rulewright.tui.author.listing import Listing
 from rulewright.tui.author.panels import Panels
 from rulewright.tui.chrome import TopBar
 from rulewright.tui.safekeeping import WATCH_EVERY, watch
-from rulewright.tui.workspace import Workspace
 
 PAUSE = 0.25
 """Seconds without a key before anything slow is done."""
@@ -59,13 +57,13 @@ class Answered(Message):
 
 
 class Bench(Screen[None]):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self.workspace, self.desk = workspace, Desk(workspace, self._on_typed)
+        self.workspace, self.desk, desk.on_change = desk.workspace, desk, self._on_typed
         self.panels, self.outline = Panels(self.desk), Listing("outline")
-        self.editor = RuleEditor(self.desk, workspace.main)
+        self.editor = RuleEditor(desk, self.workspace.main)
         """That of the file which is showing."""
-        self._editors = {workspace.main: self.editor}
+        self._editors = {self.workspace.main: self.editor}
         self._checker = Background()
         self._checked: Snapshot | None = None
         self._coverer: Background | None = None
@@ -163,9 +161,7 @@ class Bench(Screen[None]):
         await asyncio.to_thread(self.workspace.keep_draft)
         if (failure := self.workspace.draft_failure) and not self._has_draft_failed:
             self._has_draft_failed = True
-            self.notify(
-                harmless(f"Unsaved work would not survive a crash. {failure}"), severity="warning", markup=False
-            )
+            self.notify(f"Unsaved work would not survive a crash. {failure}", severity="warning")
 
     def on_text_area_selection_changed(self) -> None:
         row, column = self.editor.cursor_location
@@ -219,12 +215,12 @@ class Bench(Screen[None]):
             if len(items) % _OUTLINED_AT_ONCE == 0:
                 await asyncio.sleep(_BREATH)
         self._outlined = document
-        self.outline.show(items, outline_entry)
+        self.outline.offer(items, outline_entry)
         self.call_after_refresh(self._point_outline)
 
     def _point_outline(self) -> None:
         items, offset = self.outline.items, self.editor.cursor_offset
-        self.outline.point_at(bisect_right(items, offset, key=lambda item: item.span[0]) - 1)
+        self.outline.put_cursor(bisect_right(items, offset, key=lambda item: item.span[0]) - 1)
 
     def _ask_for_rows(self, snapshot: Snapshot, file: str, offset: int) -> None:
         table = self.workspace.table
@@ -244,11 +240,11 @@ class Bench(Screen[None]):
         editor, remark = self.editor, Text()
         if found := self.desk.on_line(editor.buffer, editor.cursor_location[0]):
             problem, kind = found[0]
-            remark = literal("; ".join(filter(None, (problem.message, problem.hint))), WARNING if kind else MISTAKE)
+            remark = literal(clipped(mistake_words(problem)), WARNING if kind else MISTAKE)
         elif self._is_short(editor.cursor_offset) and (
             told := hover(self.desk.project, editor.scanned, editor.cursor_offset)
         ):
-            remark = literal(" ".join(f"{told.code}  {'# ' * bool(told.words)}{told.words}".split()), "dim")
+            remark = literal(" ".join(clipped(f"{told.code}  {'# ' * bool(told.words)}{told.words}").split()), "dim")
         self.query_one("#remark", Static).update(remark, layout=False)
 
     # ---- Results

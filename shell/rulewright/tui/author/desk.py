@@ -9,7 +9,7 @@ from rulewright.authoring.services.dependencies import Graph
 from rulewright.authoring.services.diagnostics import Diagnostic, Mistakes, TestResult, Tests, Warnings, carried
 from rulewright.authoring.services.document import Document
 from rulewright.authoring.services.project import Library, Project
-from rulewright.errors import Place, Span
+from rulewright.errors import Place, Source, Span
 from rulewright.tui.buffers import Buffer
 from rulewright.tui.workspace import Workspace
 
@@ -18,8 +18,10 @@ _SHORT = 20_000
 
 
 class Desk:
-    def __init__(self, workspace: Workspace, on_change: Callable[[], None]) -> None:
-        self.workspace, self._on_change = workspace, on_change
+    def __init__(self, workspace: Workspace) -> None:
+        """This scans the whole text, so it belongs in a thread."""
+        self.workspace = workspace
+        self.on_change: Callable[[], None] = lambda: None
         self._library = Library()
         self._documents: dict[Buffer, Document] = {}
         self._found: dict[type, list[Diagnostic]] = {Mistakes: list(map(Diagnostic, workspace.problems))}
@@ -46,6 +48,10 @@ class Desk:
             self._lines = self.unanalysed = None
         return new
 
+    def scan_ahead(self, buffer: Buffer, text: str) -> None:
+        """For a thread to do, before the buffer is given a text that differs on many lines."""
+        self._library.hold(Source(buffer.name, text), buffer.path)
+
     @property
     def project(self) -> Project:
         for buffer in [own for own in self._documents if own not in self.workspace.buffers]:
@@ -58,7 +64,7 @@ class Desk:
             self.workspace.type(buffer, text)
             if len(text) < _SHORT:
                 self.reread()
-            self._on_change()
+            self.on_change()
 
     def locate(self, place: Place) -> tuple[Document, Span] | None:
         document = self.project.named(place.file)

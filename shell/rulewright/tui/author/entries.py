@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from textwrap import wrap
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from rich.cells import cell_len
 from rich.text import Text
+from textual.binding import Binding, BindingType
 
 from rulewright.authoring.services.dependencies import Graph
 from rulewright.authoring.services.diagnostics import Diagnostic, TestResult
 from rulewright.authoring.services.mentions import Mention
 from rulewright.authoring.services.outline import SECTION, Item
-from rulewright.display.text import claim, literal
+from rulewright.display.text import claim, clipped, literal
 from rulewright.errors import Place, counted
 from rulewright.explain.steps import Step
 from rulewright.tui.author.colours import MISTAKE, WARNING
-from rulewright.tui.author.listing import Entry
+from rulewright.tui.rows import Rows, aligned, column_widths
 
 if TYPE_CHECKING:
     from rulewright.authoring.services.coverage import Coverage
@@ -27,6 +27,32 @@ if TYPE_CHECKING:
 MOST_LINES = 200
 _WIDEST_CELL = 24
 _KINDS = {"input": "green", "goal": "magenta", "topic": "magenta", "derived": "cyan", "let": "cyan", "test": "yellow"}
+
+
+class Entry(NamedTuple):
+    text: Text
+    target: Any = None
+    """Where it leads."""
+
+
+class Listing(Rows):
+    """Rows that lead to places in the text."""
+
+    FOCUS_ON_CLICK = False  # A panel grows when it has the focus, and its lines would move from under the pointer.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "choose", "Go there", show=False, tooltip="Show this line's place in the rules")
+    ]
+
+    items: Sequence[Any] = ()
+
+    def offer(self, items: Sequence[Any], entry: Callable[[Any], Entry] = lambda item: item) -> None:
+        """The items are entries, unless `entry` makes one of each when it is seen."""
+        self.items, self._entry = items, entry
+        self.show(len(items), lambda place: entry(items[place]).text, self.cursor or 0)
+
+    @property
+    def target(self) -> Any:
+        return None if self.cursor is None else self._entry(self.items[self.cursor]).target
 
 
 def line(*parts: str | tuple[str, str], target: object = None) -> Entry:
@@ -53,10 +79,10 @@ def problems(found: Sequence[Diagnostic], main: str, width: int) -> Iterator[Ent
         place = own.problem.place
         mark, head = ("! ", WARNING) if own.kind else ("✗ ", MISTAKE), f"{_where(place, main):>4}  "
         room, indent = max(20, width - len(head) - 2), " " * (len(head) + 2)
-        first, *rest = wrap(own.problem.message, room)
+        first, *rest = wrap(clipped(own.problem.message), room)
         yield line(mark, (head, "dim"), first, target=place)
         yield from (line(indent, words, target=place) for words in rest)
-        yield from (line(indent, (words, "dim"), target=place) for words in wrap(own.problem.hint, room))
+        yield from (line(indent, (words, "dim"), target=place) for words in wrap(clipped(own.problem.hint), room))
     if len(found) > MOST_LINES:
         yield line((f"and {len(found) - MOST_LINES:,} more, which rulewright check lists", "dim"))
 
@@ -111,22 +137,20 @@ def rows(found: Coverage, width: int) -> Iterator[Entry]:
     )
     if found.wrong is None:
         yield from remark("No column has the right answers for a goal that rests on it.", width)
-    grid = [["line", "", *found.headings]]
+    grid = [[literal(words, "bold") for words in ("line", "", *map(_cell, found.headings))]]
     for row in found.rows:
         outcome = "gives way" if not row.counts else "" if found.wrong is None else "✓"
-        grid.append(
-            [str(row.line), f"✗ {row.miss.answered}, not {row.miss.expected}" if row.miss else outcome, *row.cells]
-        )
-    grid = [[*cells[:2], *(own if len(own) <= _WIDEST_CELL else own[: _WIDEST_CELL - 1] + "…" for own in cells[2:])]
-            for cells in grid]  # fmt: skip
-    widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
-    styles = ["bold", *(MISTAKE if row.miss else "" if row.counts else "dim" for row in found.rows)]
-    for cells, style in zip(grid if found.rows else (), styles, strict=False):
-        yield line(
-            ("  ".join(own + " " * (wide - cell_len(own)) for own, wide in zip(cells, widths, strict=True)), style)
-        )
+        outcome = f"✗ {row.miss.answered}, not {row.miss.expected}" if row.miss else outcome
+        style = MISTAKE if row.miss else "" if row.counts else "dim"
+        grid.append([literal(words, style) for words in (row.line, outcome, *map(_cell, row.cells))])
+    widths = column_widths(grid)
+    yield from (Entry(aligned(cells, widths)) for cells in grid if found.rows)
     if found.covered > len(found.rows):
         yield line((f"and {found.covered - len(found.rows):,} more", "dim"))
+
+
+def _cell(words: str) -> str:
+    return words if len(words) <= _WIDEST_CELL else words[: _WIDEST_CELL - 1] + "…"
 
 
 def use(mention: Mention, main: str) -> Entry:

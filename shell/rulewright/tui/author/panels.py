@@ -15,7 +15,7 @@ from rulewright.authoring.services.mentions import Mention
 from rulewright.errors import Problem, counted
 from rulewright.tui.author import entries
 from rulewright.tui.author.desk import Desk
-from rulewright.tui.author.listing import Entry, Listing
+from rulewright.tui.author.entries import Entry, Listing
 
 if TYPE_CHECKING:
     from rulewright.authoring.services.coverage import Coverage
@@ -49,7 +49,6 @@ class Panels(Vertical):
 
     def turn_to(self, name: str) -> None:
         self.current, self.listing.cursor = name, 0
-        self.listing.scroll_home(animate=False, immediate=True)
         self.show()
 
     def on_resize(self) -> None:
@@ -64,9 +63,9 @@ class Panels(Vertical):
                 self._labels[name] = label
                 tab.update(label, layout=False)
         if self.current == "uses" and self.uses:
-            self.listing.show(self.uses, partial(entries.use, main=self._desk.workspace.name))
+            self.listing.offer(self.uses, partial(entries.use, main=self._desk.workspace.name))
         else:
-            self.listing.show(self._entries(max(30, self.size.width - 3)))
+            self.listing.offer(self._entries(max(30, self.size.width - 3)))
 
     def _count(self, name: str) -> tuple[str, str]:
         desk = self._desk

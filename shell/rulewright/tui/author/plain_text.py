@@ -87,6 +87,12 @@ class PlainTextArea(TextArea):
         self.navigator = DocumentNavigator(self.wrapped_document)
         self._rewrap_and_refresh_virtual_size()
 
+    def _refresh_size(self) -> None:
+        """Textual follows the cursor before the text has grown, and not at all when the room shrinks."""
+        super()._refresh_size()
+        if self.is_mounted and self.size:
+            self.scroll_cursor_visible()
+
     def _watch_language(self, language: str | None) -> None:
         """It has none of Textual's languages."""
 

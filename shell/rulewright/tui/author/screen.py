@@ -2,33 +2,31 @@
 
 from __future__ import annotations
 
-import asyncio
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
 from textual import work
 from textual.app import SuspendNotSupported
 from textual.binding import Binding, BindingType
-from textual.widgets import Static
 
 from rulewright.authoring.services.document import Document
-from rulewright.authoring.services.mentions import definition, mention_at, references
+from rulewright.authoring.services.mentions import Mention, definition, mention_at, references
 from rulewright.authoring.services.outline import Item
+from rulewright.authoring.services.project import Project
 from rulewright.authoring.services.renaming import renamable, rename
-from rulewright.errors import Place, RulewrightError, Span, counted, harmless
+from rulewright.errors import Place, RulewrightError, Span, counted
 from rulewright.language.formatter import format_source
 from rulewright.tui.author.bench import Bench
+from rulewright.tui.author.desk import Desk
+from rulewright.tui.author.entries import Listing
 from rulewright.tui.author.finding import FindBar
 from rulewright.tui.author.handoff import editor_command, hand_off
-from rulewright.tui.author.listing import Listing
+from rulewright.tui.chrome import command
 from rulewright.tui.dialogs import TABLES, AskLine, PickFile
+from rulewright.tui.rows import Rows
 from rulewright.tui.safekeeping import watch
-from rulewright.tui.workspace import Workspace
-
-
-def _key(keys: str, action: str, words: str, tooltip: str, show: bool = False) -> Binding:
-    shown_as = keys.upper() if keys.startswith("f") else None
-    return Binding(keys, action, words, show, shown_as, priority=True, tooltip=tooltip)
+from rulewright.tui.turns import patiently
 
 
 class AuthorScreen(Bench):
@@ -55,24 +53,25 @@ test "a minor" given age = 17, job = none expect decision = decline
 - Work that is not saved is kept, and offered again after a crash.
 """
     BINDINGS: ClassVar[list[BindingType]] = [
-        _key("ctrl+f", "find", "Find", "Look for text, or go to a line", show=True),
-        _key("ctrl+g,f12", "definition", "Definition", "Go to where the name at the cursor is declared", show=True),
-        _key("ctrl+b", "back", "Back", "Return to where the cursor was before it jumped"),
-        _key("ctrl+n", "panel('uses')", "Uses", "List where the name at the cursor is used"),
-        _key("ctrl+r", "rename", "Rename", "Change the name at the cursor, everywhere", show=True),
-        _key("ctrl+l", "format", "Format", "Lay the file out in the standard way", show=True),
-        _key("ctrl+t", "table", "Table", "Load a table, to see the rows that each rule covers", show=True),
-        _key("ctrl+e", "hand_off", "Own editor", "Edit in the program that EDITOR names"),
-        _key("f5", "panel('problems')", "Problems", "Mistakes, gaps and conflicts"),
-        _key("f6", "panel('tests')", "Tests", "The results of the file's tests, and why any failed"),
-        _key("f7", "panel('depends')", "Depends", "What the name at the cursor rests on, and what rests on it"),
-        _key("f8", "panel('rows')", "Rows", "The rows that the rule at the cursor covers and gets wrong"),
-        _key("f9", "outline", "Outline", "The statements of the file"),
+        command("ctrl+f", "find", "Find", "Look for text, or go to a line", show=True),
+        command("ctrl+g,f12", "definition", "Definition", "Go to where the name at the cursor is declared", show=True),
+        command("ctrl+b", "back", "Back", "Return to where the cursor was before it jumped"),
+        command("ctrl+n", "panel('uses')", "Uses", "List where the name at the cursor is used"),
+        command("ctrl+r", "rename", "Rename", "Change the name at the cursor, everywhere", show=True),
+        command("ctrl+l", "format", "Format", "Lay the file out in the standard way", show=True),
+        command("ctrl+t", "table", "Table", "Load a table, to see the rows that each rule covers", show=True),
+        command("ctrl+e", "hand_off", "Own editor", "Edit in the program that EDITOR names"),
+        command("f5", "panel('problems')", "Problems", "Mistakes, gaps and conflicts"),
+        command("f6", "panel('tests')", "Tests", "The results of the file's tests, and why any failed"),
+        command("f7", "panel('depends')", "Depends", "What the name at the cursor rests on, and what rests on it"),
+        command("f8", "panel('rows')", "Rows", "The rows that the rule at the cursor covers and gets wrong"),
+        command("f9", "outline", "Outline", "The statements of the file"),
         Binding("escape", "to_text", show=False),
     ]
 
-    def __init__(self, workspace: Workspace, place: Place | None = None) -> None:
-        super().__init__(workspace)
+    def __init__(self, desk: Desk, place: Place | None = None) -> None:
+        super().__init__(desk)
+        workspace = desk.workspace
         self._place = place or next((problem.place for problem in workspace.problems), None)
         self._trail: list[Place] = []
         if workspace.table is not None and not workspace.problems:
@@ -88,7 +87,7 @@ test "a minor" given age = 17, job = none expect decision = decline
             problem = words.problems[0]
             where = f" ({Path(problem.place.file).name}:{problem.place.line})" if problem.place else ""
             words = f"{problem.message}{where.replace(':0)', ')')}\n{problem.hint}".strip()
-        self.notify(harmless(str(words)), severity="error" if is_error else "information", markup=False)
+        self.notify(str(words), severity="error" if is_error else "information")
 
     # ---- Moving about
 
@@ -100,15 +99,16 @@ test "a minor" given age = 17, job = none expect decision = decline
         except RulewrightError as error:
             self._say(error)
 
-    async def on_listing_chosen(self, event: Listing.Chosen) -> None:
-        target = event.target
+    async def on_rows_chosen(self, event: Rows.Chosen) -> None:
+        assert isinstance(event.rows, Listing)
+        target = event.rows.target
         if isinstance(target, Item):
             await self._jump(self.editor.scanned, target.name_span)
             self.remove_class("outlined")
         elif isinstance(target, Place):
             if found := self.desk.locate(target):
                 await self._jump(*found)
-        else:
+        elif target is not None:
             names = self.desk.project.declarations
             if symbol := names.attributes.get(target) or names.relations.get(target):
                 await self._jump(symbol.document, symbol.span)
@@ -134,13 +134,12 @@ test "a minor" given age = 17, job = none expect decision = decline
         self.remove_class("outlined")
         (self.panels.listing if self.editor.has_focus else self.editor).focus()
 
-    def action_panel(self, name: str) -> None:
+    async def action_panel(self, name: str) -> None:
         """Depends and Rows follow the cursor, so they take the keyboard only when asked for again."""
         panels, is_again = self.panels, name == self.panels.current
         if name == "uses":
-            project = self.desk.project
-            mention = mention_at(project, self.editor.scanned, self.editor.cursor_offset)
-            panels.uses = references(project, mention.symbols[0]) if mention and mention.symbols else []
+            looking = partial(_uses, self.desk.project, self.editor.scanned, self.editor.cursor_offset)
+            panels.uses = await patiently(self, "Looking", looking)
         panels.turn_to(name)
         self.catch_up()
         if is_again and panels.listing.has_focus:
@@ -158,16 +157,25 @@ test "a minor" given age = 17, job = none expect decision = decline
 
     # ---- Changing
 
-    def action_format(self) -> None:
+    async def action_format(self) -> None:
+        editor, source = self.editor, self.editor.buffer.source
+
+        def formatted() -> str:
+            self.desk.scan_ahead(editor.buffer, text := format_source(source))
+            return text
+
         try:
-            text = format_source(self.editor.buffer.source)
+            text = await patiently(self, "Formatting", formatted)
         except RulewrightError as error:
             self._say(error)
             return
-        self._say(
-            "It is in the standard layout already." if text == self.editor.text else "Formatted. Ctrl+Z undoes it."
-        )
-        self.editor.become(text)
+        if editor.text != source.text:
+            self._say("The file changed meanwhile, so it was not formatted.")
+        elif text == source.text:
+            self._say("It is in the standard layout already.")
+        else:
+            self._say("Formatted. Ctrl+Z undoes it.")
+            editor.become(text)
 
     @work(group="command")
     async def action_rename(self) -> None:
@@ -178,16 +186,13 @@ test "a minor" given age = 17, job = none expect decision = decline
             new = await self.app.push_screen_wait(AskLine(f"Rename the {symbol.kind} {symbol.name}", symbol.name, hint))
             if new is None or new == symbol.name:
                 return
-            self.query_one("#remark", Static).update("Renaming…")
-            renaming = await asyncio.to_thread(rename, project, document, offset, new)
+            renaming = await patiently(self, "Renaming", partial(rename, project, document, offset, new))
             buffers = {
                 own: self.workspace.buffer(None if own is project.root else own.path) for own in renaming.changes
             }
         except RulewrightError as error:
             self._say(error)
             return
-        finally:
-            self.catch_up()
         if project.snapshot != self.desk.project.snapshot or any(buffers[own].text != own.text for own in buffers):
             self._say("A file changed meanwhile, so nothing was renamed.")
             return
@@ -203,7 +208,7 @@ test "a minor" given age = 17, job = none expect decision = decline
 
         if path := await self.app.push_screen_wait(PickFile("Choose a table of cases", TABLES)):
             try:
-                self.workspace.table = await asyncio.to_thread(as_table, path, Reading())
+                self.workspace.table = await patiently(self, "Reading", partial(as_table, path, Reading()))
             except RulewrightError as error:
                 self._say(error)
                 return
@@ -214,10 +219,10 @@ test "a minor" given age = 17, job = none expect decision = decline
         editor = self.editor
         self.workspace.keep_draft()
         try:
-            command, failure, text = editor_command(), None, None
+            program, failure, text = editor_command(), None, None
             with self.app.suspend():
                 try:
-                    text = hand_off(command, editor.buffer, editor.cursor_location[0] + 1)
+                    text = hand_off(program, editor.buffer, editor.cursor_location[0] + 1)
                 except RulewrightError as error:
                     failure = error  # Textual would not take the terminal back after an exception.
         except SuspendNotSupported:
@@ -230,3 +235,8 @@ test "a minor" given age = 17, job = none expect decision = decline
         elif text is not None:
             editor.become(text)
         watch(self.app, self.workspace)
+
+
+def _uses(project: Project, document: Document, offset: int) -> list[Mention]:
+    mention = mention_at(project, document, offset)
+    return references(project, mention.symbols[0]) if mention and mention.symbols else []

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,40 +12,37 @@ from textual.app import App
 from rulewright.api.consultation import Consultation
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.display.text import answer_words
-from rulewright.errors import CaseError, Problem, harmless
+from rulewright.errors import CaseError, Problem
 from rulewright.knowledge.cases import Graded
 from rulewright.tui.dialogs import AskLine, PickFile, SaveAs
+from rulewright.tui.turns import patiently
 from rulewright.tui.workspace import Workspace
 
 
 def _unused(workspace: Workspace, noun: str, suffix: str) -> Path:
     names = (Path(f"{Path(workspace.name).stem}-{noun}{f'-{n}' * (n > 1)}{suffix}") for n in range(1, 1 << 30))
-    return next(name for name in names if not name.exists())
-
-
-def _tell(app: App[Any], words: str) -> None:
-    app.notify(harmless(words), markup=False)
+    return next(name for name in names if not os.path.lexists(name))
 
 
 async def save(app: App[Any], workspace: Workspace, consultation: Consultation) -> None:
     if path := await app.push_screen_wait(SaveAs("Save the consultation", _unused(workspace, "answers", ".json"))):
         consultation.save(path)
-        _tell(app, f"Saved {path}")
+        app.notify(f"Saved {path}")
 
 
 async def resume(app: App[Any], knowledge: KnowledgeBase) -> Consultation | None:
     from rulewright.api import resuming
 
     path = await app.push_screen_wait(PickFile("Resume a consultation", (".json",)))
-    return resuming.resume(path, knowledge) if path else None
+    return await patiently(app, "Loading", partial(resuming.resume, path, knowledge)) if path else None
 
 
 async def export(app: App[Any], workspace: Workspace, consultation: Consultation, suffix: str) -> None:
     from rulewright.display.report import write_report
 
     if path := await app.push_screen_wait(SaveAs("Write a report", _unused(workspace, "report", suffix))):
-        write_report(consultation, path)
-        _tell(app, f"Wrote {path}")
+        await patiently(app, "Writing", partial(write_report, consultation, path))
+        app.notify(f"Wrote {path}")
 
 
 async def add_test(app: App[Any], workspace: Workspace, consultation: Consultation) -> None:
@@ -60,4 +59,4 @@ async def add_test(app: App[Any], workspace: Workspace, consultation: Consultati
     hint = "The test will fail if an edit changes these conclusions."
     if title := await app.push_screen_wait(AskLine("What does this case show?", offered, hint, check)):
         workspace.edit(f"{workspace.text.rstrip()}\n\n{consultation.as_test(title)}\n")
-        _tell(app, "Added the test. Ctrl+S saves the knowledge base.")
+        app.notify("Added the test. Ctrl+S saves the knowledge base.")

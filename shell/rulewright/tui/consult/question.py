@@ -12,12 +12,12 @@ from textual.containers import Vertical, VerticalScroll
 from textual.widgets import Input, Static
 
 from rulewright.api.consultation import Question
-from rulewright.display.text import literal
+from rulewright.display.text import clipped, literal
 from rulewright.errors import SlipError
 from rulewright.knowledge.cases import Graded, read_answer
 from rulewright.knowledge.types import Numeric, spell
-from rulewright.language.spelling import fold
 from rulewright.tui.consult.entry import Certainty, Line, Passage
+from rulewright.tui.dialogs import Complaint, narrowed
 from rulewright.tui.rows import Rows
 
 _MOVES = {"up": -1, "down": 1, "pageup": -8, "pagedown": 8}
@@ -58,7 +58,7 @@ class QuestionPanel(Vertical):
         self._ticked: set[str] = set()
         self._narrowed_by = ""
         self._has_moved = False
-        self._prompt, self._complaint = Static(id="prompt"), Static(classes="complaint")
+        self._prompt, self._complaint = Static(id="prompt"), Complaint()
         self._line, self._passage, self._certainty = Line(self._press), Passage(self._press), Certainty(self._press)
         self._rows = Rows("choices", can_focus=False)
 
@@ -94,7 +94,8 @@ class QuestionPanel(Vertical):
         self.question = question
         if self.border_title != title:
             self.border_title = title
-        self._prompt.update(Text.assemble(literal(words, "bold"), literal(f"\n{detail}" if detail else "", "dim")))
+        under = f"\n{clipped(detail)}" if detail else ""
+        self._prompt.update(Text.assemble(literal(clipped(words), "bold"), literal(under, "dim")))
         self._passage.display = self._is("text")
         self._line.display = not self._is("text")
         self.complain("")
@@ -113,20 +114,28 @@ class QuestionPanel(Vertical):
         self.screen.set_focus(self._passage if self._is("text") else self._line, scroll_visible=False)
 
     def complain(self, message: str) -> None:
-        if message or self._complaint.display:
-            self._complaint.update(literal(message))
-            self._complaint.display = bool(message)
+        self._complaint.say(message)
+
+    def refuse(self, message: str) -> None:
+        """What was typed is left selected, so that typing again replaces it."""
+        self.complain(message)
+        self._line.select_all()
+
+    def type(self, words: str) -> None:
+        self.resume()
+        if self._is("text"):
+            self._passage.insert(words)
+        else:
+            self._line.replace(words, *self._line.selection)
 
     def _is(self, *kinds: str) -> bool:
         return self.question is not None and self.question.kind in kinds
 
     def _narrow(self) -> None:
         self._narrowed_by, self._has_moved = self._line.value, False
-        sought = fold(self._line.value.strip())
         named = [option for option in self._options if option.value not in (None, _TICKED)]
-        found = [option for option in named if sought in fold(option.words)]
-        self._shown = sorted(found, key=lambda option: not fold(option.words).startswith(sought))
-        self._shown += self._options[len(named) :]
+        found = [named[place] for place in narrowed((option.words for option in named), self._line.value)]
+        self._shown = [*found, *self._options[len(named) :]]
         self._rows.show(len(self._shown), self._label, 0 if found else None)
 
     def _label(self, place: int) -> Text:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from typing import Any, ClassVar, Literal
 
-from textual import on, work
+from textual import events, on, work
 from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
@@ -14,12 +14,12 @@ from textual.screen import Screen
 from textual.widgets import Footer, Static
 
 from rulewright.api.consultation import Consultation, Question
-from rulewright.display.text import answer_words, literal
-from rulewright.errors import CaseError, RulewrightError, counted, harmless
+from rulewright.display.text import answer_words, literal, mistake_words
+from rulewright.errors import CaseError, RulewrightError, counted
 from rulewright.explain.explainers import proofs_for, why_not
 from rulewright.explain.steps import Status, Step
 from rulewright.knowledge.cases import Graded
-from rulewright.tui.chrome import TopBar
+from rulewright.tui.chrome import TopBar, command
 from rulewright.tui.consult import help, keeping
 from rulewright.tui.consult.question import QuestionPanel
 from rulewright.tui.consult.standing import Standing
@@ -28,10 +28,7 @@ from rulewright.tui.explanation import ExplanationTree
 from rulewright.tui.interview import Interview
 from rulewright.tui.navigation import GoCorrect
 from rulewright.tui.rows import Rows
-
-
-def _key(key: str, action: str, words: str, tooltip: str, show: bool = True) -> Binding:
-    return Binding(key, action, words, show, key.upper() if key[0] == "f" else None, True, tooltip)
+from rulewright.tui.turns import patiently
 
 
 class ConsultScreen(Screen[None]):
@@ -39,16 +36,16 @@ class ConsultScreen(Screen[None]):
     HELP = help.HELP
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        _key("f5", "dont_know", "Don't know", "Answer that you don't know"),
-        _key("f6", "explain('why')", "Why", "Why this question is asked"),
-        _key("f7", "explain('how')", "How", "How the conclusion was reached"),
-        _key("f8", "why_not", "Why not", "Why another value was not concluded"),
-        _key("f9", "what_if", "What if", "What another answer would change, without giving it"),
-        _key("ctrl+g", "wrong", "Wrong", "That's wrong: find the rule at fault, and correct it"),
-        _key("ctrl+e", "keep", "Keep", "Save or resume, turn into a test, or write a report"),
-        _key("ctrl+f", "facts", "Facts", "Browse and change the facts, and step the agenda"),
-        _key("ctrl+z", "undo", "Undo", "Take back the last change to your answers", show=False),
-        _key("ctrl+r", "restart", "Start again", "Withdraw every answer", show=False),
+        command("f5", "dont_know", "Don't know", "Answer that you don't know", show=True),
+        command("f6", "explain('why')", "Why", "Why this question is asked", show=True),
+        command("f7", "explain('how')", "How", "How the conclusion was reached", show=True),
+        command("f8", "why_not", "Why not", "Why another value was not concluded", show=True),
+        command("f9", "what_if", "What if", "What another answer would change, without giving it", show=True),
+        command("ctrl+g", "wrong", "Wrong", "That's wrong: find the rule at fault, and correct it", show=True),
+        command("ctrl+e", "keep", "Keep", "Save or resume, turn into a test, or write a report", show=True),
+        command("ctrl+f", "facts", "Facts", "Browse and change the facts, and step the agenda", show=True),
+        command("ctrl+z", "undo", "Undo", "Take back the last change to your answers"),
+        command("ctrl+r", "restart", "Start again", "Withdraw every answer"),
         Binding("delete,backspace", "withdraw", show=False),
         Binding("escape", "back", show=False),
     ]
@@ -79,10 +76,11 @@ class ConsultScreen(Screen[None]):
     def _on_checked(self) -> None:
         self.call_later(self.on_screen_resume)
 
-    def on_screen_resume(self) -> None:
+    async def on_screen_resume(self) -> None:
         """Edits are taken up only here, so that a half-made one in the editor costs no answer."""
         if self.is_active:
-            self.interview.follow_edits()
+            if self.interview.is_behind:
+                await patiently(self, "Loading", self.interview.follow_edits)
             if self._shown is not self.consultation:
                 self.refresh_bindings()
                 self._show()
@@ -153,6 +151,11 @@ class ConsultScreen(Screen[None]):
 
     # ---- Answers
 
+    def on_key(self, event: events.Key) -> None:
+        """An answer may be typed while the cursor is in another panel."""
+        if event.character and event.character.isalnum():
+            self._panel.type(event.character)
+
     def _act(self, action: str) -> None:
         self.call_later(self.run_action, action)
 
@@ -164,7 +167,7 @@ class ConsultScreen(Screen[None]):
                 return
             self.interview.change(lambda own: own.answer(question.name, *answer))
         except CaseError as error:
-            self._panel.complain("; ".join(filter(None, (error.problems[0].message, error.problems[0].hint))))
+            self._panel.refuse(mistake_words(error))
             if self.interview.is_strange(question, answer.value):
                 self.run_worker(self._clarify(question, answer))
         else:
@@ -284,7 +287,7 @@ class ConsultScreen(Screen[None]):
         try:
             await flow(self.app, self._workspace, self.consultation, *arguments)
         except RulewrightError as error:
-            self.notify(harmless(str(error)), severity="error", markup=False, timeout=10)
+            self.notify(str(error), severity="error", timeout=10)
 
     def action_save_answers(self) -> None:
         self.run_worker(self._keep(keeping.save))

@@ -12,11 +12,11 @@ from textual.binding import Binding, BindingType
 from textual.widgets import OptionList
 
 from rulewright.api.concepts import Enquiry, Query
-from rulewright.display.text import literal
+from rulewright.display.text import literal, mistake_words
 from rulewright.errors import RulewrightError, SlipError, counted, listing
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Attribute
-from rulewright.tui.correct.parts import Choices, Detail, Panes, complaint
+from rulewright.tui.correct.parts import Choices, Detail, Panes
 from rulewright.tui.dialogs import AskLine, Choose, Confirm, Decide
 from rulewright.tui.workspace import Workspace
 
@@ -72,7 +72,7 @@ The concept must be one conjunction. A number is asked about only if it has a ra
                         self._take(lambda: enquiry.tell(case, True), 0)
                         return
         except RulewrightError as error:
-            self.tell(complaint(error), is_bad=True)
+            self.tell(mistake_words(error), is_bad=True)
         self.leave()
 
     async def _ranges(self, inputs: Sequence[Attribute]) -> dict[str, tuple[Any, Any]] | None:
@@ -178,7 +178,7 @@ The concept must be one conjunction. A number is asked about only if it has a ra
         try:
             text = await asyncio.to_thread(lambda: enquiry.knowledge.text)
         except RulewrightError as error:
-            self.tell(complaint(error), is_bad=True)
+            self.tell(mistake_words(error), is_bad=True)
         else:
             if self.write(self._text, text):
                 self.tell(f"Wrote the rules for {enquiry.concept}. Ctrl+S saves the file.")

@@ -18,7 +18,6 @@ from rulewright.authoring.changes import ChangedCase
 from rulewright.authoring.effects import Effect
 from rulewright.display.edits import coloured, other_goals_words, tests_lines
 from rulewright.display.text import literal
-from rulewright.errors import RulewrightError, harmless
 from rulewright.tui.chrome import TopBar
 from rulewright.tui.workspace import Workspace
 
@@ -31,11 +30,6 @@ def sound(workspace: Workspace) -> KnowledgeBase | None:
     return knowledge if knowledge is not None and knowledge.text == workspace.text and not workspace.problems else None
 
 
-def complaint(error: RulewrightError) -> str:
-    problem = error.problems[0]
-    return harmless("; ".join(filter(None, (problem.message, problem.hint))))
-
-
 class Dialogue(Screen[None]):
     CSS_PATH = "correct.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012
@@ -45,7 +39,7 @@ class Dialogue(Screen[None]):
         self.workspace = workspace
 
     def tell(self, words: str, is_bad: bool = False) -> None:
-        self.app.notify(harmless(words), severity="error" if is_bad else "information", markup=False)
+        self.notify(words, severity="error" if is_bad else "information")
 
     def opened(self) -> KnowledgeBase | None:
         """If there is nothing to work on, it says so and leaves."""

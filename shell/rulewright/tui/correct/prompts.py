@@ -6,32 +6,38 @@ import asyncio
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+from rich.text import Text
 from textual import work
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import SelectionList, Static, TextArea
+from textual.widgets import Static, TextArea
 
 from rulewright.api.consultation import Question
 from rulewright.api.correcting import Remedy
-from rulewright.display.text import literal
+from rulewright.display.text import literal, mistake_words
 from rulewright.errors import RulewrightError, SlipError
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Graded, read_answer
 from rulewright.knowledge.program import Attribute, Kind
-from rulewright.tui.dialogs import AskLine, Choose, Dialog
+from rulewright.tui.dialogs import AskLine, Choose, Dialog, Picker
 
 
-class _Several(Dialog[list[str]]):
+class _Several(Picker[list[str]]):
+    HINT = "Enter ticks a value, and Tab goes on to OK"
+
     def __init__(self, title: str, values: tuple[str, ...], now: list[str]) -> None:
-        super().__init__(title, {"ok": "OK"})
-        self._values, self._now = values, now
+        super().__init__(title, values, {"ok": "OK"})
+        self._values, self._ticked = values, set(now)
 
-    def body(self) -> ComposeResult:
-        yield Static("Space ticks a value, and Tab goes on to OK.", classes="hint")
-        yield SelectionList(*((literal(value), value, value in self._now) for value in self._values), compact=True)
+    def label(self, place: int) -> Text:
+        return literal(f"[{'x' if self._values[place] in self._ticked else ' '}] {self._values[place]}")
+
+    def pick(self, place: int) -> None:
+        self._ticked ^= {self._values[place]}
+        self.redraw()
 
     def accept(self, button: str) -> None:
-        self.dismiss(self.query_one(SelectionList).selected)
+        self.dismiss([value for value in self._values if value in self._ticked])
 
 
 async def ask_value(app: App[Any], attribute: Attribute, now: Any) -> Graded | None:
@@ -58,7 +64,7 @@ async def ask_value(app: App[Any], attribute: Attribute, now: Any) -> Graded | N
         try:
             read_answer(attribute, line)
         except SlipError as slip:
-            return "; ".join(filter(None, (slip.message, slip.hint)))
+            return mistake_words(slip)
         return None if line else "Type a value, or ? for unknown."
 
     hint = f"It is {t.spell(now)} now. Give {question.expects}" + f", in {attribute.unit}" * bool(attribute.unit) + "."

@@ -15,12 +15,12 @@ from textual.worker import get_current_worker
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.api.refining import Refinement, refine
 from rulewright.display.edits import effect_words
-from rulewright.display.text import literal
+from rulewright.display.text import literal, mistake_words
 from rulewright.errors import RulewrightError, counted, listing
 from rulewright.tables.frames import as_table
 from rulewright.tables.reading import Reading
 from rulewright.tables.table import Table
-from rulewright.tui.correct.parts import Choices, Detail, Panes, complaint, effects
+from rulewright.tui.correct.parts import Choices, Detail, Panes, effects
 from rulewright.tui.dialogs import TABLES, Choose, Confirm, PickFile
 from rulewright.tui.workspace import Workspace
 
@@ -172,7 +172,7 @@ those that you disagree with, and apply the rest. Nothing is saved until you pre
         try:
             self.chosen = chosen = await asyncio.to_thread(self.found.only, edits)
         except RulewrightError as error:
-            self._show(complaint(error))
+            self._show(mistake_words(error))
             return
         self._show()
         if not is_applied:

@@ -13,10 +13,11 @@ from textual.widgets import Footer, Input, OptionList, Static
 
 from rulewright.api.teaching import Lesson
 from rulewright.display.edits import coloured, tests_lines
-from rulewright.display.text import literal
+from rulewright.display.text import literal, mistake_words
 from rulewright.errors import RulewrightError
 from rulewright.tui.chrome import TopBar
-from rulewright.tui.correct.parts import Dialogue, complaint
+from rulewright.tui.correct.parts import Dialogue
+from rulewright.tui.turns import loaded
 from rulewright.tui.workspace import Workspace
 
 _OPENING = """\
@@ -95,6 +96,7 @@ remembers your way of saying it. Nothing is saved until you press Ctrl+S.
             self.run_worker(self._take(words))
 
     async def _take(self, words: str) -> None:
+        await loaded(self, self.workspace)
         try:
             if self.lesson is not None:
                 await asyncio.to_thread(self.lesson.answer, words)
@@ -103,7 +105,7 @@ remembers your way of saying it. Nothing is saved until you press Ctrl+S.
             if self.lesson is not None and self.lesson.question is None:
                 await self._conclude(self.lesson)
         except RulewrightError as error:
-            self._say(literal(complaint(error), "red"))
+            self._say(literal(mistake_words(error), "red"))
         if self.lesson is not None and self.lesson.question is not None:
             self._say(literal(self.lesson.question.text, "yellow"))
         else:

@@ -15,11 +15,11 @@ from rulewright.api.consultation import Consultation
 from rulewright.api.correcting import Correction, Remedy
 from rulewright.authoring.suspects import Fault, Suspect
 from rulewright.display.edits import effect_words
-from rulewright.display.text import claim, literal
+from rulewright.display.text import claim, literal, mistake_words
 from rulewright.errors import RulewrightError, counted, listing
 from rulewright.explain.explainers import how
 from rulewright.explain.steps import Status
-from rulewright.tui.correct.parts import Choices, Detail, Panes, complaint, effects
+from rulewright.tui.correct.parts import Choices, Detail, Panes, effects
 from rulewright.tui.correct.prompts import Reword, ask_value
 from rulewright.tui.dialogs import AskLine, Confirm
 from rulewright.tui.workspace import Workspace
@@ -70,7 +70,7 @@ Your case is then added as a test. Nothing is saved until you press Ctrl+S.
             try:
                 await step()
             except RulewrightError as error:
-                self.tell(complaint(error), is_bad=True)
+                self.tell(mistake_words(error), is_bad=True)
             finally:
                 self._is_busy = False
             if self.correction is None:

@@ -8,14 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
-from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 from textual import on, work
 from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
-from textual.widgets import Footer, Input, Static
+from textual.widgets import Footer, Input
 
 from rulewright.display.text import literal
 from rulewright.errors import RulewrightError, counted, harmless
@@ -29,9 +28,8 @@ from rulewright.tui.explanation import ExplanationTree
 from rulewright.tui.facts import bench
 from rulewright.tui.interview import Interview
 from rulewright.tui.navigation import GoAuthor
-from rulewright.tui.rows import Rows
-
-_WIDEST_COLUMN = 30
+from rulewright.tui.rows import Grid, Rows
+from rulewright.tui.turns import patiently
 
 
 class FactsScreen(Screen[None]):
@@ -63,7 +61,7 @@ here changes neither of those, and is done again when the rules are edited.
         self._interview, self._consultation = interview, interview.consultation
         self._bench, self.view, self._turn = bench.Bench(), bench.View(), asyncio.Lock()
         self._pattern = ""
-        self._relations, self._facts = Rows("relations", "Relations"), Rows("facts", empty="There are none.")
+        self._relations, self._facts = Rows("relations", "Relations"), Grid("facts", empty="There are none.")
         self._values = Rows("values", "Inputs and goals")
         self._agenda = Rows("agenda", "Agenda", "Nothing can fire.")
         self._tree, self._query = ExplanationTree(), Input(id="query", compact=True)
@@ -72,15 +70,16 @@ here changes neither of those, and is done again when the rules are edited.
         yield TopBar()
         with Horizontal(id="top"):
             yield Vertical(self._relations, self._values, id="side")
-            yield Vertical(self._query, Static(id="fields"), self._facts, id="found", classes="panel")
+            yield Vertical(self._query, self._facts, id="found", classes="panel")
         yield Horizontal(self._agenda, self._tree, id="bottom")
         yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
         self._tree.explain("How", Step("Enter on a fact shows how it holds.", status=Status.REMARK))
 
-    def on_screen_resume(self) -> None:
-        self._interview.follow_edits()
+    async def on_screen_resume(self) -> None:
+        if self._interview.is_behind:
+            await patiently(self, "Loading", self._interview.follow_edits)
         consultation = self._consultation = self._interview.consultation
         self.refresh_bindings()
 
@@ -156,17 +155,12 @@ here changes neither of those, and is done again when the rules are edited.
 
     def _show_facts(self, view: bench.View, cursor: int) -> None:
         names = [field.name for field in view.relation.fields] if view.relation else []
-        sample = [names, *([spell_field(value) for value in row] for row in view.rows[:200] + view.rows[-200:])]
-        widths = [min(_WIDEST_COLUMN, max(map(cell_len, column))) for column in zip(*sample, strict=True)]
-
-        def line(cells: list[str]) -> Text:
-            padded = (
-                set_cell_size(cell, max(width, cell_len(cell))) for cell, width in zip(cells, widths, strict=True)
-            )
-            return literal("  ".join(padded))
-
-        self.query_one("#fields", Static).update(line(names))
-        self._facts.show(len(view.rows), lambda place: line([spell_field(own) for own in view.rows[place]]), cursor)
+        self._facts.fill(
+            list(map(literal, names)),
+            len(view.rows),
+            lambda at: [literal(spell_field(own)) for own in view.rows[at]],
+            cursor,
+        )
         panel = self.query_one("#found")
         panel.border_title = literal(self._pattern or "Facts")
         more = f", the first {len(view.rows):,} shown" * (view.total > len(view.rows)) + ", maybe more" * view.is_open

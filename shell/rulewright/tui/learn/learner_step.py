@@ -18,6 +18,7 @@ from rulewright.api.tasks import lesson_for
 from rulewright.display.text import literal
 from rulewright.errors import LearnerError
 from rulewright.learners.protocol import Task, usable_learners
+from rulewright.tui.dialogs import Complaint
 from rulewright.tui.learn.form import Form
 
 
@@ -78,7 +79,7 @@ class LearnerStep(Vertical):
                 options.border_title = "Options"
                 yield Static(id="summary")
                 yield Static("For any learner", id="general")
-        yield Static(classes="complaint")
+        yield Complaint()
         with Horizontal(id="progress"):
             yield ProgressBar(show_eta=False, show_percentage=False)
             yield Static(id="stage")
@@ -131,11 +132,6 @@ class LearnerStep(Vertical):
             except ValueError:
                 raise LearnerError("Costs: write each like bad=5") from None
         return options
-
-    def complain(self, message: object) -> None:
-        complaint = self.query_one(".complaint", Static)
-        complaint.update(literal(message))
-        complaint.display = bool(message)
 
     def show_progress(self, done: int, total: int | None, seconds: float) -> None:
         self.query_one(ProgressBar).update(total=total, progress=done)

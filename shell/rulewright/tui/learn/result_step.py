@@ -10,7 +10,7 @@ from textual.widgets import Button, Static
 from rulewright.api.background import Learned, Order
 from rulewright.display.text import literal
 from rulewright.errors import counted
-from rulewright.tui.learn.rules_step import coloured
+from rulewright.tui.learn.rules_step import changes
 from rulewright.tui.learn.survey import without_flags
 
 
@@ -38,6 +38,6 @@ class ResultStep(Vertical):
         self.query_one("#verdict", Static).update(Text("\n").join([head, *map(literal, report.summary)]))
         parts = [literal(f'The test "{title}" would fail.', "red") for title in report.changes.broken_tests]
         parts += (literal(without_flags(note), "dim") for note in report.notes)
-        parts += [*map(literal, learned.sketch), coloured(report.changes.diff) or literal("Nothing.")]
+        parts += [*map(literal, learned.sketch), changes(report.changes.diff)]
         self.query_one("#result Static", Static).update(Text("\n").join(parts))
         self.query_one("#result").scroll_home(animate=False)

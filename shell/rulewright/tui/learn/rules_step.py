@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -11,10 +12,11 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
-from textual.widgets import Button, DataTable, Static, TextArea
+from textual.widgets import Button, Static, TextArea
 
 from rulewright.authoring.editing import difference
 from rulewright.authoring.ownership import Ruling
+from rulewright.display.edits import coloured
 from rulewright.display.text import bar, literal
 from rulewright.errors import RulewrightError, counted, harmless
 from rulewright.explain.phrases import value_words
@@ -23,9 +25,10 @@ from rulewright.language.printer import render, render_amount, render_statement
 from rulewright.tui.dialogs import Dialog
 from rulewright.tui.learn.proposals import Outcome, Proposal
 from rulewright.tui.learn.survey import without_flags
+from rulewright.tui.rows import Grid, Rows
 
 _LONGEST_LINE = 200
-_DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
+_MOST_CHANGED_LINES = 500
 
 
 class EditProposal(Dialog[str]):
@@ -61,11 +64,15 @@ class FileChanges(Dialog[None]):
 
     def body(self) -> ComposeResult:
         with VerticalScroll():
-            yield Static(coloured(self._diff) or "Nothing.")
+            yield Static(changes(self._diff))
 
 
-def coloured(diff: str) -> Text:
-    return Text("\n").join(literal(line, _DIFF_STYLES.get(line[:1], "")) for line in diff.split("\n")[2:])
+def changes(diff: str) -> Text:
+    lines = diff.split("\n")[2:]
+    shown = coloured("\n".join(lines[:_MOST_CHANGED_LINES]))
+    if len(lines) > _MOST_CHANGED_LINES:
+        shown.append(f"\nand {counted(len(lines) - _MOST_CHANGED_LINES, 'more line')}", "dim")
+    return shown or literal("Nothing.")
 
 
 class RulesStep(Vertical):
@@ -83,15 +90,18 @@ class RulesStep(Vertical):
         self.proposal: Proposal | None = None
         self.outcome: Outcome | None = None
         """Of the decisions as they stand. It is None while they are being scored."""
+        self._sizes, self._rules = Grid("sizes", "Score against size"), Grid("rules", "Proposed rules")
+        self._scored: Outcome | None = None
+        """The latest of this proposal, which the list goes on showing meanwhile."""
 
     def compose(self) -> ComposeResult:
         yield Static(id="scores")
         with Horizontal(id="overview"):
-            yield self._panel("sizes", "Score against size")
+            yield self._sizes
             with VerticalScroll(id="remarks", classes="panel") as remarks:
                 remarks.border_title = "Notes"
                 yield Static()
-        yield self._panel("rules", "Proposed rules")
+        yield self._rules
         with VerticalScroll(id="detail", classes="panel"):
             yield Static()
         with Horizontal(classes="buttons"):
@@ -99,54 +109,30 @@ class RulesStep(Vertical):
                 yield Button(label, compact=True, id=label.lower().rstrip("…"))
             yield Button("Add to the file", "primary", action="screen.forward", compact=True)
 
-    @staticmethod
-    def _panel(name: str, title: str) -> DataTable[Text]:
-        table = DataTable[Text](id=name, classes="panel", cursor_type="row")
-        table.border_title = title
-        return table
-
     def take_focus(self) -> None:
-        self.query_one("#rules").focus()
+        self._rules.focus()
 
     # ---- Sizes
 
     def offer(self, new: list[Proposal]) -> None:
         """Earlier results stay in the list for as long as they can be compared with the new."""
         self.offered = new + [old for old in self.offered if _is_comparable(old, new[0])]
-        first, sizes = new[0], self.query_one("#sizes", DataTable).clear(columns=True)
-        sizes.add_columns("Learner", "Rules", "Conditions", (first.measure or "").capitalize(), "")
-        sizes.border_subtitle = "on held-out rows" if first.measure else "not scored"
-        for each in self.offered:
-            cells = (
-                each.order.learner,
-                f"{each.report.rules:>5,}",
-                f"{each.report.conditions:>10,}",
-                each.words(each.score),
-            )
-            sizes.add_row(*map(literal, cells), Text() if each.score is None else bar(_gain(each), 12))
+        first, offered = new[0], self.offered
+        headings = ("Learner", "Rules", "Conditions", (first.measure or "").capitalize(), "")
+        self._sizes.border_subtitle = "on held-out rows" if first.measure else "not scored"
+        self._sizes.fill(list(map(literal, headings)), len(offered), lambda place: _sized(offered[place]))
         self._choose(first)
 
-    @on(DataTable.RowHighlighted, "#sizes")
-    def _sized(self) -> None:
-        if (
-            self.offered
-            and (chosen := self.offered[self.query_one("#sizes", DataTable).cursor_row]) is not self.proposal
-        ):
+    @on(Rows.Moved, "#sizes")
+    def _resize(self) -> None:
+        if (chosen := self.offered[self._sizes.cursor or 0]) is not self.proposal:
             self._choose(chosen)
 
     def _choose(self, proposal: Proposal) -> None:
-        self.proposal = proposal
-        rules = self.query_one("#rules", DataTable).clear(columns=True)
+        self.proposal, self._scored, self._rules.cursor = proposal, None, 0
         goal = proposal.vetting.program.attribute(proposal.report.target)
         default = None if goal.default is None else goal.type.show(goal.default)
-        rules.border_subtitle = literal(f"by {goal.strategy}; where no rule applies: {value_words(default)}")
-        rules.add_column("", key="mark", width=1)
-        rules.add_column("Then", key="then")
-        rules.add_column("Right", key="right", width=2 * len(f"{proposal.report.rows}") + 1)
-        rules.add_column("If", key="if")
-        for at, rule in enumerate(proposal.vetting.rules):
-            then, condition = _summary(rule)
-            rules.add_row(Text(), literal(then), Text(), literal(condition), key=str(at))
+        self._rules.border_subtitle = literal(f"by {goal.strategy}; where no rule applies: {value_words(default)}")
         self._rescore()
 
     # ---- Scores
@@ -160,7 +146,7 @@ class RulesStep(Vertical):
     @work(exclusive=True, group="score")
     async def _score(self, proposal: Proposal, decisions: dict[int, str | None]) -> None:
         try:
-            self.outcome = await asyncio.to_thread(proposal.outcome, decisions)
+            self.outcome = self._scored = await asyncio.to_thread(proposal.outcome, decisions)
         except RulewrightError as error:
             self.query_one("#scores", Static).update(
                 literal(f"These rules cannot be used: {error.problems[0].message}", "red")
@@ -169,26 +155,12 @@ class RulesStep(Vertical):
             self._show()
 
     def _show(self) -> None:
-        proposal, outcome, rules = self.proposal, self.outcome, self.query_one("#rules", DataTable)
+        proposal, outcome = self.proposal, self.outcome
         assert proposal is not None
         self.query_one("#scores", Static).update(_verdict(outcome) if outcome else literal("Scoring…", "dim"))
-        for at, proposed in enumerate(proposal.vetting.rules):
-            decision = proposal.decisions.get(at, "")
-            mark = (
-                literal("✗", "red")
-                if decision is None
-                else literal("✎", "yellow")
-                if decision
-                else literal("✓", "green")
-            )
-            rules.update_cell(str(at), "mark", mark)
-            if outcome:
-                style = "dim strike" * (decision is None)
-                then, condition = _summary(outcome.vetted.rules.get(at, proposed))
-                right, rows = outcome.vetted.counts.get(at, (0, 0))
-                counts = f"{right}/{rows}" if outcome.vetted.evaluation.error is None else f"{rows} rows"
-                for key, words in (("then", then), ("right", counts * (decision is not None)), ("if", condition)):
-                    rules.update_cell(str(at), key, literal(words, style), update_width=key == "if" and bool(decision))
+        headings = [literal(words) for words in (" ", "Then", "Right", "If")]
+        cells = partial(_vetted, proposal, self._scored)
+        self._rules.fill(headings, len(proposal.vetting.rules), cells, self._rules.cursor or 0)
         broken = (
             literal(f'The test "{title}" would fail.', "red") for title in (outcome.broken_tests if outcome else ())
         )
@@ -196,9 +168,9 @@ class RulesStep(Vertical):
         self.query_one("#remarks Static", Static).update(Text("\n").join(notes) or literal("None.", "dim"))
         self._show_detail()
 
-    @on(DataTable.RowHighlighted, "#rules")
+    @on(Rows.Moved, "#rules")
     def _show_detail(self) -> None:
-        at, proposal, text = self._current(), self.proposal, literal("No rule does better than the default.", "dim")
+        at, proposal, text = self._rules.cursor, self.proposal, literal("No rule does better than the default.", "dim")
         if proposal and at is not None:
             rule = proposal.vetting.rules[at]
             rule = self.outcome.vetted.rules.get(at, rule) if self.outcome else rule
@@ -206,9 +178,6 @@ class RulesStep(Vertical):
         self.query_one("#detail Static", Static).update(text)
 
     # ---- Decisions
-
-    def _current(self) -> int | None:
-        return self.query_one("#rules", DataTable).cursor_row if self.proposal and self.proposal.vetting.rules else None
 
     def _record(self, at: int, decision: str | None) -> None:
         """An empty text accepts the rule as it was proposed."""
@@ -218,17 +187,17 @@ class RulesStep(Vertical):
             self._rescore()
 
     def action_decide(self, accepted: bool) -> None:
-        if (at := self._current()) is not None:
+        if (at := self._rules.cursor) is not None:
             self._record(at, "" if accepted else None)
-            self.query_one("#rules", DataTable).move_cursor(row=at + 1)
+            self._rules.action_move(1)
 
     def action_toggle_rule(self) -> None:
-        if self.proposal and (at := self._current()) is not None:
+        if self.proposal and (at := self._rules.cursor) is not None:
             self._record(at, "" if self.proposal.decisions.get(at, "") is None else None)
 
-    @on(DataTable.RowSelected, "#rules")
+    @on(Rows.Chosen, "#rules")
     def action_edit(self) -> None:
-        proposal, at = self.proposal, self._current()
+        proposal, at = self.proposal, self._rules.cursor
         if proposal is None or at is None:
             return
         proposed = proposal.vetting.text(at)
@@ -253,6 +222,22 @@ class RulesStep(Vertical):
             self.action_edit()
         elif event.button.id:
             self.action_decide(event.button.id == "accept")
+
+
+def _sized(proposal: Proposal) -> list[Text]:
+    report = proposal.report
+    cells = proposal.order.learner, f"{report.rules:>5,}", f"{report.conditions:>10,}", proposal.words(proposal.score)
+    return [*map(literal, cells), Text() if proposal.score is None else bar(_gain(proposal), 12)]
+
+
+def _vetted(proposal: Proposal, scored: Outcome | None, place: int) -> list[Text]:
+    rule, decision, counts = proposal.vetting.rules[place], proposal.decisions.get(place, ""), ""
+    if scored and decision is not None:
+        rule, (right, rows) = scored.vetted.rules.get(place, rule), scored.vetted.counts.get(place, (0, 0))
+        counts = f"{right}/{rows}" if scored.vetted.evaluation.error is None else f"{rows} rows"
+    then, condition = _summary(rule)
+    mark = literal("✗", "red") if decision is None else literal("✎", "yellow") if decision else literal("✓", "green")
+    return [mark, *(literal(words, "dim strike" * (decision is None)) for words in (then, counts, condition))]
 
 
 def _is_comparable(old: Proposal, new: Proposal) -> bool:

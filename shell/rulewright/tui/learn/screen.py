@@ -15,18 +15,19 @@ from textual.widgets import ContentSwitcher, Footer, Input, OptionList, Tab, Tab
 
 from rulewright.api.background import Order, learn_apart
 from rulewright.api.tasks import lesson_for
-from rulewright.errors import LearnerError, RulewrightError, Source, counted, harmless, listing
+from rulewright.errors import LearnerError, RulewrightError, Source, counted, listing
 from rulewright.learners.protocol import Task
 from rulewright.tables.reading import Reading
 from rulewright.tables.table import Table
 from rulewright.tui.chrome import TopBar
-from rulewright.tui.dialogs import TABLES, Confirm, PickFile
+from rulewright.tui.dialogs import TABLES, Complaint, Confirm, PickFile
 from rulewright.tui.learn.learner_step import LearnerStep
 from rulewright.tui.learn.proposals import proposals
 from rulewright.tui.learn.result_step import ResultStep
 from rulewright.tui.learn.rules_step import RulesStep
 from rulewright.tui.learn.survey import remedies, stated
 from rulewright.tui.learn.table_step import TableStep
+from rulewright.tui.turns import loaded
 from rulewright.tui.workspace import Workspace
 
 STEPS = {"table": "1 Table", "learner": "2 Learner", "rules": "3 Rules"}
@@ -82,11 +83,11 @@ Nothing is written to the disk until you save.
         yield Footer(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
-        loaded = self.workspace.table
+        table = self.workspace.table
         if self._opening:
             self.table.read(self._opening, Reading())
-        elif loaded is not None and Path(loaded.name).is_file():
-            self.table.read(Path(loaded.name), loaded.reading)
+        elif table is not None and Path(table.name).is_file():
+            self.table.read(Path(table.name), table.reading)
         self.table.take_focus()
 
     # ---- Moving between the steps
@@ -155,7 +156,7 @@ Nothing is written to the disk until you save.
         return None
 
     def _tell(self, words: str, is_warning: bool = False) -> None:
-        self.notify(harmless(words), severity="warning" if is_warning else "information", markup=False)
+        self.notify(words, severity="warning" if is_warning else "information")
 
     # ---- Learning
 
@@ -194,9 +195,10 @@ Nothing is written to the disk until you save.
             stage = (now[0], now[1]) if now else stage
             step.show_progress(*stage, time.monotonic() - started)
 
-        step.complain("")
+        step.query_one(Complaint).say("")
         clock = self.set_interval(1, show)
         try:
+            await loaded(self, self.workspace)
             order = self._order()
             show()
             step.take_focus()
@@ -224,7 +226,7 @@ Nothing is written to the disk until you save.
             self.go("table")
             self.table.query_one("#settle").focus()
         else:
-            self.learner.complain(error)
+            self.learner.query_one(Complaint).say(error)
 
     # ---- Into the file
 

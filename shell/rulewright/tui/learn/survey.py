@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -80,10 +80,8 @@ class Survey:
     problems: dict[str, tuple[Problem, ...]] = field(default_factory=dict)
     """By heading. Those of the whole table are under the empty one."""
 
-    def obstacles(self, ignored: Iterable[str]) -> list[Problem]:
-        return [
-            problem for heading in self.problems if heading not in set(ignored) for problem in self.problems[heading]
-        ]
+    def obstacles(self, ignored: Container[str]) -> list[Problem]:
+        return [problem for heading, own in self.problems.items() if heading not in ignored for problem in own]
 
 
 def survey(path: Path, reading: Reading, program: Program | None) -> Survey:

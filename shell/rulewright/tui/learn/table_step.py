@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -14,7 +15,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.message import Message
-from textual.widgets import Button, DataTable, Input, OptionList, Static
+from textual.widgets import Button, Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from rulewright.display.text import literal
@@ -23,10 +24,12 @@ from rulewright.tables.reading import Reading
 from rulewright.tui.dialogs import Dialog
 from rulewright.tui.learn.form import Form
 from rulewright.tui.learn.survey import Remedy, Survey, remedies, stated, survey, without_flags
+from rulewright.tui.rows import Grid, Rows
+from rulewright.tui.turns import loaded
 from rulewright.tui.workspace import Workspace
 
-SAMPLE_ROWS = 50
-_WIDEST_CELL = 40
+_SAMPLE_ROWS, _SAMPLE_COLUMNS = 50, 40
+_WIDEST_CELL, _MOST_REMARKS = 40, 50
 
 
 class ReadingChoices(BaseModel):
@@ -85,15 +88,14 @@ class TableStep(Vertical):
         self.target: str | None = None
         self.ignored: set[str] = set()
         self._remedies: list[Remedy] = []
+        self._columns, self._sample = Grid("columns", "Columns"), Grid("sample", "First rows")
+        self._sampled_from: int | None = None
 
     def compose(self) -> ComposeResult:
         yield Static(
             literal("Choose a table of past decisions: a row for each case, and a column with its answer."), id="about"
         )
-        for name, title in (("columns", "Columns"), ("sample", "First rows")):
-            table = DataTable[Text](id=name, classes="panel", cursor_type="row", cursor_foreground_priority="css")
-            table.border_title = title
-            yield table
+        yield from (self._columns, self._sample)
         notes = OptionList(id="settle", classes="panel")
         notes.display = False
         yield notes
@@ -112,6 +114,7 @@ class TableStep(Vertical):
     @work(exclusive=True, group="survey")
     async def read(self, path: Path, reading: Reading) -> None:
         self.query_one("#about", Static).update(literal(f"Reading {path.name}…"))
+        await loaded(self, self._workspace)
         knowledge, is_other = self._workspace.knowledge, self.survey is None or self.survey.path != path
         self.survey = found = await asyncio.to_thread(survey, path, reading, knowledge.program if knowledge else None)
         headings = [column.heading for column in found.columns]
@@ -121,44 +124,50 @@ class TableStep(Vertical):
             self.target = next(
                 filter(None, goals), ([each.heading for each in found.columns if each.is_usable] or headings)[-1]
             )
-        self._show_sample()
+        self._sampled_from = None
         self._show()
+        self._show_sample()
         self.post_message(self.Surveyed())
 
     def _show(self) -> None:
-        found, columns = self.survey, self.query_one("#columns", DataTable)
+        found = self.survey
         assert found is not None
         about = literal(found.path.name, "bold")
         if found.table is not None:
             about.append(f": {counted(len(found.table), 'row')}, {counted(len(found.columns), 'column')}. To predict: ")
             about.append_text(literal(self.target or "", "bold green"))
         self.query_one("#about", Static).update(about)
-        row, scrolled = columns.cursor_row, columns.scroll_y
-        columns.clear(columns=True).add_columns("Use", "Column", "Type", "Missing", "Values")
-        for column in found.columns:
-            is_out = column.heading != self.target and (column.heading in self.ignored or not column.is_usable)
-            use = (
-                literal("target", "bold green")
-                if column.heading == self.target
-                else literal("left out" if is_out else "input", "dim")
-            )
-            kind = literal(column.kind, "red" if column.heading in found.problems else "")
-            missing = literal(f"{column.missing:,}" if column.missing else "")
-            columns.add_row(use, _cell(column.heading, "strike" * is_out), kind, missing, literal(column.values, "dim"))
-        columns.scroll_y = scrolled
-        columns.move_cursor(row=row, animate=False)
+        headings = [literal(words) for words in ("Use", "Column", "Type", "Missing", "Values")]
+        self._columns.fill(headings, len(found.columns), partial(self._described, found), self._columns.cursor or 0)
         self.show_problems(found.obstacles(self.ignored))
 
+    def _described(self, found: Survey, place: int) -> list[Text]:
+        column = found.columns[place]
+        is_target = column.heading == self.target
+        is_out = not is_target and (column.heading in self.ignored or not column.is_usable)
+        return [
+            literal("target  ", "bold green") if is_target else literal("left out" if is_out else "input", "dim"),
+            _cell(column.heading, "strike" * is_out),
+            literal(column.kind, "red" if column.heading in found.problems else ""),
+            literal(f"{column.missing:,}" if column.missing else ""),
+            literal(column.values, "dim"),
+        ]
+
+    @on(Rows.Moved, "#columns")
     def _show_sample(self) -> None:
-        sample, table = (
-            self.query_one("#sample", DataTable).clear(columns=True),
-            self.survey.table if self.survey else None,
+        """Of a wide table, only the columns around the cursor's."""
+        first = (self._columns.cursor or 0) // _SAMPLE_COLUMNS * _SAMPLE_COLUMNS
+        if first == self._sampled_from:
+            return
+        self._sampled_from, table = first, self.survey.table if self.survey else None
+        every = [] if table is None else table.frame.columns
+        names = every[first : first + _SAMPLE_COLUMNS]
+        rows = [] if table is None else table.frame[names].head(_SAMPLE_ROWS).rows()
+        which = f", columns {first + 1:,} to {first + len(names):,}" * (names != every)
+        self._sample.border_title = f"First rows{which}"
+        self._sample.fill(
+            list(map(_cell, names)), len(rows), lambda at: [_cell("" if own is None else own) for own in rows[at]]
         )
-        if table is not None:
-            sample.add_columns(*map(_cell, table.frame.columns))
-            sample.add_rows(
-                [_cell("" if each is None else each) for each in row] for row in table.frame.head(SAMPLE_ROWS).rows()
-            )
 
     def show_problems(self, problems: list[Problem]) -> None:
         """Under each, the choices that would settle it. Then what was assumed."""
@@ -166,20 +175,22 @@ class TableStep(Vertical):
         self._remedies = []
         said = [(literal(f"✗ {_worded(problem)}", "red"), problem.hint) for problem in problems]
         said += ((literal(without_flags(note), "dim"), note) for note in (self.survey.notes if self.survey else ()))
-        for words, flags in said:
+        for words, flags in said[:_MOST_REMARKS]:
             options.append(Option(words))
             for remedy in remedies(flags):
                 options.append(Option(literal(f"  → {remedy.words}", "bold"), id=str(len(self._remedies))))
                 self._remedies.append(remedy)
+        if len(said) > _MOST_REMARKS:
+            options.append(Option(literal(f"and {len(said) - _MOST_REMARKS:,} more", "dim")))
         panel = self.query_one("#settle", OptionList).set_options(options)
         panel.display, panel.border_title = bool(options), "To settle" if problems else "Assumed"
         panel.highlighted = panel.get_option_index("0") if self._remedies else None
 
     def _current(self) -> str | None:
-        columns = self.survey.columns if self.survey else ()
-        return columns[self.query_one("#columns", DataTable).cursor_row].heading if columns else None
+        place = self._columns.cursor
+        return self.survey.columns[place].heading if self.survey and place is not None else None
 
-    @on(DataTable.RowSelected, "#columns")
+    @on(Rows.Chosen, "#columns")
     def action_target(self) -> None:
         if heading := self._current():
             self.target, self.ignored = heading, self.ignored - {heading}
@@ -215,7 +226,7 @@ class TableStep(Vertical):
 
 
 def _cell(value: object, style: str = "") -> Text:
-    text = literal(" ".join(str(value).split()), style)
+    text = literal(" ".join(str(value)[: 10 * _WIDEST_CELL].split()), style)
     text.truncate(_WIDEST_CELL, overflow="ellipsis")
     return text
 

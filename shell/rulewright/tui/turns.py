@@ -1,0 +1,98 @@
+"""Keys take effect in the order in which they were typed, however fast they come and however slow their work is.
+
+Textual passes a key on as soon as it arrives, while the one before may still be on its way up to a binding. So a letter
+could overtake Backspace, and Enter could act on a list whose cursor had not yet moved.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from textual import events
+from textual.app import App
+from textual.dom import DOMNode
+
+from rulewright.tui.chrome import TopBar
+from rulewright.tui.workspace import Workspace
+
+_T = TypeVar("_T")
+
+_MOST_ROUNDS = 10
+"""Something that never rests, such as an animation, must not hold up the keyboard."""
+_UNNOTICED = 0.2
+"""In seconds."""
+
+
+class TakingTurns(App[None]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.typed_ahead: asyncio.Queue[events.Event] = asyncio.Queue()
+        self.turn = asyncio.Lock()
+        self.busy_with = ""
+        self._admitted: events.Event | None = None
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded and event is not self._admitted:
+            self.typed_ahead.put_nowait(event)
+        else:
+            await super().on_event(event)
+
+    def on_load(self) -> None:
+        self.run_worker(self._admit_keys(), group="keys")
+
+    async def _admit_keys(self) -> None:
+        while True:
+            self._admitted = await self.typed_ahead.get()
+            await self.settle()
+            self.post_message(self._admitted)
+            for node in (self, *self._route):
+                await _caught_up(node)
+            self.typed_ahead.task_done()
+
+    async def settle(self) -> None:
+        """Wait for what the last key set off: messages, a new screen, a change of focus, slow work."""
+        for _ in range(_MOST_ROUNDS):
+            async with self.turn:
+                behind = [node for node in self._route if node.message_queue_size]
+            if not behind:
+                return
+            for node in behind:
+                await _caught_up(node)
+
+    @property
+    def _route(self) -> list[DOMNode]:
+        """The way that a key goes, from the focus up to the application."""
+        return (self.focused or self.screen).ancestors_with_self if self.screen_stack else []
+
+
+async def _caught_up(node: DOMNode) -> None:
+    """Until it has dealt with the messages that it has now, or has been removed."""
+    done: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
+    if node.is_attached and node.call_later(done.set_result, None):
+        await asyncio.wait([done, node.task], return_when=asyncio.FIRST_COMPLETED)
+
+
+async def patiently(node: DOMNode, words: str, work: Callable[[], _T]) -> _T:
+    """Do what may be slow in a thread. The top bar says so, and keys wait their turn."""
+    app = cast("TakingTurns", node.app)
+
+    def say(busy_with: str) -> None:
+        app.busy_with = busy_with
+        TopBar.show_all(app)
+
+    async with app.turn:
+        notice = asyncio.get_running_loop().call_later(_UNNOTICED, say, words)
+        try:
+            return await asyncio.to_thread(work)
+        finally:
+            notice.cancel()
+            if app.busy_with:
+                say("")
+
+
+async def loaded(node: DOMNode, workspace: Workspace) -> None:
+    """After this, the workspace's `knowledge` and `problems` are those of its text, and are had at once."""
+    if workspace.is_stale:
+        await patiently(node, "Loading", lambda: workspace.knowledge)

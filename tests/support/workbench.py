@@ -27,6 +27,20 @@ SMALL, LARGE = (80, 24), (160, 50)
 _PATIENCE = 8
 
 
+class InPlace:
+    """Stands in for the second process, where a test is not about it."""
+
+    def __init__(self, *shared):
+        self.shared = shared
+
+    def submit(self, work, *arguments, deliver):
+        for result in work(*self.shared, *arguments):
+            deliver(result)
+
+    def close(self):
+        pass
+
+
 @contextmanager
 def private_folders():
     with tempfile.TemporaryDirectory() as folder:

@@ -27,7 +27,8 @@ async def test_files_are_opened_and_remembered_and_unsaved_work_is_asked_about(h
 
 
 @piloted
-async def test_quitting_asks_first_and_an_example_is_saved_as_a_copy(here):
+async def test_quitting_asks_first_and_an_example_is_saved_as_a_copy(here, monkeypatch):
+    monkeypatch.setattr("rulewright.tui.app.WATCH_EVERY", 1000)  # It is saving that must notice the other program.
     app = Workbench(Workspace("loan"))
     async with running(app) as pilot:
         app.workspace.edit(RULES)

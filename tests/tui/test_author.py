@@ -8,7 +8,7 @@ from rulewright.tui.app import Workbench
 from rulewright.tui.author import bench
 from rulewright.tui.navigation import GoAuthor
 from rulewright.tui.workspace import Workspace
-from tests.support.workbench import LARGE, click_on, piloted, running, seeing, shown, until, workspace_of
+from tests.support.workbench import LARGE, InPlace, click_on, piloted, running, seeing, shown, until, workspace_of
 
 RULES = """\
 input colour: {red, green}
@@ -19,20 +19,6 @@ rule by_colour
   then ripe
 test "[red] is ripe" given colour = red expect ripe
 """
-
-
-class InPlace:
-    """Stands in for the second process, where a test is not about it."""
-
-    def __init__(self, *shared):
-        self.shared = shared
-
-    def submit(self, work, *arguments, deliver):
-        for result in work(*self.shared, *arguments):
-            deliver(result)
-
-    def close(self):
-        pass
 
 
 @pytest.fixture
@@ -180,3 +166,15 @@ async def test_no_work_is_lost_to_other_programs(here, quick, monkeypatch):
         await pilot.press("ctrl+q")
         await click_on(pilot, "Discard")
         await until(pilot, lambda: not drafts.exists())
+
+
+@piloted
+async def test_a_burst_of_keys_keeps_its_order_and_the_cursor_stays_in_view(quick):
+    workspace = Workspace()
+    async with editing(workspace) as pilot:
+        await pilot.press(*"#a", "backspace", "b", "left", "c", "end", *["enter"] * 17)
+        editor = pilot.app.screen.editor
+        assert workspace.text == "#cb" + "\n" * 17
+        assert editor.scroll_offset.y + editor.size.height == 18
+        await pilot.press("f6")
+        await until(pilot, lambda: editor.size.height < 15 and editor.scroll_offset.y + editor.size.height == 18)

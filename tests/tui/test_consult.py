@@ -45,9 +45,9 @@ async def test_a_whole_consultation_with_a_changed_answer():
     async with running(app) as pilot:
         await pilot.press("n", "enter", "enter")
         await seeing(pilot, "trying rule steady", "by default refer")
-        await pilot.press("g", "enter", "-", "5", "enter")
+        await pilot.press("f6", "g", "enter", "-", "5", "enter")
         await seeing(pilot, "nearest valid value")
-        await pilot.press("ctrl+u", "5", "enter", "5", "0", "enter")
+        await pilot.press("5", "enter", "5", "0", "enter")
         await seeing(pilot, "decision = approve (0.90), by rule safe", "Finished, after 5 answers")
 
         await pilot.press("tab", "tab", "home", "enter")
@@ -154,3 +154,13 @@ async def test_a_consultation_is_saved_resumed_reported_and_made_a_test(here):
         await seeing(pilot, "unsaved")
         last = rulewright.loads(workspace.text).test()[-1]
         assert (last.title, last.passed) == ("decision is approve", True)
+
+
+@piloted
+async def test_keys_typed_while_a_long_text_loads_are_kept():
+    workspace = workspace_of("# long\n" * 4000 + "input a: {x, y} goal g: boolean rule if [a = y] then g")
+    assert workspace.is_stale
+    app = Workbench(workspace, "author")
+    async with running(app) as pilot:
+        await pilot.press("f2", "y", "enter")
+        assert app.consultation.result["g"].value is True

@@ -25,6 +25,7 @@ async def test_small_questions():
         assert await until(pilot, lambda: pilot.results) == [True]
         assert await answer(pilot, Confirm("Sure?"), "right", "enter") is None
         assert await answer(pilot, Choose("Which?", ["a", "b"]), "down", "enter") == 1
+        assert await answer(pilot, Choose("Which?", map(str, range(5000))), *"499", "down", "enter") == 4990
         assert await answer(pilot, AskLine("Name", check=check), "a", "enter", "b", "enter") == "ab"
 
 

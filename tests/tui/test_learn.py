@@ -8,6 +8,7 @@ import pytest
 from textual.widgets import TextArea
 
 import rulewright
+from rulewright.errors import LearnerError
 from rulewright.language.printer import render
 from rulewright.learners.protocol import Task, usable_learners
 from rulewright.tui.app import Workbench
@@ -236,3 +237,20 @@ async def test_a_source_that_is_no_table_is_asked_for():
         await until(pilot, lambda: pilot.app.screen.learner.learner_task is Task.RELATIONAL_EXAMPLES)
         await pilot.press("ctrl+r")
         await seeing(pilot, "Source: name")
+
+
+@piloted
+async def test_a_burst_of_keys_runs_the_learner_that_it_moved_to(here, monkeypatch):
+    async def refuse(order, show):
+        raise LearnerError(f"{order.learner} for {order.target}")
+
+    monkeypatch.setattr("rulewright.tui.learn.screen.learn_apart", refuse)
+    (here / "wide.csv").write_text(
+        "\n".join([",".join(f"c{at}" for at in range(45)), *(",".join(own * 45) for own in "abab")])
+    )
+    async with running(Workbench(None, "learn", table=here / "wide.csv")) as pilot:
+        await seeing(pilot, "45 columns")
+        await pilot.press("end", "up", "t", "v")
+        await seeing(pilot, "columns 41 to 45")
+        await pilot.press("ctrl+r", "down", "enter")
+        await seeing(pilot, f"{pilot.app.screen.query_one('#learners').options[1].id} for c43")

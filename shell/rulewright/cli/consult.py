@@ -78,7 +78,11 @@ def command(
             print_conclusions(consultation.result, consultation.goals)
     else:
         note(*consultation.notes)
-        Interview(knowledge.title, consultation, resume).run()
+        try:
+            Interview(knowledge.title, consultation, resume).run()
+        except KeyboardInterrupt:
+            _keep(consultation, save, None)
+            raise
     _keep(consultation, save, report)
 
 

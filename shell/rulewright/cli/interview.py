@@ -13,6 +13,7 @@ from rulewright.cli.console import note, print_conclusions, print_steps, say
 from rulewright.cli.options import read_given
 from rulewright.errors import CaseError, FileError, Place, Problem, SlipError, counted
 from rulewright.explain.phrases import value_words
+from rulewright.files import decode
 from rulewright.knowledge.types import choice_of
 
 HELP = """Type an answer, or its number in the list. Add "cf 0.7" to an answer that you doubt. Or:
@@ -28,6 +29,7 @@ HELP = """Type an answer, or its number in the list. Add "cf 0.7" to an answer t
   test TITLE             show this consultation as a test
   quit
 Put : before a command where it could be taken for an answer."""
+_PIPE, _LONGEST_LINE = "standard input", 16 << 20
 
 
 class Interview:
@@ -46,8 +48,9 @@ class Interview:
                 if shown != (question, consultation.answers):
                     shown = question, consultation.answers
                     self._show(question)
+                line = self._read()
                 try:
-                    self._hear(question, self._read())
+                    self._hear(question, line)
                 except (CaseError, FileError) as error:
                     note(str(error))
         if shown and shown[0] is not None:
@@ -57,11 +60,14 @@ class Interview:
     def _read(self) -> str:
         if self._is_typed:
             return input("> ").strip()
-        line = sys.stdin.readline()
-        if not line:
+        data = sys.stdin.buffer.readline(_LONGEST_LINE + 1)
+        if not data:
             raise EOFError
-        say(f"> {line.strip()}")
-        return line.strip()
+        if len(data) > _LONGEST_LINE:
+            raise FileError(Problem(f"has a line longer than the limit of {_LONGEST_LINE >> 20} MB", Place(_PIPE)))
+        line = decode(data, _PIPE).strip()
+        say(f"> {line}")
+        return line
 
     def _show(self, question: Question | None) -> None:
         say()

@@ -29,6 +29,7 @@ from rulewright.tui.workspace import Workspace
 
 if TYPE_CHECKING:
     from rulewright.api.browsing import Browser
+    from rulewright.tui.author.desk import Desk
 
 _BEHIND_A_DIALOG = {"help", "go", "browse", "start", "save", "save_as", "command_palette"}
 _DIALOGUES = (
@@ -99,22 +100,26 @@ class Workbench(TakingTurns):
 
     # ---- Screens
 
-    def _make(self, section: str, *arguments: Any) -> Screen[Any]:
+    async def _make(self, section: str, *arguments: Any, name: str = "") -> Screen[Any]:
         """A screen is imported when it is first needed, since Learn alone would double the time to start."""
-        made: Screen[Any] = getattr(import_module(f"rulewright.tui.{section}"), f"{section.title()}Screen")(*arguments)
+        module = await patiently(self, "Starting", partial(import_module, f"rulewright.tui.{section}"))
+        made: Screen[Any] = getattr(module, name or f"{section.title()}Screen")(*arguments)
         return made
 
-    async def _made(self, section: str, argument: Any) -> Screen[Any]:
+    async def _arguments(self, section: str, argument: Any) -> tuple[Any, ...]:
         if section == "start":
-            return self._make(section)
+            return ()
         if section in ("consult", "facts"):
-            return self._make(section, self._interview)
+            return (self._interview,)
         if section == "author":
-            from rulewright.tui.author.desk import Desk
+            return await patiently(self, "Reading", self._desk), argument
+        return self.workspace, self.browser if section == "browse" else argument
 
-            assert self.workspace is not None
-            return self._make(section, await patiently(self, "Reading", partial(Desk, self.workspace)), argument)
-        return self._make(section, self.workspace, self.browser if section == "browse" else argument)
+    def _desk(self) -> Desk:
+        from rulewright.tui.author.desk import Desk
+
+        assert self.workspace is not None
+        return Desk(self.workspace)
 
     async def _show(self, section: str, argument: Any = None) -> None:
         """A main screen is kept, as it was left, for as long as its knowledge base is open."""
@@ -129,7 +134,7 @@ class Workbench(TakingTurns):
             await self.pop_screen()
         stale = self._sections.pop(section, None) if argument is not None or section == "start" else None
         if section not in self._sections:
-            screen = self._sections[section] = await self._made(section, argument)
+            screen = self._sections[section] = await self._make(section, *await self._arguments(section, argument))
             self.install_screen(screen, f"{section}-{id(screen)}")
         self.section, screen = section, self._sections[section]
         await (self.switch_screen(screen) if len(self.screen_stack) > 1 else self.push_screen(screen))
@@ -170,15 +175,15 @@ class Workbench(TakingTurns):
     async def on_go_learn(self, message: GoLearn) -> None:
         await self._show("learn", message.table)
 
-    def on_go_correct(self, message: GoCorrect) -> None:
-        self.push_screen(self._make("correct", self.workspace, message.consultation, message.goal))
+    async def on_go_correct(self, message: GoCorrect) -> None:
+        self.push_screen(await self._make("correct", self.workspace, message.consultation, message.goal))
 
     async def action_correct(self, dialogue: str) -> None:
         if self.workspace is None or self.section == "start":
             await self._show("author")
         assert self.workspace is not None
         await loaded(self, self.workspace)
-        await self.push_screen(getattr(import_module("rulewright.tui.correct"), dialogue)(self.workspace))
+        await self.push_screen(await self._make("correct", self.workspace, name=dialogue))
 
     # ---- The open file
 

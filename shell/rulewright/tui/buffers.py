@@ -45,11 +45,11 @@ class Buffer:
 
     def save(self, path: Path | None = None) -> None:
         """The encoding and the line ends are kept. Only a `path` that the user has chosen is overwritten unseen."""
-        target, (old, data) = path or self.path, self.saved
+        target, (old, data), text = path or self.path, self.saved, self.text
         assert target is not None
-        new = self.text.encode() if data == old.encode() else encoded_like(data, old, self.text)
+        new = text.encode() if data == old.encode() else encoded_like(data, old, text)
         write_atomically(target, new, None if path else data)
-        self.path, self.name, self.saved, self.rival = target, str(target), Version(self.text, new), None
+        self.path, self.name, self.saved, self.rival = target, str(target), Version(text, new), None
 
     def refresh(self) -> bool:
         """Take up a change on the disk, or else note it as a rival. Says whether there was one."""

@@ -9,7 +9,8 @@ from textual.app import App, ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.widgets import Static
+from textual.screen import Screen
+from textual.widgets import Footer, Static
 
 from rulewright.display.text import literal
 from rulewright.errors import counted
@@ -22,6 +23,18 @@ _ROOMY = 100
 def command(keys: str, action: str, words: str, tooltip: str, show: bool = False) -> Binding:
     """A key that works wherever the focus is. With `show`, the footer lists it."""
     return Binding(keys, action, words, show, keys.upper() if keys[0] == "f" else None, priority=True, tooltip=tooltip)
+
+
+class KeyBar(Footer):
+    """Textual's footer is built anew at every change of focus. This one only when its keys have changed."""
+
+    _listed: object = None
+
+    def bindings_changed(self, screen: Screen[Any]) -> None:
+        listed = [(own.binding, own.enabled) for own in screen.active_bindings.values() if own.binding.show]
+        if screen.is_active and screen.app.app_focus and listed != self._listed:
+            self._listed = listed
+            super().bindings_changed(screen)
 
 
 class Shortcut(Static):

@@ -12,6 +12,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.geometry import Region, Size
 from textual.message import Message
+from textual.reactive import Reactive
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -19,7 +20,17 @@ _MEASURED = 200
 """How many rows, at each end of a table, decide the widths of its columns."""
 
 
-class Rows(ScrollView, can_focus=True):
+class Viewport(ScrollView):
+    """Its size does not depend on what it holds, so a change to that need not lay out the whole screen again."""
+
+    virtual_size = Reactive(Size(0, 0))
+
+    def watch_virtual_size(self, size: Size) -> None:
+        if self.is_mounted and self.container_size:
+            self._scroll_update(size)
+
+
+class Rows(Viewport, can_focus=True):
     COMPONENT_CLASSES: ClassVar[set[str]] = {"rows--cursor"}
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)", show=False),

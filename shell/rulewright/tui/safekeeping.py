@@ -15,6 +15,7 @@ from rulewright.errors import FileError, counted
 from rulewright.tui.buffers import Buffer
 from rulewright.tui.dialogs import Decide
 from rulewright.tui.drafts import digest
+from rulewright.tui.turns import is_busy
 from rulewright.tui.workspace import Workspace
 
 WATCH_EVERY = 0.5
@@ -46,7 +47,7 @@ async def offer_drafts(app: App[Any], workspace: Workspace) -> None:
 
 def watch(app: App[Any], workspace: Workspace) -> None:
     """Take up what other programs have written. It waits while a dialog is open, since that may hold a proposal."""
-    if not isinstance(app.screen, ModalScreen):
+    if not (isinstance(app.screen, ModalScreen) or is_busy(app)):
         for buffer in workspace.refresh():
             if buffer.rival:
                 _ask_about_rival(app, workspace, buffer)

@@ -14,13 +14,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import Screen
-from textual.widgets import Footer, OptionList, Static
+from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
 from rulewright.display.text import literal
 from rulewright.files import bundled
 from rulewright.knowledge.loader import bundled_names
-from rulewright.tui.chrome import TopBar
+from rulewright.tui.chrome import KeyBar, TopBar
 from rulewright.tui.dialogs import KNOWLEDGE_BASES, TABLES, PickFile, shortened
 from rulewright.tui.drafts import Drafts
 from rulewright.tui.navigation import OpenFile
@@ -59,7 +59,7 @@ decisions (**Learn from a table**). Saving an example saves a copy, under a name
         with Vertical(id="welcome"):
             yield Static("Rules that you can read, question and correct.", id="motto")
             yield OptionList(*options, classes="panel")
-        yield Footer(compact=True)
+        yield KeyBar(compact=True)
 
     def on_mount(self) -> None:
         self.query_one(OptionList).action_first()

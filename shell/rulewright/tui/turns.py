@@ -19,6 +19,7 @@ from rulewright.tui.workspace import Workspace
 
 _T = TypeVar("_T")
 
+_DEEDS = events.Key, events.Paste, events.MouseDown, events.MouseUp
 _MOST_ROUNDS = 10
 """Something that never rests, such as an animation, must not hold up the keyboard."""
 _UNNOTICED = 0.2
@@ -34,7 +35,7 @@ class TakingTurns(App[None]):
         self._admitted: events.Event | None = None
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded and event is not self._admitted:
+        if isinstance(event, _DEEDS) and not event.is_forwarded and event is not self._admitted:
             self.typed_ahead.put_nowait(event)
         else:
             await super().on_event(event)
@@ -90,6 +91,10 @@ async def patiently(node: DOMNode, words: str, work: Callable[[], _T]) -> _T:
             notice.cancel()
             if app.busy_with:
                 say("")
+
+
+def is_busy(node: DOMNode) -> bool:
+    return cast("TakingTurns", node.app).turn.locked()
 
 
 async def loaded(node: DOMNode, workspace: Workspace) -> None:

@@ -18,7 +18,7 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.screen import Screen
 from textual.timer import Timer
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from rulewright.authoring.services.background import Background, Crash
 from rulewright.authoring.services.diagnostics import examine
@@ -27,7 +27,6 @@ from rulewright.authoring.services.hover import hover
 from rulewright.authoring.services.mentions import subject_at
 from rulewright.authoring.services.outline import Item, outline
 from rulewright.authoring.services.project import Snapshot
-from rulewright.authoring.services.trees import warm_up
 from rulewright.display.text import clipped, literal, mistake_words
 from rulewright.errors import Problem, RulewrightError, Span
 from rulewright.tui import collector
@@ -37,7 +36,7 @@ from rulewright.tui.author.editor import RuleEditor
 from rulewright.tui.author.entries import Listing, outline_entry
 from rulewright.tui.author.finding import FindBar
 from rulewright.tui.author.panels import Panels
-from rulewright.tui.chrome import TopBar
+from rulewright.tui.chrome import KeyBar, TopBar
 from rulewright.tui.safekeeping import WATCH_EVERY, watch
 
 PAUSE = 0.25
@@ -86,13 +85,12 @@ class Bench(Screen[None]):
             yield Static(id="remark")
             yield Static("1:1", id="position")
         yield self.panels
-        yield Footer()
+        yield KeyBar()
 
     async def on_mount(self) -> None:
         self.workspace.listeners.append(self._on_told)
         self.set_interval(WATCH_EVERY, lambda: watch(self.app, self.workspace) if self.is_active else None)
         self.editor.focus()
-        warm_up()
 
     def on_unmount(self) -> None:
         self.workspace.listeners.remove(self._on_told)

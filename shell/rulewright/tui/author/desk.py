@@ -9,6 +9,7 @@ from rulewright.authoring.services.dependencies import Graph
 from rulewright.authoring.services.diagnostics import Diagnostic, Mistakes, TestResult, Tests, Warnings, carried
 from rulewright.authoring.services.document import Document
 from rulewright.authoring.services.project import Library, Project
+from rulewright.authoring.services.trees import warm_up
 from rulewright.errors import Place, Source, Span
 from rulewright.tui.buffers import Buffer
 from rulewright.tui.workspace import Workspace
@@ -31,6 +32,7 @@ class Desk:
         self.unanalysed: int | None = None
         """None until the analysis of this text is over."""
         self.reread()
+        warm_up()
 
     def reread(self) -> None:
         self.declarations = self.project.declarations

@@ -16,6 +16,8 @@ from textual.geometry import Offset, Size
 from textual.strip import Strip
 from textual.widgets import TextArea
 
+from rulewright.tui.rows import Viewport
+
 _INDENT = 2
 _BRACKET_REACH = 3000
 _LINE_END = re.compile("\r\n|\r|\n")
@@ -75,7 +77,7 @@ class _Unwrapped(WrappedDocument):
         return Offset(cell_len(self.document[row][: location[1]].expandtabs(_INDENT)), row)
 
 
-class PlainTextArea(TextArea):
+class PlainTextArea(TextArea, Viewport):
     def __init__(self, text: str) -> None:
         self._drawn: LRUCache[Hashable, Strip] = LRUCache(512)
         super().__init__(text, soft_wrap=False, tab_behavior="indent", show_line_numbers=True, max_checkpoints=1000)

@@ -14,6 +14,7 @@ from textual.widgets import Input, TextArea
 
 from rulewright.display.text import bar
 from rulewright.explain.phrases import certainty_words
+from rulewright.tui.rows import Viewport
 
 Keys = Callable[[str], bool]
 """Is offered each key first, and says whether it took it. A message would let keys that are typed ahead overtake it."""
@@ -28,7 +29,7 @@ def _offer(keys: Keys, event: events.Key) -> None:
         event.prevent_default()
 
 
-class Line(Input):
+class Line(Input, Viewport):
     # The screen has these keys, and the footer would list them first if they were the line's too.
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+e,ctrl+f", "nothing", show=False)]
 

@@ -48,7 +48,7 @@ def _expected(question: Question) -> str:
 class QuestionPanel(Vertical):
     """The cursor stays in one line for every kind of question but free text, so the keys never change meaning."""
 
-    def __init__(self, take: Callable[[Question, Graded], None], act: Callable[[str], object]) -> None:
+    def __init__(self, take: Callable[[Question, Graded], object], act: Callable[[str], object]) -> None:
         """`take` is given each answer, and `act` the action that is picked when there is no question."""
         super().__init__(id="question", classes="panel")
         self.question: Question | None = None
@@ -95,7 +95,10 @@ class QuestionPanel(Vertical):
         if self.border_title != title:
             self.border_title = title
         under = f"\n{clipped(detail)}" if detail else ""
-        self._prompt.update(Text.assemble(literal(clipped(words), "bold"), literal(under, "dim")))
+        prompt, room = Text.assemble(literal(clipped(words), "bold"), literal(under, "dim")), self._prompt.size
+        # Laying the screen out again is the dearest part of an answer.
+        is_same_size = len(lines := prompt.split()) == room.height and all(own.cell_len < room.width for own in lines)
+        self._prompt.update(prompt, layout=not is_same_size)
         self._passage.display = self._is("text")
         self._line.display = not self._is("text")
         self.complain("")

@@ -11,7 +11,7 @@ from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from rulewright.api.consultation import Consultation, Question
 from rulewright.display.text import answer_words, literal, mistake_words
@@ -19,7 +19,7 @@ from rulewright.errors import CaseError, RulewrightError, counted
 from rulewright.explain.explainers import proofs_for, why_not
 from rulewright.explain.steps import Status, Step
 from rulewright.knowledge.cases import Graded
-from rulewright.tui.chrome import TopBar, command
+from rulewright.tui.chrome import KeyBar, TopBar, command
 from rulewright.tui.consult import help, keeping
 from rulewright.tui.consult.question import QuestionPanel
 from rulewright.tui.consult.standing import Standing
@@ -64,7 +64,7 @@ class ConsultScreen(Screen[None]):
         yield self._banner
         yield Horizontal(self._panel, self._standing, id="top")
         yield self._tree
-        yield Footer(compact=True)
+        yield KeyBar(compact=True)
 
     def on_mount(self) -> None:
         self._show()
@@ -159,39 +159,48 @@ class ConsultScreen(Screen[None]):
     def _act(self, action: str) -> None:
         self.call_later(self.run_action, action)
 
-    def _take(self, question: Question, answer: Graded) -> None:
+    @work
+    async def _take(self, question: Question, answer: Graded) -> None:
+        def give(consultation: Consultation) -> None:
+            consultation.answer(question.name, *answer)
+
         try:
             if self._is_supposing:
-                self._tree.explain("What if", self.consultation.what_if(question.name, *answer))
+                supposing = partial(self.consultation.what_if, question.name, *answer)
+                self._tree.explain("What if", await patiently(self, "Supposing", supposing))
                 self._panel.complain("")
-                return
-            self.interview.change(lambda own: own.answer(question.name, *answer))
+            else:
+                await self._reconsider(partial(self.interview.change, give))
         except CaseError as error:
             self._panel.refuse(mistake_words(error))
             if self.interview.is_strange(question, answer.value):
-                self.run_worker(self._clarify(question, answer))
-        else:
-            self._show()
+                await self._clarify(question, answer)
 
     async def _clarify(self, question: Question, answer: Graded) -> None:
         from rulewright.tui.correct import clarify
 
         meant = await clarify(self.app, self._workspace, question.attribute, answer.value)
         if meant is not None:
-            self.interview.follow_edits()
+            await patiently(self, "Loading", self.interview.follow_edits)
             self._take(question, Graded(meant, answer.certainty))
 
-    def _attempt(self, change: Callable[[], object]) -> None:
-        try:
+    async def _reconsider(self, change: Callable[[], object]) -> None:
+        def changed() -> None:
             change()
+            self.consultation.next_question()
+
+        await patiently(self, "Thinking", changed)
+        self._show()
+
+    @work
+    async def _attempt(self, change: Callable[[], object]) -> None:
+        try:
+            await self._reconsider(change)
         except CaseError as error:
-            self._panel.complain(error.problems[0].message)
-        else:
-            self._show()
+            self._panel.complain(mistake_words(error))
 
     def _reorder(self, order: str) -> None:
-        self.consultation.order = order
-        self._show()
+        self._attempt(partial(setattr, self.consultation, "order", order))
 
     @on(Rows.Chosen, "#answers")
     def _change(self, event: Rows.Chosen) -> None:
@@ -251,7 +260,7 @@ class ConsultScreen(Screen[None]):
         else:
             value = await self.app.push_screen_wait(AskLine(title, hint=about.expects, check=check))
         if value is not None:
-            self._tree.explain("Why not", result.why_not(goal, value))
+            self._tree.explain("Why not", await patiently(self, "Thinking", partial(result.why_not, goal, value)))
             self._tree.focus()
 
     @work

@@ -11,14 +11,14 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, VerticalScroll
 from textual.screen import Screen
-from textual.widgets import Footer, OptionList, Static
+from textual.widgets import OptionList, Static
 
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.authoring.changes import ChangedCase
 from rulewright.authoring.effects import Effect
 from rulewright.display.edits import coloured, other_goals_words, tests_lines
 from rulewright.display.text import literal
-from rulewright.tui.chrome import TopBar
+from rulewright.tui.chrome import KeyBar, TopBar
 from rulewright.tui.workspace import Workspace
 
 _MOST_ROWS = 30
@@ -98,7 +98,7 @@ class Panes(Dialogue):
         with Container(id="panes"):
             yield Choices(id="choices", classes="panel")
             yield Detail()
-        yield Footer(compact=True)
+        yield KeyBar(compact=True)
 
     def head(self, *lines: Text) -> None:
         self.query_one("#heading", Static).update(Text("\n").join(lines))

@@ -9,13 +9,13 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
-from textual.widgets import Footer, Input, OptionList, Static
+from textual.widgets import Input, OptionList, Static
 
 from rulewright.api.teaching import Lesson
 from rulewright.display.edits import coloured, tests_lines
 from rulewright.display.text import literal, mistake_words
 from rulewright.errors import RulewrightError
-from rulewright.tui.chrome import TopBar
+from rulewright.tui.chrome import KeyBar, TopBar
 from rulewright.tui.correct.parts import Dialogue
 from rulewright.tui.turns import loaded
 from rulewright.tui.workspace import Workspace
@@ -60,7 +60,7 @@ remembers your way of saying it. Nothing is saved until you press Ctrl+S.
             yield Static(literal(_OPENING, "dim"))
         yield OptionList(id="options", classes="panel")
         yield Input(id="line", classes="panel", max_length=300)
-        yield Footer()
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self.query_one("#talk").anchor()

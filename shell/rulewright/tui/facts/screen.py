@@ -14,7 +14,7 @@ from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
-from textual.widgets import Footer, Input
+from textual.widgets import Input
 
 from rulewright.display.text import literal
 from rulewright.errors import RulewrightError, counted, harmless
@@ -22,7 +22,7 @@ from rulewright.explain.steps import Status, Step
 from rulewright.knowledge.relations import spell_field
 from rulewright.language import syntax as s
 from rulewright.language.printer import render
-from rulewright.tui.chrome import TopBar
+from rulewright.tui.chrome import KeyBar, TopBar
 from rulewright.tui.dialogs import TABLES, AskLine, PickFile, SaveAs
 from rulewright.tui.explanation import ExplanationTree
 from rulewright.tui.facts import bench
@@ -72,7 +72,7 @@ here changes neither of those, and is done again when the rules are edited.
             yield Vertical(self._relations, self._values, id="side")
             yield Vertical(self._query, self._facts, id="found", classes="panel")
         yield Horizontal(self._agenda, self._tree, id="bottom")
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyBar(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
         self._tree.explain("How", Step("Enter on a fact shows how it holds.", status=Status.REMARK))

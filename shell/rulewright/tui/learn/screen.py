@@ -11,7 +11,7 @@ from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
-from textual.widgets import ContentSwitcher, Footer, Input, OptionList, Tab, Tabs
+from textual.widgets import ContentSwitcher, Input, OptionList, Tab, Tabs
 
 from rulewright.api.background import Order, learn_apart
 from rulewright.api.tasks import lesson_for
@@ -19,7 +19,7 @@ from rulewright.errors import LearnerError, RulewrightError, Source, counted, li
 from rulewright.learners.protocol import Task
 from rulewright.tables.reading import Reading
 from rulewright.tables.table import Table
-from rulewright.tui.chrome import TopBar
+from rulewright.tui.chrome import KeyBar, TopBar
 from rulewright.tui.dialogs import TABLES, Complaint, Confirm, PickFile
 from rulewright.tui.learn.learner_step import LearnerStep
 from rulewright.tui.learn.proposals import proposals
@@ -80,7 +80,7 @@ Nothing is written to the disk until you save.
         yield tabs
         with ContentSwitcher(initial="table-step"):
             yield from (self.table, self.learner, self.rules, self.result)
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyBar(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
         table = self.workspace.table

@@ -12,6 +12,7 @@
 
 import asyncio
 import functools
+import gc
 import os
 import tempfile
 import time
@@ -52,8 +53,14 @@ def private_folders():
 def piloted(test):
     @functools.wraps(test)
     def run(*arguments, **fixtures):
-        with private_folders():
-            asyncio.run(test(*arguments, **fixtures))
+        thresholds = gc.get_threshold()
+        try:
+            with private_folders():
+                asyncio.run(test(*arguments, **fixtures))
+        finally:
+            # The workbench tunes the collector, which would leave later tests with its garbage.
+            gc.unfreeze()
+            gc.set_threshold(*thresholds)
 
     return run
 

@@ -8,6 +8,7 @@ import pytest
 from textual.widgets import TextArea
 
 import rulewright
+from rulewright.api import background
 from rulewright.errors import LearnerError
 from rulewright.language.printer import render
 from rulewright.learners.protocol import Task, usable_learners
@@ -62,6 +63,16 @@ def stranger(here, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(here / "site"), prepend=os.pathsep)
 
 
+@pytest.fixture
+def in_place(monkeypatch):
+    """Spares the start of a second process, where a test is not about that."""
+
+    async def learn_here(order, progress):
+        return background._learned(order, progress)
+
+    monkeypatch.setattr("rulewright.tui.learn.screen.learn_apart", learn_here)
+
+
 async def choose_learner(pilot, name):
     screen = pilot.app.screen
     await until(pilot, lambda: screen.table.survey)
@@ -92,7 +103,7 @@ async def test_every_form_states_nothing_until_it_is_changed_even_before_it_is_s
 
 
 @piloted
-async def test_from_a_table_to_rules_that_were_gone_through(pumps):
+async def test_from_a_table_to_rules_that_were_gone_through(pumps, in_place):
     async with running(Workbench(None, "learn", table=pumps)) as pilot:
         await seeing(pilot, "300 rows", "To predict: action", "4 categories")
         await pilot.press("down", "space")
@@ -124,7 +135,7 @@ async def test_from_a_table_to_rules_that_were_gone_through(pumps):
 
 @pytest.mark.slow
 @piloted
-async def test_a_smaller_result_goes_into_an_existing_file_unless_that_has_changed(pumps, here):
+async def test_a_smaller_result_goes_into_an_existing_file_unless_that_has_changed(pumps, here, in_place):
     text = """# Mine
 input leak: {none, drip, steady}
 goal action: {keep_running, lubricate, clean_intake, replace_seal, replace_bearing} default clean_intake
@@ -218,7 +229,7 @@ async def test_a_learner_of_another_task_shows_its_result_whole():
 
 
 @piloted
-async def test_examples_with_parts_are_learned_from_the_open_table(here):
+async def test_examples_with_parts_are_learned_from_the_open_table(here, in_place):
     rows = (f"t{at},{size},{'ab'[at % 2]}" for at in range(6) for size in (5, 1 + 8 * (at % 2)))
     (here / "cars.csv").write_text("\n".join(["train,size,way", *rows]))
     async with running(Workbench(None, "learn", table=here / "cars.csv")) as pilot:

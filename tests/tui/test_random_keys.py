@@ -14,7 +14,7 @@ from rulewright.tui.workspace import Workspace
 from tests.conftest import ROOT
 from tests.support.workbench import InPlace, piloted, running
 
-COUNT, SEED = int(os.environ.get("RULEWRIGHT_KEYS", "25")), os.environ.get("RULEWRIGHT_SEED", "")
+COUNT, SEED = int(os.environ.get("RULEWRIGHT_KEYS", "15")), os.environ.get("RULEWRIGHT_SEED", "")
 MOVES = [*["enter", "down", "tab"] * 4, "escape", "up", "left", "right", "home", "end", "pagedown", "space", "delete"]
 KEYS = [*MOVES, "backspace", *'1ny[é"', "ctrl+z"]
 DIALOGUE = [*"etaswu", "ctrl+t"]

@@ -1,4 +1,3 @@
-import gc
 import subprocess
 import sys
 
@@ -90,7 +89,6 @@ def test_a_draft_is_kept_only_while_work_is_unsaved(tmp_path, ending, is_offered
     workspace.edit("# mine")
     getattr(workspace, ending)()
     del workspace
-    gc.collect()
     assert (Workspace(tmp_path / "rules.kb").next_draft() is not None) == is_offered
 
 

@@ -42,8 +42,6 @@ from rulewright.tui.safekeeping import WATCH_EVERY, watch
 PAUSE = 0.25
 """Seconds without a key before anything slow is done."""
 _DRAFT_DELAY = 0.5
-_LONGEST_DESCRIBED = 4000
-"""In characters. Parsing a longer statement at every pause would hold up the next key."""
 _OUTLINED_AT_ONCE, _BREATH = 100, 0.005
 
 
@@ -192,7 +190,7 @@ class Bench(Screen[None]):
             self._make_outline(document)
         elif not self.outline.has_focus:
             self._point_outline()
-        if self.panels.current == "depends" and self._is_short(offset):
+        if self.panels.current == "depends" and self.editor.is_in_short_statement:
             subject = subject_at(project, document, offset)
             if (name := subject.name if subject else None) != self.panels.subject:
                 self.panels.subject = name
@@ -200,10 +198,6 @@ class Bench(Screen[None]):
         if self.panels.current == "rows":
             self._ask_for_rows(project.snapshot, document.source.name, offset)
         self._show_remark()
-
-    def _is_short(self, offset: int) -> bool:
-        passage = self.editor.scanned.passage_at(offset)
-        return passage is None or passage.end - passage.start < _LONGEST_DESCRIBED
 
     @work(group="outline", exclusive=True)
     async def _make_outline(self, document: Document) -> None:
@@ -239,9 +233,7 @@ class Bench(Screen[None]):
         if found := self.desk.on_line(editor.buffer, editor.cursor_location[0]):
             problem, kind = found[0]
             remark = literal(clipped(mistake_words(problem)), WARNING if kind else MISTAKE)
-        elif self._is_short(editor.cursor_offset) and (
-            told := hover(self.desk.project, editor.scanned, editor.cursor_offset)
-        ):
+        elif editor.is_in_short_statement and (told := hover(self.desk.project, editor.scanned, editor.cursor_offset)):
             remark = literal(" ".join(clipped(f"{told.code}  {'# ' * bool(told.words)}{told.words}").split()), "dim")
         self.query_one("#remark", Static).update(remark, layout=False)
 

@@ -29,6 +29,8 @@ from rulewright.tui.buffers import Buffer
 _PROMPTING = re.compile(r'(?:[\w?\[`"]|[=<>,:|] )\Z')
 """What, before the cursor, brings up the suggestions."""
 _COMMENT_MARK = re.compile(r"^(\s*)# ?")
+_LONGEST_READ = 4000
+"""In characters. Parsing a longer statement unasked would hold up the next key."""
 _editors: WeakValueDictionary[Buffer, RuleEditor] = WeakValueDictionary()
 
 
@@ -62,6 +64,11 @@ class RuleEditor(PlainTextArea):
     @property
     def cursor_offset(self) -> int:
         return self.scanned.offset(self.cursor_location)
+
+    @property
+    def is_in_short_statement(self) -> bool:
+        passage = self.scanned.passage_at(self.cursor_offset)
+        return passage is None or passage.end - passage.start < _LONGEST_READ
 
     # ---- Showing
 
@@ -184,7 +191,7 @@ class RuleEditor(PlainTextArea):
 
     def _suggest(self) -> None:
         box, document, (row, column) = self.suggestions, self.scanned, self.cursor_location
-        if box.is_wanted or _PROMPTING.search(document.rows[row], max(column - 2, 0), column):
+        if box.is_wanted or (_PROMPTING.search(document.rows[row], max(column - 2, 0), column) and self._is_quick):
             (start, _), offers = complete(self._desk.declarations, document, self.cursor_offset)
             typed = document.text[start : self.cursor_offset]
             if offers and [offer.text for offer in offers] != [typed]:
@@ -192,6 +199,12 @@ class RuleEditor(PlainTextArea):
                 box.open(offers, word, self.scrollable_content_region.size)
                 return
         box.close()
+
+    @property
+    def _is_quick(self) -> bool:
+        """To complete in. Of a table, only one row is parsed."""
+        passage = self.scanned.passage_at(self.cursor_offset)
+        return self.is_in_short_statement or (passage is not None and passage.keyword == "TABLE")
 
     def _take(self, offer: Offer) -> None:
         span = complete(self._desk.declarations, self.scanned, self.cursor_offset).span

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 from rulewright.errors import CaseError, SlipError
 from rulewright.knowledge.cases import read_case
 from rulewright.knowledge.program import Attribute, Clause, Kind, Program
-from rulewright.knowledge.relations import Relation
 from rulewright.knowledge.typed import is_pattern, read_pattern, split_setting
 from rulewright.knowledge.types import spell
-from rulewright.performer.compiled import Row, Specialised
+from rulewright.performer.compiled import Details, Row, Specialised, is_tallied
+from rulewright.performer.strategies import credited
+from rulewright.performer.tally import Tally
 from rulewright.performer.trace import Trace
 
 if TYPE_CHECKING:
@@ -32,11 +33,12 @@ class Result(Mapping[str, "Conclusion"]):
     Only the values are worked out at first. The rest is rebuilt from the case when it is asked for.
     """
 
-    __slots__ = ("_code", "_details", "_open", "_program", "_row", "_trace", "_values")
+    __slots__ = ("_code", "_details", "_needed", "_open", "_program", "_row", "_trace", "_values")
 
     def __init__(self, program: Program, code: Specialised | None, row: Row, values: Row) -> None:
         self._program, self._code, self._row, self._values = program, code, row, values
-        self._details: Row | None = None
+        self._details: Details | None = None
+        self._needed: dict[int, tuple[str, ...]] | None = None
         self._trace: Trace | None = None
         self._open: Trace | None = None
 
@@ -82,11 +84,13 @@ class Result(Mapping[str, "Conclusion"]):
         return goals | {"said": self.said} if self.said else goals
 
     def to_json(self) -> str:
-        """The text of `to_dict`. Where nothing is missing, a goal that comes out as it has before is not rewritten."""
+        """The text of `to_dict`. A goal that comes out as it has before is not written again."""
         code = self._code
-        if code is None or not code.has_plain_goals or code.is_open(self._row, details := self._detailed(code)):
+        if code is None:
             return json.dumps(self.to_dict())
-        keys = list(zip(self._values, map(details.__getitem__, code.spans), strict=True))
+        keys: Sequence[Any] = self._detailed(code).goals
+        if needed := self._goal_needs(code):
+            keys = [(key, needed.get(goal.index)) for key, goal in zip(keys, self._program.goals, strict=True)]
         texts: list[Any] = list(map(dict.get, code.written, keys))
         for at, name in enumerate(self) if None in texts else ():
             if texts[at] is None:
@@ -138,32 +142,42 @@ class Result(Mapping[str, "Conclusion"]):
         program, changed = self._program, read_case(self._program, changes)
         return what_if(self.trace, self.trace.supposing(changed), [program.attributes[index] for index in changed])
 
-    def _certainty(self, attribute: Attribute) -> float:
-        if self._code is not None and attribute.kind is Kind.GOAL:
-            return self._code.certainty(attribute, self._detailed(self._code))
-        value = self.trace.values[attribute.index]
-        return float(value.certainty) if value.known else 0.0
+    def _told(self, attribute: Attribute) -> tuple[Any, ...] | None:
+        """A goal's details, if generated code can give them."""
+        if self._code is None or attribute.kind is not Kind.GOAL:
+            return None
+        return self._detailed(self._code).goals[self._program.goal_places[attribute.name]]
 
-    def _credited(self, attribute: Attribute) -> list[Clause]:
-        if self._code is not None and attribute.kind is Kind.GOAL:
-            return self._code.credited(attribute, self._detailed(self._code))
-        return self.trace.credited(attribute)
-
-    def _detailed(self, code: Specialised) -> Row:
+    def _detailed(self, code: Specialised) -> Details:
         if self._details is None:
             self._details = code.details(self._row)
         return self._details
 
-    def _needs(self, attribute: Attribute) -> Sequence[Attribute | Relation]:
+    def _certainty(self, attribute: Attribute) -> float:
+        if told := self._told(attribute):
+            return float(told[0])
+        value = self.trace.values[attribute.index]
+        return float(value.certainty) if value.known else 0.0
+
+    def _credited(self, attribute: Attribute) -> list[Clause]:
+        told = self._told(attribute)
+        return credited(attribute, told[1], told[2]) if told else self.trace.credited(attribute)
+
+    def _tally(self, attribute: Attribute) -> Tally:
+        told = self._told(attribute) if is_tallied(attribute) else None
+        return Tally(attribute, *told[3]) if told else self.trace.tally(attribute)
+
+    def _needs(self, attribute: Attribute) -> list[str]:
+        if self._code is not None and attribute.kind is Kind.GOAL:
+            return list(self._goal_needs(self._code).get(attribute.index, ()))
         if self._open is None:
-            code = self._code
-            if code is None:
-                self._open = self.trace.reopened()
-            elif (None in self._row or self._program.has_trees) and code.is_open(self._row, self._detailed(code)):
-                self._open = Trace.reopening(self._program, code.case(self._row))
-            else:
-                return []
-        return self._open.needs(attribute)
+            self._open = self.trace.reopened()
+        return [need.name for need in self._open.needs(attribute)]
+
+    def _goal_needs(self, code: Specialised) -> dict[int, tuple[str, ...]]:
+        if self._needed is None:
+            self._needed = code.needs(self._row, self._detailed(code))
+        return self._needed
 
 
 class Conclusion:
@@ -199,7 +213,7 @@ class Conclusion:
     @property
     def needs(self) -> list[str]:
         """The missing inputs that could settle the value, or change it."""
-        return [attribute.name for attribute in self._result._needs(self._attribute)]
+        return self._result._needs(self._attribute)
 
     @property
     def provisional(self) -> bool:
@@ -209,28 +223,28 @@ class Conclusion:
     @property
     def undecided(self) -> list[str]:
         """The rules that might have counted, had more been known."""
-        return _names([firing.clause for firing in self._result.trace.undecided(self._attribute)])
+        return _names(self._result._tally(self._attribute).undecided)
 
     @property
     def candidates(self) -> list[tuple[Any, float]]:
         """Where evidence is weighed, the values in rank order, each with its support."""
-        return self._result.trace.candidates(self._attribute) if self._attribute.strategy.weighs else []
+        return self._result._tally(self._attribute).candidates if self._attribute.strategy.weighs else []
 
     @property
     def voted(self) -> bool:
         """Whether a vote chose the value, if only by the votes against the others."""
-        return self._attribute.strategy.weighs and self._result.trace.is_voted(self._attribute)
+        return self._attribute.strategy.weighs and self._result._tally(self._attribute).is_voted
 
     @property
     def tied(self) -> bool:
-        return self._attribute.strategy.weighs and self._result.trace.is_tied(self._attribute)
+        return self._attribute.strategy.weighs and self._result._tally(self._attribute).is_tied
 
     def to_dict(self) -> dict[str, Any]:
         always = {"value": _json(self.value), "certainty": self.certainty, "rules": self.rules, "needs": self.needs}
         sometimes = {
             "candidates": [{"value": _json(value), "certainty": support} for value, support in self.candidates],
             "tied": self.tied,
-            "undecided": self.undecided if self._attribute.skip or self._attribute.strategy.weighs else [],
+            "undecided": self.undecided if is_tallied(self._attribute) else [],
             "provisional": self.provisional,
         }
         return always | {key: value for key, value in sometimes.items() if value}

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rulewright.errors import CaseError, Problem, SlipError, Source, Span, suggest
 from rulewright.knowledge.expressions import Expression, Has, dependencies, lookups, walk
@@ -19,6 +19,8 @@ from rulewright.language.syntax import record
 
 if TYPE_CHECKING:
     from rulewright.knowledge.facts import Pattern
+
+_T = TypeVar("_T")
 
 
 class Kind(StrEnum):
@@ -198,6 +200,13 @@ class Program:
     def compiled(self) -> dict[Hashable, Any]:
         """Plans and analyses that the performer has made of it, which every working memory shares."""
         return {}
+
+    def analysed(self, analysis: Callable[[Program], _T]) -> _T:
+        """What the analysis makes of it, which is worked out once."""
+        if analysis not in self.compiled:
+            self.compiled[analysis] = analysis(self)
+        found: _T = self.compiled[analysis]
+        return found
 
     @cached_property
     def has_memory(self) -> bool:

@@ -11,7 +11,7 @@ from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Attribute, Clause, Kind, Strategy
 from rulewright.performer.direct import Direct
 from rulewright.performer.strategies import Firing
-from rulewright.performer.terms import Value
+from rulewright.performer.terms import Value, is_vague
 
 Inputs = tuple[int, ...]
 
@@ -135,8 +135,7 @@ class Backward:
 
     def _is_vague(self, index: int) -> bool:
         attribute, value = self._forward.program.attributes[index], self._forward.values[index]
-        choice = t.choice_of(attribute.type)
-        return bool(choice and choice.parents and value.known and attribute.kind is Kind.INPUT)
+        return attribute.kind is Kind.INPUT and value.known and is_vague(self._forward.ops, attribute.type, value)
 
     def _junction(self, node: e.Conjunction | e.Disjunction) -> Needs:
         if isinstance(node, e.Conjunction):

@@ -8,19 +8,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from enum import Enum
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from itertools import compress, count
+from typing import Any, NamedTuple
 
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Case, Graded, read_case
 from rulewright.knowledge.loader import uncollected
-from rulewright.knowledge.program import Attribute, Clause, Program
+from rulewright.knowledge.program import Attribute, Program
 from rulewright.performer.forward import Forward
 from rulewright.performer.primitives import Term
 from rulewright.performer.readers import reading_writer, readings
+from rulewright.performer.reopening import Reach, goal_needs, packed
 from rulewright.performer.scalar import SourceWriter, frozen, thawed
-from rulewright.performer.strategies import credit, credited
-from rulewright.performer.terms import Value, given
+from rulewright.performer.strategies import credit
+from rulewright.performer.tally import tally
+from rulewright.performer.terms import Value, given, is_vague
 from rulewright.performer.trace import Trace
 
 Row = tuple[Any, ...]
@@ -32,6 +35,15 @@ class Shape(Enum):
     COMPLETE = 0
     PARTIAL = 1
     GRADED = 2
+
+
+class Details(NamedTuple):
+    goals: tuple[tuple[Any, ...], ...]
+    """For each goal, all that is told of it but its needs: its certainty, its `credit`, its `tally` and its value."""
+    gaps: int = 0
+    """A bit for each input that applies and is missing, or could be more exact."""
+    values: Row = ()
+    """Every attribute's value, where there can be gaps."""
 
 
 class Specialised:
@@ -48,54 +60,25 @@ class Specialised:
         return self._compile(_values)
 
     @cached_property
-    def details(self) -> Callable[[Row], Row]:
-        """Gives what `certainty`, `credited` and `is_open` read."""
-        return self._compile(_details)
+    def _details(self) -> Callable[[Row], Row]:
+        return self._compile(
+            _details if self._shape is Shape.COMPLETE and not self.program.has_trees else _open_details
+        )
 
-    @cached_property
-    def _offsets(self) -> dict[int, tuple[int, int]]:
-        offsets, start = {}, 0
-        for goal in self.program.goals:
-            is_pooled = goal.is_many or goal.strategy != "first"
-            offsets[goal.index] = start, start + 2 + is_pooled * len(goal.clauses)
-            start = offsets[goal.index][1]
-        return offsets
+    def compile(self) -> None:
+        _ = self.values, self._details
 
-    @cached_property
-    def spans(self) -> list[slice]:
-        """Where each goal's own details lie."""
-        return [slice(*offsets) for offsets in self._offsets.values()]
+    def details(self, row: Row) -> Details:
+        return Details(*self._details(row))
 
-    @cached_property
-    def has_plain_goals(self) -> bool:
-        """Whether each goal has a single value, which with its details is all that there is to tell of it."""
-        return not any(goal.is_many or goal.skip or goal.strategy.weighs for goal in self.program.goals)
-
-    @cached_property
-    def _branches(self) -> list[tuple[int, set[int | None]]]:
-        """The place of each input that has a tree of values, and the nodes that have others under them."""
-        choices = enumerate(t.choice_of(attribute.type) for attribute in self.program.inputs)
-        return [(at, set(choice.parents) - {None}) for at, choice in choices if choice and choice.parents]
-
-    def is_open(self, row: Row, details: Row) -> bool:
-        """Whether an input that applies is missing, or could be more exact. If none is, nothing is needed."""
-        for at, branches in self._branches:
-            if not branches.isdisjoint(row[at] if type(row[at]) is frozenset else (row[at],)):
-                return True
-        return bool(details[-1])
-
-    def certainty(self, goal: Attribute, details: Row) -> float:
-        certainty: float = details[self._offsets[goal.index][0]]
-        return certainty
-
-    def credited(self, goal: Attribute, details: Row) -> list[Clause]:
-        start, end = self._offsets[goal.index]
-        return credited(goal, details[start + 1], details[start + 2 : end])
+    def needs(self, row: Row, details: Details) -> dict[int, tuple[str, ...]]:
+        """As `goal_needs`."""
+        return goal_needs(self.program, partial(self.case, row), details.gaps, details.values) if details.gaps else {}
 
     def case(self, row: Row) -> Case:
         inputs = self.program.inputs
-        certainties = row[len(inputs) :] or [1.0] * len(inputs)
-        return {a.index: Graded(held, cf) for a, held, cf in zip(inputs, row, certainties, strict=False)}
+        answers = zip(inputs, row, row[len(inputs) :] or [1.0] * len(inputs), strict=False)
+        return {attribute.index: Graded(held, certainty) for attribute, held, certainty in answers if held is not None}
 
     def _compile(self, outputs: Outputs) -> Callable[[Row], Any]:
         shelf = self.program.compiled.get("shelf")
@@ -144,17 +127,37 @@ def _members(values: tuple[str, ...], *present: bool) -> list[str]:
     return [value for value, is_present in zip(values, present, strict=True) if is_present]
 
 
+def is_tallied(goal: Attribute) -> bool:
+    return goal.skip or goal.strategy.weighs
+
+
 def _details(forward: Forward, writer: SourceWriter) -> list[Term]:
-    details: list[Term] = []
+    goals = []
     for goal in forward.program.goals:
-        value = forward.values[goal.index]
-        lead, counts = credit(writer, goal, forward.outcomes[goal.index])
-        details += (writer.pick(value.known, value.certainty, 0.0), lead, *counts)
-    gaps = [
-        writer.all(writer.negate(forward.values[a.index].known), a.when is None or forward.truth(a.when).possible)
-        for a in forward.program.inputs
-    ]
-    return [*details, writer.any(*gaps)]
+        value, outcome = forward.values[goal.index], forward.outcomes[goal.index]
+        held = writer.pack(*(member.true for member in value.members)) if goal.is_many else forward.shown(goal)
+        lead, counts = credit(writer, goal, outcome)
+        certainty = writer.pick(value.known, value.certainty, 0.0)
+        tallied = tally(writer, goal, outcome) if is_tallied(goal) else None
+        goals.append(writer.pack(certainty, lead, writer.pack(*counts), tallied, value.known, held))
+    return [writer.pack(*goals)]
+
+
+def _open_details(forward: Forward, writer: SourceWriter) -> list[Term]:
+    program = forward.program
+    gaps = writer.spell("call", _bits, *(_is_gap(forward, attribute) for attribute in program.inputs))
+    values = writer.pack(*(packed(writer, forward.values[attribute.index]) for attribute in program.attributes))
+    return [*_details(forward, writer), gaps, values]
+
+
+def _is_gap(forward: Forward, attribute: Attribute) -> Term:
+    ops, value = forward.ops, forward.values[attribute.index]
+    applies = attribute.when is None or forward.truth(attribute.when).possible
+    return ops.all(applies, ops.any(ops.negate(value.known), is_vague(ops, attribute.type, value)))
+
+
+def _bits(*flags: bool) -> int:
+    return sum(1 << at for at in compress(count(), flags))
 
 
 class Performer:
@@ -175,8 +178,9 @@ class Performer:
     def compile_ahead(self) -> None:
         """Generate now all that would otherwise be generated on first use."""
         self._reader({})
+        self.program.analysed(Reach)
         for code in (self._complete, self._partial, self._graded):
-            _ = code.values, code.details
+            code.compile()
 
     def _read_slowly(self, given: Mapping[str, Any]) -> tuple[Specialised, Row]:
         case = read_case(self.program, given)

@@ -53,13 +53,6 @@ class Guesses:
             if attribute.index in tests:
                 self._imagine(attribute.type, tests[attribute.index])
 
-    @classmethod
-    def of(cls, program: Program) -> Guesses:
-        if "guesses" not in program.compiled:
-            program.compiled["guesses"] = cls(program)
-        guesses: Guesses = program.compiled["guesses"]
-        return guesses
-
     def _imagine(self, type_: t.Type, tests: list[e.Test]) -> None:
         values = _likely(type_, tests)
         if isinstance(type_, t.Many):

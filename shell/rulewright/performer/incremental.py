@@ -57,9 +57,7 @@ class LiveTrace(Trace):
     """A consultation's trace, for a program without a working memory. The earlier trace keeps its values."""
 
     def __init__(self, program: Program, case: Case, earlier: LiveTrace | None = None) -> None:
-        if Readers not in program.compiled:
-            program.compiled[Readers] = Readers(program)
-        self._readers: Readers = program.compiled[Readers]
+        self._readers = program.analysed(Readers)
         self._earlier = earlier
         super().__init__(program, case, asking=True)
         self._earlier = None

@@ -40,7 +40,7 @@ class Lookahead:
     """Forward, the ways in which each open condition holds. Then backward, those in which it has to be known."""
 
     def __init__(self, trace: Trace, goal: Attribute) -> None:
-        self._trace, self._guesses, self._needs = trace, Guesses.of(trace.program), trace.backward.of
+        self._trace, self._guesses, self._needs = trace, trace.program.analysed(Guesses), trace.backward.of
         self._open_parts: dict[e.Expression, list[tuple[e.Expression, Ways]]] = {}
         self._values: dict[int, dict[Any, Ways]] = {}
         self._rules: dict[int, list[tuple[e.Expression, Ways]]] = {}

@@ -90,6 +90,10 @@ class Primitives:
         if condition:
             raise CaseError(problem())
 
+    def pack(self, *terms: Term) -> Term:
+        """The terms as one tuple, for the back ends that run a single case."""
+        return terms
+
     def negate(self, term: Term) -> Term:
         return (not term) if type(term) is bool else self.spell("not", term)
 

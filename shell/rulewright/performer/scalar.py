@@ -88,6 +88,9 @@ class SourceWriter(Primitives):
             code = self._codes[key] = Code(self, len(self._codes), primitive, terms)
         return code
 
+    def pack(self, *terms: Term) -> Code:
+        return self.spell("tuple", *terms)
+
     def refuse(self, condition: Term, problem: Callable[[], Problem]) -> None:
         if condition is not False:
             self._refusals.append((condition, problem))

@@ -179,7 +179,7 @@ def _accumulate(lowering: Lowering, attribute: Attribute, firings: list[Firing])
 # ---- Weighing evidence
 
 
-def _by_candidate(attribute: Attribute, firings: list[Firing]) -> dict[Any, list[Firing]]:
+def by_candidate(attribute: Attribute, firings: list[Firing]) -> dict[Any, list[Firing]]:
     """The rules for each value, in the order that settles ties."""
     rules: defaultdict[Any, list[Firing]] = defaultdict(list)
     for firing in firings:
@@ -259,7 +259,7 @@ def _could_gain(lowering: Lowering, attribute: Attribute, firings: list[Firing])
 
 def _weigh(lowering: Lowering, attribute: Attribute, firings: list[Firing]) -> Outcome:
     ops, is_vote = lowering.ops, attribute.strategy is Strategy.VOTE
-    rules = _by_candidate(attribute, firings)
+    rules = by_candidate(attribute, firings)
     totals = {value: _support(lowering, attribute.strategy, own) for value, own in rules.items()}
     supports = _shares(ops, totals) if is_vote else totals
     best = ops.greatest(totals.values() or [0.0])
@@ -285,7 +285,7 @@ def _collect(lowering: Lowering, attribute: Attribute, firings: list[Firing]) ->
     """A `many` attribute: each value stands or falls on its own rules."""
     ops, strategy = lowering.ops, attribute.strategy
     assert isinstance(attribute.type, t.Many)
-    rules = _by_candidate(attribute, firings)
+    rules = by_candidate(attribute, firings)
     totals = {value: _support(lowering, strategy, own) for value, own in rules.items()}
     supports = _shares(ops, totals) if strategy is Strategy.VOTE else totals
     members = [Truth(False, False)] * len(attribute.type.choice.values)

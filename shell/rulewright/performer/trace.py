@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from rulewright.knowledge import expressions as e
@@ -10,10 +11,10 @@ from rulewright.knowledge.cases import Case
 from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Attribute, Clause, Program
 from rulewright.knowledge.relations import Relation
-from rulewright.knowledge.types import choice_of
 from rulewright.performer.backward import Backward
 from rulewright.performer.direct import Direct
 from rulewright.performer.strategies import Firing, credit, credited, voted
+from rulewright.performer.tally import Tally, doubts, tally
 
 if TYPE_CHECKING:
     from rulewright.knowledge.facts import Pattern
@@ -60,6 +61,10 @@ class Trace(Direct):
         lead, counts = credit(self.ops, attribute, self.outcomes[attribute.index])
         return credited(attribute, lead, tuple(counts))
 
+    def tally(self, attribute: Attribute) -> Tally:
+        outcome = self.outcomes.get(attribute.index)
+        return Tally(attribute, *tally(self.ops, attribute, outcome)) if outcome else Tally(attribute)
+
     def is_voted(self, attribute: Attribute) -> bool:
         """Whether votes chose the value. They may all have been against the others, so that no rule is credited."""
         outcome = self.outcomes.get(attribute.index)
@@ -68,35 +73,13 @@ class Trace(Direct):
     def undecided(self, attribute: Attribute) -> list[Firing]:
         """The rules that could not be decided and, if they are ranked, come before the one that won."""
         outcome = self.outcomes.get(attribute.index)
-        found = []
-        for place, firing in enumerate(self.firings(attribute)):
-            if firing.true and outcome and place < len(outcome.ranked):
-                break
-            if firing.possible and not firing.true:
-                found.append(firing)
-        return found
+        return list(compress(self.firings(attribute), doubts(self.ops, outcome))) if outcome else []
 
     def candidates(self, attribute: Attribute) -> list[tuple[object, float]]:
-        """Where evidence is weighed, each value that a rule has spoken of and its support, best first."""
-        outcome = self.outcomes.get(attribute.index)
-        if outcome is None or not outcome.supports:
-            return []
-        named = {firing.supported for firing in outcome.pooled if firing.true}
-        if attribute.is_many:
-            named = set().union(*named)
-        elif outcome.otherwise.known and outcome.supports.get(outcome.otherwise.held):
-            named.add(outcome.otherwise.held)
-        ranked = sorted((held for held in outcome.totals if held in named), key=lambda held: -outcome.totals[held])
-        type_ = choice_of(attribute.type) or attribute.type
-        return [(type_.show(held), outcome.supports[held]) for held in ranked]
+        return self.tally(attribute).candidates if attribute.strategy.weighs else []
 
     def is_tied(self, attribute: Attribute) -> bool:
-        outcome = self.outcomes.get(attribute.index)
-        if outcome is None or attribute.is_many or not outcome.value.known or any(f.true for f in outcome.ranked):
-            return False
-        best = max(outcome.totals.values(), default=0.0)
-        rivals = [held for held, total in outcome.totals.items() if total == best]
-        return outcome.supported and len(rivals) > 1
+        return attribute.strategy.weighs and self.tally(attribute).is_tied
 
     def has_fired(self, rule: str) -> bool:
         return any(
@@ -112,9 +95,5 @@ class Trace(Direct):
 
     def reopened(self) -> Trace:
         """The same case as a consultation in which whatever is unknown has yet to be asked."""
-        return self.reopening(self.program, self.case, self.memory)
-
-    @staticmethod
-    def reopening(program: Program, case: Case, memory: Engine | None = None) -> Trace:
-        answered = {index: answer for index, answer in case.items() if answer.value is not None}
-        return Trace(program, answered, True, True, memory)
+        answered = {index: answer for index, answer in self.case.items() if answer.value is not None}
+        return Trace(self.program, answered, True, True, self.memory)

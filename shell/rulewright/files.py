@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import codecs
 import io
 import os
 import sys
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
+from itertools import filterfalse
 from pathlib import Path
 from typing import BinaryIO, cast
 from unicodedata import normalize
@@ -18,7 +17,11 @@ from rulewright.errors import FileError, Place, Problem, suggest
 
 StrPath = str | os.PathLike[str]
 
-_OTHER_ENCODINGS = ["utf_16", "cp1252"]
+LARGEST_FILE = 4 << 30
+"""Of any file that is read whole, where its format has no lower limit."""
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_PIECE = 1 << 20
 
 
 def bundled(folder: str) -> Path:
@@ -60,78 +63,69 @@ def reading(path: StrPath) -> Iterator[BinaryIO]:
         raise _failure(path, f"cannot be read: {error.strerror}") from None
 
 
-def read_bytes(path: StrPath, limit: int | None = None) -> bytes:
+def read_bytes(path: StrPath, limit: int = LARGEST_FILE) -> bytes:
     with reading(path) as stream:
-        data = stream.read(-1 if limit is None else limit + 1)
-    if limit is not None and len(data) > limit:
-        raise _failure(path, f"is larger than the limit of {limit >> 20} MB")
-    return data
+        if os.fstat(stream.fileno()).st_size > limit:
+            raise _too_large(path, limit)
+        return read_whole(stream, path, limit)
+
+
+def read_whole(stream: BinaryIO, name: StrPath, limit: int = LARGEST_FILE) -> bytes:
+    """All that is left of a stream. It is read in pieces, since one large read reserves all the room it may need."""
+    data = io.BytesIO()
+    while data.write(stream.read(_PIECE)):
+        if data.tell() > limit:
+            raise _too_large(name, limit)
+    return data.getvalue()
+
+
+def _too_large(path: StrPath, limit: int) -> FileError:
+    return _failure(path, f"is larger than the limit of {limit >> 20:,} MB")
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     """Text from UTF-8, UTF-16 or cp1252, unless another encoding is named. Lines end in a line feed."""
-    return "".join(_decoded(io.BytesIO(data), name, encoding, len(data) + 4))
+    return "".join(_decoded(io.BytesIO(data), name, encoding, -1))
 
 
 def read_text(path: StrPath, name: str, encoding: str | None, size: int) -> Iterator[str]:
-    """The text that `decode` would give, in pieces of about `size` bytes."""
+    """The text that `decode` would give, in pieces of whole lines and about `size` characters."""
     with reading(path) as stream:
         yield from _decoded(stream, name, encoding, size)
 
 
-def _decoded(stream: BinaryIO, name: str, named: str | None, size: int) -> Iterator[str]:
-    hint = "save it as UTF-8 text, or name a table's encoding with --encoding"
-    not_text = _failure(name, "is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark", hint)
-    held, mark = "", "\ufeff"
-    try:
-        encoding = _codec(stream, named) if named else _detected(stream)
-        if encoding is None:
-            raise not_text
-        stream.seek(0)
-        for piece in codecs.iterdecode(iter(lambda: stream.read(size), b""), encoding):
-            if "\0" in piece:
-                raise not_text
-            # What follows may finish a line end, or add an accent, but it cannot reach back past an ASCII character.
-            piece, mark = (held + piece).removeprefix(mark), ""
-            cut = _last_ascii(piece)
-            yield _normal(piece[:cut])
-            held = piece[cut:]
-    except (LookupError, UnicodeError) as error:
-        cause = error.reason if isinstance(error, UnicodeDecodeError) else error
-        raise (_failure(name, f"cannot be read as {named}: {cause}") if named else not_text) from None
-    yield _normal(held)
-
-
-def _last_ascii(text: str) -> int:
-    at = next((at for at in range(len(text) - 1, 0, -1) if text[at].isascii()), 0)
-    return at - 1 if at and text[at - 1 : at + 1] == "\r\n" else at
-
-
-def _normal(text: str) -> str:
-    text = normalize("NFC", text)
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def _codec(stream: BinaryIO, named: str) -> str:
-    b"    ".decode(named, "ignore")  # Refuses codecs that do not give text.
-    name = codecs.lookup(named).name
-    is_unmarked = not stream.read(4).lstrip(b"\0").startswith((codecs.BOM_LE, codecs.BOM_BE))
-    return f"{name}-le" if name in ("utf-16", "utf-32") and is_unmarked else name
-
-
-def _detected(stream: BinaryIO) -> str | None:
-    """Only a passage that is not UTF-8 can call for another encoding, so the first of those decides."""
-    try:
-        deque(codecs.iterdecode(iter(lambda: stream.read(1 << 20), b""), "utf_8"), 0)
-        return "utf_8"
-    except UnicodeDecodeError as error:
-        passage = error.object + stream.readline(1 << 20)
-        passage += stream.read(len(passage) % 2)
+def encoding_of(stream: BinaryIO) -> str:
+    """The first of the usual encodings that can read the first line that is not ASCII."""
+    line = next(filterfalse(bytes.isascii, stream), None)
+    if line is None:
+        return _ENCODINGS[0]
     from charset_normalizer import from_bytes
 
+    if line[0] >= 0xFE:  # In UTF-16 the line may have been cut in the middle of a character.
+        line += stream.read(len(line) % 2)
     # Rules and tables look like noise to the library, so only validity may decide.
-    readings = from_bytes(passage, cp_isolation=_OTHER_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    return min((found.encoding for found in readings), key=_OTHER_ENCODINGS.index, default=None)
+    readings = from_bytes(line, 1, 8, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    return min((found.encoding for found in readings), key=_ENCODINGS.index, default=_ENCODINGS[0])
+
+
+def _decoded(stream: BinaryIO, name: str, named: str | None, size: int) -> Iterator[str]:
+    hint = "save it as UTF-8 text, or name a table's encoding with --encoding"
+    not_text = _failure(name, "is not text wholly in UTF-8, Windows-1252, or UTF-16 with a byte-order mark", hint)
+    try:
+        encoding = named or encoding_of(stream)
+        stream.seek(0)
+        with io.TextIOWrapper(stream, encoding) as text:
+            mark = "\ufeff"
+            # A piece runs on to the end of its line, so that no accent is parted from its letter.
+            while piece := text.read(size) + text.readline(_PIECE):
+                if "\0" in piece:
+                    raise not_text
+                yield normalize("NFC", piece.removeprefix(mark))
+                mark = ""
+    except (LookupError, UnicodeError) as error:
+        cause = error.reason if isinstance(error, UnicodeDecodeError) else error
+        hint = "with no byte-order mark, the name must give the order, as in utf-16-le" * ("BOM" in str(cause))
+        raise (_failure(name, f"cannot be read as {named}: {cause}", hint) if named else not_text) from None
 
 
 def write_atomically(path: StrPath, data: bytes, replacing: bytes | None = None) -> None:
@@ -152,6 +146,9 @@ def drafting(path: StrPath, replacing: bytes | None = None) -> Iterator[BinaryIO
                 yield stream
             return
         file = Path(path).resolve()
+        # Replacing a file needs leave only from its folder, and would pass over its being read-only.
+        if file.is_file() and not os.access(file, os.W_OK):
+            raise _failure(path, "is read-only, so it was left alone", "save under another name")
         draft = file.with_name(f".{token_hex(6)}.rulewright")
         try:
             with draft.open("xb") as stream:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
+from typing import NoReturn
 
 import click
 
 from rulewright.cli import workbench
-from rulewright.errors import RulewrightError, suggest
+from rulewright.errors import RulewrightError, harmless, suggest
 
 COMMANDS = (
     "consult",
@@ -91,7 +93,26 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        rulewright(arguments, prog_name="rulewright")
+        try:
+            rulewright(arguments, prog_name="rulewright")
+        finally:
+            sys.stdout.flush()
     except RulewrightError as error:
-        click.echo(str(error), err=True)
-        sys.exit(2)
+        _fail(str(error))
+    except MemoryError:
+        _fail("there is not enough memory for this")
+    except OSError as error:
+        # Files have messages of their own, so this is mostly a full disk behind standard output.
+        _discard_output()
+        _fail(harmless(f"{error.filename or 'the output cannot be written'}: {error.strerror or error}"))
+
+
+def _fail(message: str) -> NoReturn:
+    click.echo(message, err=True)
+    sys.exit(2)
+
+
+def _discard_output() -> None:
+    """Python flushes standard output as it exits, and would fail again."""
+    with suppress(OSError):
+        sys.stdout.close()

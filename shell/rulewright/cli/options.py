@@ -4,24 +4,28 @@ from __future__ import annotations
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from rulewright.api.results import Result
 from rulewright.cli.console import note
 from rulewright.errors import CaseError, KnowledgeError, Place, Problem
-from rulewright.files import decode, read_bytes
+from rulewright.files import decode, read_bytes, read_whole
+from rulewright.knowledge.cases import read_case
 from rulewright.knowledge.program import Program
 from rulewright.knowledge.typed import read_typed, split_setting
+from rulewright.performer.trace import Trace
 
 if TYPE_CHECKING:
     from rulewright.api.knowledge_base import KnowledgeBase
-    from rulewright.api.results import Result
     from rulewright.api.supplies import Supplies
     from rulewright.performer.relational.runs import Situation
 
 _F = TypeVar("_F", bound=Callable[..., Any])
+_LARGEST_CASE = 256 << 20
 
 kb = click.argument("kb")
 settings = click.option(
@@ -52,9 +56,9 @@ _reading_cells = _together(
     click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="Whether the day or the month comes first."),
     click.option("--missing", multiple=True, metavar="WORD", help="Another word that means a missing value."),
 )
-_reading = _together(reading_layout, _reading_cells)
+reading = _together(reading_layout, _reading_cells)
 reading_examples = _together(
-    _reading,
+    reading,
     click.option("--letter-case", type=click.Choice(["merge", "keep"]), help="Whether AA and Aa are one value."),
     click.option("--text", multiple=True, metavar="COLUMN", help="A column to read as categories."),
 )
@@ -68,9 +72,6 @@ reading_fields = _together(
     ),
 )
 reading_cases = _together(reading_layout, reading_fields)
-
-
-reading = _reading
 facts = _together(
     click.option("--facts", multiple=True, metavar="RELATION=TABLE", help="A table file with facts of a relation."),
     click.option("--empty", multiple=True, metavar="RELATION", help="A relation that really has no facts."),
@@ -124,7 +125,9 @@ def read_situation(program: Program, flags: dict[str, Any]) -> Situation:
 def run_case(knowledge: KnowledgeBase, flags: dict[str, Any]) -> Result:
     if knowledge.program.has_memory or flags["facts"] or flags["empty"]:
         return knowledge.run_situation(read_situation(knowledge.program, flags))
-    return knowledge.run(read_given(knowledge.program, flags["settings"], flags["case"]))
+    # One case is traced in far less time than its code takes to generate.
+    given = read_given(knowledge.program, flags["settings"], flags["case"])
+    return Result.of(Trace(knowledge.program, read_case(knowledge.program, given)))
 
 
 def refuse_goalless(knowledge: KnowledgeBase, name: str, purpose: str) -> None:
@@ -159,12 +162,14 @@ def read_given(program: Program, settings: Sequence[str], case_file: str | None 
 
 def _read_json(path: str) -> dict[str, Any]:
     def once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        names = [name for name, _ in pairs]
-        if len(set(names)) < len(names):
-            raise CaseError(Problem(f"{max(names, key=names.count)} is given twice", Place(path)))
-        return dict(pairs)
+        found = dict(pairs)
+        if len(found) < len(pairs):
+            [(name, _)] = Counter(name for name, _ in pairs).most_common(1)
+            raise CaseError(Problem(f"{name} is given twice", Place(path)))
+        return found
 
-    text = decode(sys.stdin.buffer.read() if path == "-" else read_bytes(path), path)
+    data = read_whole(sys.stdin.buffer, path, _LARGEST_CASE) if path == "-" else read_bytes(path, _LARGEST_CASE)
+    text = decode(data, path)
     try:
         case = json.loads(text, object_pairs_hook=once)
     except json.JSONDecodeError as error:

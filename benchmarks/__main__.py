@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Callable, Iterator
 
-from benchmarks import layers, loading, productions, relations
+from benchmarks import layers, loading, productions, relations, shapes
 
 BENCHMARKS: dict[str, Callable[[int], Iterator[object]]] = {
     "case": layers.one_case,
@@ -18,6 +18,7 @@ BENCHMARKS: dict[str, Callable[[int], Iterator[object]]] = {
     "manners": productions.manners,
     "labelling": productions.labelling,
     "fulfilment": productions.fulfilment,
+    "shapes": shapes.growth,
     "load": loading.load,
     "start": loading.start_up,
 }

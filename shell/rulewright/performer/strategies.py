@@ -229,10 +229,11 @@ def _votes(lowering: Lowering, firings: list[Firing]) -> Term:
         if firing.true is not False:
             lowering.source = firing.clause.rule.source
             vote, place = firing.weight or Value(1.0), e.Expression(t.NUMBER, firing.clause.syntax)
-            vote = lowering.choose(ops.chooser([firing.true]), [vote, Value(0.0)])
-            vote.known = True
+            # Weight and strength are mostly constants, whose product is then worked out only once.
             if not is_one(firing.strength):
                 vote = lowering.operate(place, vote, "*", Value(firing.strength))
+            vote = lowering.choose(ops.chooser([firing.true]), [vote, Value(0.0)])
+            vote.known = True
             total = lowering.operate(place, total, "+", vote)
     return numbers.tidied(ops, total)
 

@@ -62,8 +62,15 @@ def given(ops: Primitives, type_: t.Type, held: Any, known: Term = True, certain
     """An input or a constant."""
     if not isinstance(type_, t.Many):
         return Value(held, known, certainty)
-    members = (ops.apply("holds", held, code) for code in range(len(type_.choice.values)))
-    return Value(None, known, certainty, members=tuple(Truth(member, member, certainty) for member in members))
+    count = len(type_.choice.values)
+    if isinstance(held, ops.varying):
+        members = [Truth(own, own, certainty) for own in (ops.apply("holds", held, code) for code in range(count))]
+    else:
+        # Each rule names a few of what may be thousands of values.
+        members = [Truth(False, False, certainty)] * count
+        for code in held:
+            members[code] = Truth(True, True, certainty)
+    return Value(None, known, certainty, members=tuple(members))
 
 
 def is_vague(ops: Primitives, type_: t.Type, value: Value) -> Term:

@@ -171,10 +171,12 @@ class Bench(Screen[None]):
 
     @work(group="slow", exclusive=True)
     async def _catch_up_in_steps(self) -> None:
-        """Each step is remembered, and a key can come between them."""
-        for step in (lambda: self.desk.project, lambda: self.desk.project.declarations, self.catch_up):
-            step()
-            await asyncio.sleep(_BREATH)
+        """What depends on the whole text is worked out in a thread, and remembered, so that keys can come meanwhile."""
+        document = self.editor.scanned
+        await asyncio.to_thread(lambda: document.passages)
+        project = self.desk.project
+        await asyncio.to_thread(lambda: project.declarations)
+        self.catch_up()
 
     def catch_up(self) -> None:
         """All that is too slow for every key."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
 from itertools import islice
 
 from rich.cells import cell_len
@@ -21,6 +22,10 @@ from rulewright.tui.rows import Viewport
 _INDENT = 2
 _BRACKET_REACH = 3000
 _LINE_END = re.compile("\r\n|\r|\n")
+
+
+def _width(line: str) -> int:
+    return len(line) if line.isascii() and line.isprintable() else cell_len(line.expandtabs(_INDENT))
 
 
 class _Lines(Document):
@@ -46,9 +51,23 @@ class _Lines(Document):
         finish = top + len(new) - 1, len(new[-1])
         new[-1] += "".join(lines[bottom : bottom + 1])[right:]
         lines[top : bottom + 1] = new
-        self._widths[top : bottom + 1] = [cell_len(line.expandtabs(_INDENT)) for line in new]
+        self._widths[top : bottom + 1] = map(_width, new)
         self._text = "\n".join(lines)
         return EditResult(finish, replaced)
+
+
+@dataclass
+class _EachLine:
+    """Stands in for a list with an item for each line."""
+
+    wrapped: WrappedDocument
+    item: Callable[[int], object]
+
+    def __len__(self) -> int:
+        return self.wrapped.height
+
+    def __getitem__(self, row: int) -> object:
+        return self.item(range(len(self))[row])
 
 
 class _Unwrapped(WrappedDocument):
@@ -58,12 +77,10 @@ class _Unwrapped(WrappedDocument):
         self.wrap_range((0, 0), (0, 0), (0, 0))
 
     def wrap_range(self, start: Location, old_end: Location, new_end: Location) -> None:
-        for table in (self._wrap_offsets, self._offset_to_line_info, self._line_index_to_offsets):
-            del table[self.height :]
-        for row in range(len(self._wrap_offsets), self.height):
-            self._wrap_offsets.append([])
-            self._offset_to_line_info.append((row, 0))
-            self._line_index_to_offsets.append([row])
+        """The tables that Textual looks into are the same for any text with so many lines."""
+        self._wrap_offsets = _EachLine(self, lambda row: [])  # type: ignore[assignment]
+        self._offset_to_line_info = _EachLine(self, lambda row: (row, 0))  # type: ignore[assignment]
+        self._line_index_to_offsets = _EachLine(self, lambda row: [row])  # type: ignore[assignment]
 
     @property
     def height(self) -> int:
@@ -74,7 +91,7 @@ class _Unwrapped(WrappedDocument):
 
     def location_to_offset(self, location: Location) -> Offset:
         row = min(location[0], self.height - 1)  # While an undo is half done, the cursor may be past the end.
-        return Offset(cell_len(self.document[row][: location[1]].expandtabs(_INDENT)), row)
+        return Offset(_width(self.document[row][: location[1]]), row)
 
 
 class PlainTextArea(TextArea, Viewport):

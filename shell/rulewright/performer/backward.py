@@ -165,14 +165,10 @@ class Backward:
             rest = self._rest(attribute)[1].certainty if attribute.strategy.weighs else ()
             inputs = _merged([self.attributes[node.attribute].certainty, rest])
             return Needs(inputs, inputs)
-        operands = node.operands
         if isinstance(node, e.Conditional):
-            condition = self.of(operands[0])
-            if not condition.value:
-                operands = (operands[0], operands[1 if condition.may_hold else 2])
-                if not (condition.may_hold or condition.may_fail):
-                    return Needs((), _together([self.of(part) for part in operands]).certainty)
-            return _together([self.of(part) for part in operands])
+            with forward.reviewing():
+                return self._conditional(*node.parts)
+        operands = node.operands
         parts = [self.of(operand) for operand in operands]
         needs = _together(parts)
         if len(parts) < 2:
@@ -182,6 +178,13 @@ class Backward:
             not part.value and not forward.value(operand).known for operand, part in zip(operands, parts, strict=True)
         )
         return Needs((), needs.certainty) if lost else needs
+
+    def _conditional(self, test: e.Expression, then: e.Expression, otherwise: e.Expression) -> Needs:
+        condition = self.of(test)
+        if condition.value:
+            return _together([condition, self.of(then), self.of(otherwise)])
+        needs = _together([condition, self.of(then if condition.may_hold else otherwise)])
+        return needs if condition.may_hold or condition.may_fail else Needs((), needs.certainty)
 
     # ---- Conclusions
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from rulewright.errors import Problem, Source
@@ -39,6 +40,15 @@ class Lowering:
     def awaited(self, subject: e.Expression | Clause) -> bool:
         """Whether a question that has not been asked yet could change this. Only a consultation has any."""
         return False
+
+    @contextmanager
+    def reviewing(self) -> Iterator[None]:
+        """For looking into a branch that may never be taken, where an overflow is no error."""
+        before, self.guard, self.is_reviewing = (self.guard, self.is_reviewing), False, True
+        try:
+            yield
+        finally:
+            self.guard, self.is_reviewing = before
 
     # ---- Conditions
 

@@ -164,3 +164,11 @@ async def test_keys_typed_while_a_long_text_loads_are_kept():
     async with running(app) as pilot:
         await pilot.press("f2", "y", "enter")
         assert app.consultation.result["g"].value is True
+
+
+def test_the_candidates_and_the_tie_come_from_one_tally():
+    consultation = rulewright.load("car").consult({"trouble": "brakes_or_steering", "handling": ["grinds"]})
+    trace, goal = consultation.result.trace, consultation.program.attribute("fault")
+    assert trace.tally(goal) is trace.tally(goal)
+    consultation.answer("handling", [])
+    assert consultation.result.trace.candidates(goal) != trace.candidates(goal)

@@ -32,6 +32,7 @@ class Trace(Direct):
         self.asking = asking
         unasked = frozenset(attribute.index for attribute in program.inputs if attribute.index not in case)
         self.backward = Backward(self, unasked, refine)
+        self._tallies: dict[int, tuple[object, Tally]] = {}
         with uncollected():
             self.chain(self.read)
 
@@ -63,7 +64,12 @@ class Trace(Direct):
 
     def tally(self, attribute: Attribute) -> Tally:
         outcome = self.outcomes.get(attribute.index)
-        return Tally(attribute, *tally(self.ops, attribute, outcome)) if outcome else Tally(attribute)
+        if not outcome:
+            return Tally(attribute)
+        kept = self._tallies.get(attribute.index)
+        if kept is None or kept[0] is not outcome:
+            kept = self._tallies[attribute.index] = outcome, Tally(attribute, *tally(self.ops, attribute, outcome))
+        return kept[1]
 
     def is_voted(self, attribute: Attribute) -> bool:
         """Whether votes chose the value. They may all have been against the others, so that no rule is credited."""

@@ -88,7 +88,8 @@ def test_a_draft_is_kept_only_while_work_is_unsaved(tmp_path, ending, is_offered
     workspace = workspace_of(RULES, tmp_path / "rules.kb")
     workspace.edit("# mine")
     getattr(workspace, ending)()
-    del workspace
+    if let_go := workspace._drafts._lock:
+        let_go()  # As the end of its process would.
     assert (Workspace(tmp_path / "rules.kb").next_draft() is not None) == is_offered
 
 

@@ -159,8 +159,10 @@ class ConsultScreen(Screen[None]):
     def _act(self, action: str) -> None:
         self.call_later(self.run_action, action)
 
-    @work
-    async def _take(self, question: Question, answer: Graded) -> None:
+    def _take(self, question: Question, answer: Graded) -> None:
+        self.run_worker(self._weigh(question, answer))
+
+    async def _weigh(self, question: Question, answer: Graded) -> None:
         def give(consultation: Consultation) -> None:
             consultation.answer(question.name, *answer)
 
@@ -182,7 +184,7 @@ class ConsultScreen(Screen[None]):
         meant = await clarify(self.app, self._workspace, question.attribute, answer.value)
         if meant is not None:
             await patiently(self, "Loading", self.interview.follow_edits)
-            self._take(question, Graded(meant, answer.certainty))
+            await self._weigh(question, Graded(meant, answer.certainty))
 
     async def _reconsider(self, change: Callable[[], object]) -> None:
         def changed() -> None:

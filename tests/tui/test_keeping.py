@@ -4,6 +4,7 @@ import errno
 import os
 import random
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -94,3 +95,52 @@ def test_a_disk_that_takes_nothing_costs_neither_the_file_nor_the_work(state, tm
     assert ["# new" in file.read_text() for file in state.glob("drafts/*.json")] == [True]
     workspace.save()
     assert ((tmp_path / "rules.kb").read_text(), list(state.glob("drafts/*"))) == ("# newer", [])
+
+
+def test_a_draft_outlives_a_restoring_that_could_not_be_put_by(state, monkeypatch):
+    def refuse(*arguments):
+        raise FileError("the disk is full")
+
+    shutil.copy(DRAFT, untitled_draft(state))
+    monkeypatch.setattr("rulewright.tui.drafts.write_atomically", refuse)
+    workspace = Workspace()
+    workspace.restore(workspace.next_draft())
+    assert workspace.is_dirty and untitled_draft(state).exists()
+
+
+def test_the_latest_draft_is_offered_first(state):
+    for name, time in (("a", 100), ("b", 300), ("c", 200)):
+        os.utime(shutil.copy(DRAFT, untitled_draft(state, name)), (time, time))
+    workspace = Workspace()
+    assert [workspace.next_draft().file.stem[-1] for _ in "abc"] == ["b", "c", "a"]
+
+
+def test_drafts_follow_a_new_name(state, tmp_path):
+    workspace = workspace_of("# first")
+    workspace.save(tmp_path / "named.kb")
+    workspace.edit("# second")
+    (draft,) = state.glob("drafts/*.json")
+    assert draft.name.startswith(digest(os.path.realpath(tmp_path / "named.kb")))
+
+
+def test_another_program_that_writes_the_same_text_is_no_rival(state, tmp_path):
+    workspace = workspace_of("# old", tmp_path / "rules.kb")
+    workspace.edit("# the same")
+    (tmp_path / "rules.kb").write_text("# the same")
+    workspace.refresh()
+    assert (workspace.main.rival, workspace.is_dirty) == (None, False)
+
+
+def test_closing_a_real_terminal_costs_nothing_that_was_typed(tmp_path):
+    pytest.importorskip("termios")
+    from benchmarks.editing import Terminal
+
+    terminal = Terminal(tmp_path / "new.kb", (80, 24))
+    try:
+        terminal.press("", "Commands")
+        terminal.press("#ax\x7fbc", "1:5")
+        terminal.process.send_signal(signal.SIGHUP)
+        assert terminal.process.wait(60) == -signal.SIGHUP
+    finally:
+        terminal.close()
+    assert ['"#abc"' in file.read_text() for file in tmp_path.rglob("drafts/*.json")] == [True]

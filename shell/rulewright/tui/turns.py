@@ -72,7 +72,8 @@ async def _caught_up(node: DOMNode) -> None:
     """Until it has dealt with the messages that it has now, or has been removed."""
     done: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
     if node.is_attached and node.call_later(done.set_result, None):
-        await asyncio.wait([done, node.task], return_when=asyncio.FIRST_COMPLETED)
+        endings = [] if isinstance(node, App) else [node.task]
+        await asyncio.wait([done, *endings], return_when=asyncio.FIRST_COMPLETED)
 
 
 async def patiently(node: DOMNode, words: str, work: Callable[[], _T]) -> _T:

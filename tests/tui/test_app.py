@@ -11,8 +11,8 @@ async def test_files_are_opened_and_remembered_and_unsaved_work_is_asked_about(h
     (here / "[a].kb").write_text(RULES)
     app = Workbench()
     async with running(app) as pilot:
-        await click_on(pilot, "[a].kb")
-        await seeing(pilot, "X?")
+        await pilot.press("enter", "y", "enter")
+        assert app.consultation.answers["x"].value is True, "keys that are typed ahead wait for the new screen"
         app.workspace.edit(RULES + "# more\n")
         await pilot.press("ctrl+o")
         await seeing(pilot, "Recent", "[a].kb ● unsaved")

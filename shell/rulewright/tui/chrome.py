@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from textual.app import App, ComposeResult
 from textual.binding import Binding
@@ -16,6 +16,8 @@ from rulewright.display.text import literal
 from rulewright.errors import counted
 from rulewright.tui.workspace import Workspace
 
+_T = TypeVar("_T")
+
 SECTIONS = {"consult": "F2", "author": "F3", "learn": "F4", "browse": "F10"}
 _ROOMY = 100
 
@@ -23,6 +25,14 @@ _ROOMY = 100
 def command(keys: str, action: str, words: str, tooltip: str, show: bool = False) -> Binding:
     """A key that works wherever the focus is. With `show`, the footer lists it."""
     return Binding(keys, action, words, show, keys.upper() if keys[0] == "f" else None, priority=True, tooltip=tooltip)
+
+
+class Page(Screen[_T]):
+    def on_prune(self) -> None:
+        """Textual would end the workers only after removing the widgets, which they might look for meanwhile."""
+        for worker in self.workers:
+            if self in worker.node.ancestors_with_self:
+                worker.cancel()
 
 
 class KeyBar(Footer):

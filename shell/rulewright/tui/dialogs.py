@@ -27,6 +27,7 @@ from textual.widgets import Button, Input, OptionList, Static
 from rulewright.display.text import clipped, literal
 from rulewright.errors import RulewrightError, harmless
 from rulewright.language.spelling import fold
+from rulewright.tui.chrome import Page
 from rulewright.tui.rows import Rows
 
 _T = TypeVar("_T")
@@ -45,7 +46,7 @@ class Complaint(Static):
             self.display = bool(message)
 
 
-class Dialog(ModalScreen[_T | None]):
+class Dialog(ModalScreen[_T | None], Page[_T | None]):
     """A titled box in the middle of the screen. A subclass gives its `body`, and names its buttons."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "Cancel")]

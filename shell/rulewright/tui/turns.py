@@ -31,7 +31,7 @@ class TakingTurns(App[None]):
         super().__init__()
         self.typed_ahead: asyncio.Queue[events.Event] = asyncio.Queue()
         self.turn = asyncio.Lock()
-        self.busy_with = ""
+        self.slow_jobs, self.busy_with = 0, ""
         self._admitted: events.Event | None = None
 
     async def on_event(self, event: events.Event) -> None:
@@ -55,8 +55,10 @@ class TakingTurns(App[None]):
     async def settle(self) -> None:
         """Wait for what the last key set off: messages, a new screen, a change of focus, slow work."""
         for _ in range(_MOST_ROUNDS):
-            async with self.turn:
-                behind = [node for node in self._route if node.message_queue_size]
+            while self.slow_jobs:  # One may lead straight to another.
+                async with self.turn:
+                    await asyncio.sleep(0)
+            behind = [node for node in self._route if node.message_queue_size]
             if not behind:
                 return
             for node in behind:
@@ -84,18 +86,20 @@ async def patiently(node: DOMNode, words: str, work: Callable[[], _T]) -> _T:
         app.busy_with = busy_with
         TopBar.show_all(app)
 
-    async with app.turn:
-        notice = asyncio.get_running_loop().call_later(_UNNOTICED, say, words)
-        try:
+    app.slow_jobs += 1
+    notice = asyncio.get_running_loop().call_later(_UNNOTICED, say, words)
+    try:
+        async with app.turn:
             return await asyncio.to_thread(work)
-        finally:
-            notice.cancel()
-            if app.busy_with:
-                say("")
+    finally:
+        app.slow_jobs -= 1
+        notice.cancel()
+        if app.busy_with and not app.slow_jobs:
+            say("")
 
 
 def is_busy(node: DOMNode) -> bool:
-    return cast("TakingTurns", node.app).turn.locked()
+    return cast("TakingTurns", node.app).slow_jobs > 0
 
 
 async def loaded(node: DOMNode, workspace: Workspace) -> None:

@@ -16,7 +16,6 @@ from textual import events, work
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
-from textual.screen import Screen
 from textual.timer import Timer
 from textual.widgets import Static
 
@@ -36,7 +35,7 @@ from rulewright.tui.author.editor import RuleEditor
 from rulewright.tui.author.entries import Listing, outline_entry
 from rulewright.tui.author.finding import FindBar
 from rulewright.tui.author.panels import Panels
-from rulewright.tui.chrome import KeyBar, TopBar
+from rulewright.tui.chrome import KeyBar, Page, TopBar
 from rulewright.tui.safekeeping import WATCH_EVERY, watch
 
 PAUSE = 0.25
@@ -53,7 +52,7 @@ class Answered(Message):
     answer: Any
 
 
-class Bench(Screen[None]):
+class Bench(Page[None]):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self.workspace, self.desk, desk.on_change = desk.workspace, desk, self._on_typed

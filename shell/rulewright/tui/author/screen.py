@@ -14,7 +14,7 @@ from rulewright.authoring.services.document import Document
 from rulewright.authoring.services.mentions import Mention, definition, mention_at, references
 from rulewright.authoring.services.outline import Item
 from rulewright.authoring.services.project import Project
-from rulewright.authoring.services.renaming import renamable, rename
+from rulewright.authoring.services.renaming import Renaming, renamable, rename
 from rulewright.errors import Place, RulewrightError, Span, counted
 from rulewright.language.formatter import format_source
 from rulewright.tui.author.bench import Bench
@@ -177,6 +177,11 @@ test "a minor" given age = 17, job = none expect decision = decline
             self._say("Formatted. Ctrl+Z undoes it.")
             editor.become(text)
 
+    def _renaming(self, project: Project, document: Document, offset: int, new: str) -> Renaming:
+        renaming = rename(project, document, offset, new)
+        self.desk.scan_ahead(self.workspace.main, renaming.text(project.root))
+        return renaming
+
     @work(group="command")
     async def action_rename(self) -> None:
         project, document, offset = self.desk.project, self.editor.scanned, self.editor.cursor_offset
@@ -186,7 +191,7 @@ test "a minor" given age = 17, job = none expect decision = decline
             new = await self.app.push_screen_wait(AskLine(f"Rename the {symbol.kind} {symbol.name}", symbol.name, hint))
             if new is None or new == symbol.name:
                 return
-            renaming = await patiently(self, "Renaming", partial(rename, project, document, offset, new))
+            renaming = await patiently(self, "Renaming", partial(self._renaming, project, document, offset, new))
             buffers = {
                 own: self.workspace.buffer(None if own is project.root else own.path) for own in renaming.changes
             }

@@ -10,7 +10,6 @@ from textual import events, on, work
 from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
-from textual.screen import Screen
 from textual.widgets import Static
 
 from rulewright.api.consultation import Consultation, Question
@@ -19,7 +18,7 @@ from rulewright.errors import CaseError, RulewrightError, counted
 from rulewright.explain.explainers import proofs_for, why_not
 from rulewright.explain.steps import Status, Step
 from rulewright.knowledge.cases import Graded
-from rulewright.tui.chrome import KeyBar, TopBar, command
+from rulewright.tui.chrome import KeyBar, Page, TopBar, command
 from rulewright.tui.consult import help, keeping
 from rulewright.tui.consult.question import QuestionPanel
 from rulewright.tui.consult.standing import Standing
@@ -31,7 +30,7 @@ from rulewright.tui.rows import Rows
 from rulewright.tui.turns import patiently
 
 
-class ConsultScreen(Screen[None]):
+class ConsultScreen(Page[None]):
     CSS_PATH = "consult.tcss"
     HELP = help.HELP
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012

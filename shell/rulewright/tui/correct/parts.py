@@ -10,7 +10,6 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, VerticalScroll
-from textual.screen import Screen
 from textual.widgets import OptionList, Static
 
 from rulewright.api.knowledge_base import KnowledgeBase
@@ -18,7 +17,7 @@ from rulewright.authoring.changes import ChangedCase
 from rulewright.authoring.effects import Effect
 from rulewright.display.edits import coloured, other_goals_words, tests_lines
 from rulewright.display.text import literal
-from rulewright.tui.chrome import KeyBar, TopBar
+from rulewright.tui.chrome import KeyBar, Page, TopBar
 from rulewright.tui.workspace import Workspace
 
 _MOST_ROWS = 30
@@ -30,7 +29,7 @@ def sound(workspace: Workspace) -> KnowledgeBase | None:
     return knowledge if knowledge is not None and knowledge.text == workspace.text and not workspace.problems else None
 
 
-class Dialogue(Screen[None]):
+class Dialogue(Page[None]):
     CSS_PATH = "correct.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (120, "wide")]  # noqa: RUF012
 

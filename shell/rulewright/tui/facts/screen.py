@@ -13,7 +13,6 @@ from textual import on, work
 from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
-from textual.screen import Screen
 from textual.widgets import Input
 
 from rulewright.display.text import literal
@@ -22,7 +21,7 @@ from rulewright.explain.steps import Status, Step
 from rulewright.knowledge.relations import spell_field
 from rulewright.language import syntax as s
 from rulewright.language.printer import render
-from rulewright.tui.chrome import KeyBar, TopBar
+from rulewright.tui.chrome import KeyBar, Page, TopBar
 from rulewright.tui.dialogs import TABLES, AskLine, PickFile, SaveAs
 from rulewright.tui.explanation import ExplanationTree
 from rulewright.tui.facts import bench
@@ -32,7 +31,7 @@ from rulewright.tui.rows import Grid, Rows
 from rulewright.tui.turns import patiently
 
 
-class FactsScreen(Screen[None]):
+class FactsScreen(Page[None]):
     CSS_PATH = "facts.tcss"
     AUTO_FOCUS = "#relations"
     HELP = """\

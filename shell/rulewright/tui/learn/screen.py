@@ -10,7 +10,6 @@ from typing import ClassVar
 from textual import on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Input, OptionList, Tab, Tabs
 
 from rulewright.api.background import Order, learn_apart
@@ -19,7 +18,7 @@ from rulewright.errors import LearnerError, RulewrightError, Source, counted, li
 from rulewright.learners.protocol import Task
 from rulewright.tables.reading import Reading
 from rulewright.tables.table import Table
-from rulewright.tui.chrome import KeyBar, TopBar
+from rulewright.tui.chrome import KeyBar, Page, TopBar
 from rulewright.tui.dialogs import TABLES, Complaint, Confirm, PickFile
 from rulewright.tui.learn.learner_step import LearnerStep
 from rulewright.tui.learn.proposals import proposals
@@ -33,7 +32,7 @@ from rulewright.tui.workspace import Workspace
 STEPS = {"table": "1 Table", "learner": "2 Learner", "rules": "3 Rules"}
 
 
-class LearnScreen(Screen[None]):
+class LearnScreen(Page[None]):
     HELP = """\
 # Learn
 

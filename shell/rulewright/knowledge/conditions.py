@@ -8,10 +8,11 @@ from itertools import pairwise
 from rulewright.errors import SlipError, nearest
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
-from rulewright.knowledge.literals import DEEPEST_NESTING, Located, constant, too_deep
+from rulewright.knowledge.literals import Located, constant
 from rulewright.knowledge.program import Attribute
 from rulewright.knowledge.searches import check_search
 from rulewright.knowledge.selectors import check_selector, unordered
+from rulewright.knowledge.types import unbounded as unbounded
 from rulewright.language import syntax as s
 from rulewright.language.printer import render
 from rulewright.language.spelling import Lexicon, fold, quote
@@ -29,13 +30,14 @@ class Scope:
 
     def __init__(self, names: Lexicon[Attribute | bool]) -> None:
         self._names = names
-        self._depth = 0
 
     # ---- Words
 
     def _lookup(self, name: s.Name) -> Attribute | None:
-        with Located(name):
-            found = self._names.get(name.text)
+        found = self._names.exact.get(name.text)
+        if found is None:
+            with Located(name):
+                found = self._names.get(name.text)
         if isinstance(found, bool):
             raise AlreadyReportedError
         return found
@@ -55,7 +57,7 @@ class Scope:
     def is_literal(self, node: s.Node) -> bool:
         if isinstance(node, s.Name):
             return not node.quoted and self._lookup(node) is None
-        return isinstance(node, s.Text | s.Number | s.Date | s.Truth | s.Unknown | s.Values)
+        return isinstance(node, s.Literal)
 
     def _refuse_double_meaning(self, node: s.Node, type_: t.Type, owner: str) -> None:
         choice = t.choice_of(type_)
@@ -123,12 +125,8 @@ class Scope:
         if isinstance(node, s.Arithmetic):
             self._refuse_hyphenated(node, type_)
         if isinstance(node, s.Conditional) and not isinstance(type_, t.Many):
-            self._enter(node)
-            try:
-                branches = (self.amount(branch, type_, owner) for branch in (node.then, node.otherwise))
-                return e.Conditional(unbounded(type_), node, (self.condition(node.condition), *branches))
-            finally:
-                self._depth -= 1
+            branches = (self.amount(branch, type_, owner) for branch in (node.then, node.otherwise))
+            return e.Conditional(unbounded(type_), node, (self.condition(node.condition), *branches))
         return self._convert(self.expression(node), type_, owner)
 
     def _convert(self, checked: e.Expression, type_: t.Type, owner: str) -> e.Expression:
@@ -149,17 +147,8 @@ class Scope:
 
     # ---- Expressions of any type
 
-    def _enter(self, node: s.Node) -> None:
-        if self._depth >= DEEPEST_NESTING:
-            raise too_deep(node)
-        self._depth += 1
-
     def expression(self, node: s.Node) -> e.Expression:
-        self._enter(node)
-        try:
-            return self._expression(node)
-        finally:
-            self._depth -= 1
+        return self._expression(node)
 
     def _expression(self, node: s.Node) -> e.Expression:
         match node:
@@ -360,10 +349,6 @@ def _arithmetic(node: s.Node, parts: list[e.Expression], operators: tuple[str, .
 
 def _literal(node: s.Node, type_: t.Type) -> e.Constant:
     return e.Constant(type_, node, constant(node, type_, "this"))
-
-
-def unbounded(type_: t.Type) -> t.Type:
-    return type(type_)() if isinstance(type_, t.Numeric) else type_
 
 
 def _widened(checked: e.Expression) -> e.Expression:

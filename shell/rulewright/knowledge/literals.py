@@ -10,8 +10,6 @@ from rulewright.language import syntax as s
 from rulewright.language.printer import render
 from rulewright.language.spelling import Lexicon, fold
 
-DEEPEST_NESTING = 100
-
 _SYNONYMS = {"bool": "boolean", "int": "integer", "float": "number", "real": "number", "string": "text", "str": "text"}
 
 
@@ -29,10 +27,6 @@ class Located:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, SlipError) and error.span is None:
             error.span = self._node.span
-
-
-def too_deep(node: s.Node) -> SlipError:
-    return SlipError(f"this is nested more than {DEEPEST_NESTING} deep", "name some of its parts with let", node.span)
 
 
 def check_type(node: s.Type) -> t.Type:
@@ -64,10 +58,8 @@ def _choice(node: s.ChoiceType) -> t.Choice:
     parents: list[int | None] = []
     synonyms: list[tuple[s.Word, int]] = []
 
-    def declare(choices: tuple[s.Choice, ...], parent: int | None, depth: int) -> None:
+    def declare(choices: tuple[s.Choice, ...], parent: int | None) -> None:
         for choice in choices:
-            if depth > DEEPEST_NESTING:
-                raise too_deep(choice)
             word = choice.value
             with Located(word):
                 if not word.text.strip():
@@ -75,9 +67,9 @@ def _choice(node: s.ChoiceType) -> t.Choice:
                 lexicon.add(word.text, len(parents), not isinstance(word, s.Name) or word.quoted)
             synonyms.extend((other, len(parents)) for other in choice.synonyms)
             parents.append(parent)
-            declare(choice.children, len(parents) - 1, depth + 1)
+            declare(choice.children, len(parents) - 1)
 
-    declare(node.choices, None, 0)
+    declare(node.choices, None)
     is_tree = any(parent is not None for parent in parents)
     values = tuple(lexicon.exact)
     return t.Choice(values, node.ordered, tuple(parents) if is_tree else (), _synonyms(values, synonyms))

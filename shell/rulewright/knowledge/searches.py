@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 from rulewright.errors import SlipError
-from rulewright.knowledge.literals import DEEPEST_NESTING, too_deep
 from rulewright.language import syntax as s
 
 
-def check_search(node: s.Node, depth: int = 0, adjacent: bool = False) -> None:
-    if depth > DEEPEST_NESTING:
-        raise too_deep(node)
+def check_search(node: s.Node, adjacent: bool = False) -> None:
     match node:
         case s.Text(text):
             if not any(letter.isalnum() for letter in text):
                 raise SlipError("there is no word here to search for", "", node.span)
         case s.Proximity("adj", parts) | s.Or(parts):
             for part in parts:
-                check_search(part, depth + 1, adjacent or isinstance(node, s.Proximity))
+                check_search(part, adjacent or isinstance(node, s.Proximity))
         case _ if adjacent:
             raise SlipError("adj joins only words, phrases and choices of them", "use with", node.span)
         case s.And(parts) | s.Proximity(_, parts):
             for part in parts:
-                check_search(part, depth + 1)
+                check_search(part)
         case s.Not(operand):
-            check_search(operand, depth + 1)
+            check_search(operand)

@@ -99,6 +99,8 @@ class Numeric(Type):
         if isinstance(value, str):
             if not _NUMBER.fullmatch(value.strip()):
                 raise self.mismatch(value, owner, "write it like 1234.5" if "," in value else "")
+            if len(value) < 16 and value.isdigit():
+                return int(value)  # The usual case, and a tenth of the cost.
             value = Decimal(value)
         if not (_is_number(value) and value == value):
             raise self.mismatch(value, owner)

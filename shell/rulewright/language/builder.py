@@ -31,9 +31,8 @@ _DATE_LIKE = re.compile(r"\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2\d{4}")
 def _span(part: Any) -> Span:
     if type(part) is Token:
         return part.start_pos or 0, part.end_pos or 0
-    if type(part) is tuple:
-        return _whole(list(part))
-    return part.span  # type: ignore[no-any-return]
+    span: Span = _whole(list(part)) if type(part) is tuple else part.span
+    return span
 
 
 def _whole(parts: Parts) -> Span:
@@ -68,12 +67,20 @@ def _unquoted(token: Token) -> str:
 
 
 def _operator(token: Token) -> str:
-    return "<>" if token == "!=" else str(token.value)
+    operator: str = token.value
+    return "<>" if operator == "!=" else operator
+
+
+def _has_wildcard(item: s.Node | None) -> bool:
+    """In a cell, the lexer reads `_` as a label."""
+    if type(item) is s.Range:
+        return _has_wildcard(item.low) or _has_wildcard(item.high)
+    return type(item) is s.Name and item.text == "_" and not item.quoted
 
 
 def _choices(parts: Parts, nested: bool) -> tuple[tuple[s.Choice, ...], bool]:
     """The values between braces, and whether they are ordered."""
-    choices, marks = tuple(parts[1::2]), parts[2:-1:2]
+    choices, marks = tuple(parts[1::2]), {mark.value for mark in parts[2:-1:2]}
     ordered = "<" in marks
     if ordered and ("," in marks or nested or any(choice.children for choice in choices)):
         hint = "an ordered type has < between all its values, and no groups"
@@ -137,10 +144,11 @@ class Builder:
         return s.Selector(parts[1], _operator(parts[2]), items, span=(parts[0].start_pos, parts[-1].end_pos))
 
     def _items(self, parts: Parts) -> tuple[Any, ...]:
-        items = tuple(map(self._constant, parts))
-        for first, second in pairwise(items):
+        if len(parts) == 1:
+            return (self._constant(parts[0]),)
+        for first, second in pairwise(parts):
             self._refuse_thousands(first, second)
-        return items
+        return tuple(map(self._constant, parts))
 
     @staticmethod
     def _constant(item: Any) -> Any:
@@ -349,15 +357,15 @@ class Builder:
 
     def cell(self, parts: Parts) -> s.Cell | s.Wildcard:
         operator, items = parts[0], self._items(parts[1:])
-        if not any(s.Name("_") in (item, *(s.walk(item) if type(item) is s.Range else ())) for item in items):
+        if not any(map(_has_wildcard, items)):
             return s.Cell(_operator(operator) if operator else "=", items, span=_whole(parts))
-        if operator or items != (s.Name("_"),):
+        if operator or items[1:] or type(items[0]) is s.Range:
             raise SlipError("_ stands alone in its cell", 'write "_" for a value of that name', _whole(parts))
         return s.Wildcard(span=items[0].span)
 
     def cells(self, parts: Parts) -> _Option:
         for bar in parts[2:-1:2]:
-            if bar != "|":
+            if bar.value != "|":
                 raise SlipError("or cannot stand in a cell", "put a comma between values", _span(bar))
         return _option(parts, tuple(parts[1::2]))
 

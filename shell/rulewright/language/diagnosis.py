@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from lark import Lark, Token, UnexpectedInput, UnexpectedToken
+from lark import Lark, Token
 
 from rulewright.errors import SlipError, nearest
+from rulewright.language.automaton import StuckError
 
 _FOUND = re.compile(r'"[^"\n]*"|[\w.]*\w|[=<>!&|]+|\S')
 _BRACKETED = re.compile(r'\[(?:"[^"\n]*"|`[^`\n]*`|#.*|[^\[\]])*+\]')
@@ -91,12 +92,11 @@ _SLIPS = [
 ]  # fmt: skip
 
 
-def diagnose(error: UnexpectedInput, text: str, parser: Lark) -> SlipError:
-    at_end = isinstance(error, UnexpectedToken) and error.token.type == "$END"
-    start = len(text.rstrip()) if at_end else error.pos_in_stream or 0
+def diagnose(stuck: StuckError, text: str, parser: Lark) -> SlipError:
+    start = stuck.at if stuck.at < len(text) else len(text.rstrip())
     found = _FOUND.match(text, start)
     span = (start, found.end() if found else start + 1)
-    if (bracket := _left_open(error, text, start)) is not None:
+    if (bracket := _left_open(stuck, text, start)) is not None:
         return SlipError("this [ is not closed", "end it with ], as in [name = value]", (bracket, bracket + 1))
     before = text[max(0, start - 200) : start]
     for behind, ahead, cause, fix in _SLIPS:
@@ -104,7 +104,7 @@ def diagnose(error: UnexpectedInput, text: str, parser: Lark) -> SlipError:
         if re.compile(ahead).match(text, start - len(before) + len(trimmed)) and re.search(behind + r"\Z", trimmed):
             return SlipError(cause, fix, span)
 
-    accepted = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
+    accepted = stuck.accepted
     keywords = [name.strip("_").lower() for name in sorted(accepted) if _is_keyword(name, parser)]
     expected = _alternatives(_expectations(accepted, parser))
     if found is None:
@@ -125,10 +125,9 @@ def diagnose(error: UnexpectedInput, text: str, parser: Lark) -> SlipError:
     return SlipError(f"expected {expected}, but found {word[:40]}", hint, span)
 
 
-def _left_open(error: UnexpectedInput, text: str, failure: int) -> int | None:
+def _left_open(stuck: StuckError, text: str, failure: int) -> int | None:
     """Words run on between brackets, so the parser may not fail until lines after one that was left open."""
-    parts = error.interactive_parser.parser_state.value_stack
-    starts = [part.start_pos or 0 for part in parts if isinstance(part, Token) and part.type == "OPEN_BRACKET"]
+    starts = [part.start_pos or 0 for part in stuck.parts if isinstance(part, Token) and part.type == "OPEN_BRACKET"]
     is_open = starts and "\n" in text[starts[-1] : failure] and not _BRACKETED.match(text, starts[-1])
     return starts[-1] if is_open else None
 

@@ -21,18 +21,18 @@ def record(cls: type[_T]) -> type[_T]:
 class Node:
     span: Span = field(default=(0, 0), kw_only=True)
 
-    def _content(self) -> tuple[object, ...]:
+    def content(self) -> tuple[object, ...]:
         names: tuple[str, ...] = self.__match_args__
         return tuple(getattr(self, name) for name in names)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Node) and type(self) is type(other) and self._content() == other._content()
+        return isinstance(other, Node) and type(self) is type(other) and self.content() == other.content()
 
     def __hash__(self) -> int:
-        return hash(self._content())
+        return hash(self.content())
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(map(repr, self._content()))})"
+        return f"{type(self).__name__}({', '.join(map(repr, self.content()))})"
 
 
 def walk(root: Node) -> Iterator[Node]:
@@ -44,7 +44,7 @@ def walk(root: Node) -> Iterator[Node]:
             waiting.extend(reversed(item))
         elif isinstance(item, Node):
             yield item
-            waiting.extend(reversed(item._content()))
+            waiting.extend(reversed(item.content()))
 
 
 # ---- Values

@@ -7,12 +7,14 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from lark import Lark, TextSlice, UnexpectedInput
+from lark import Lark, Token
 
 from rulewright.errors import KnowledgeError, Problem, SlipError, Source
 from rulewright.files import bundled, cache_file
 from rulewright.language import syntax as s
+from rulewright.language.automaton import Automaton, StuckError
 from rulewright.language.builder import Builder
+from rulewright.language.nesting import refuse_deep
 
 MOST_SYNTAX_ERRORS = 20
 
@@ -38,13 +40,18 @@ def lark(building: type[Builder] = Builder) -> Lark:
     )
 
 
-def parse(source: Source) -> tuple[s.Statement, ...]:
+@cache
+def _automaton() -> Automaton:
+    return Automaton(lark())
+
+
+def parse(source: Source, tokens: list[Token] | None = None) -> tuple[s.Statement, ...]:
     """The statements of a file. After a mistake parsing resumes at the next one, to report them together."""
     problems: list[Problem] = []
     start = 0
     while len(problems) < MOST_SYNTAX_ERRORS:
         try:
-            statements: tuple[s.Statement, ...] = _parse(source.text, start, "start")
+            statements: tuple[s.Statement, ...] = _parse(source.text, start, "start", tokens)
         except SlipError as slip:
             problems.append(slip.within(source))
             resume = _NEXT_STATEMENT.search(source.text, max(start + 1, slip.span[1] if slip.span else 0))
@@ -73,10 +80,12 @@ def parse_expression(source: Source) -> s.Node:
     return expression
 
 
-def _parse(text: str, start: int, rule: str) -> Any:
+def _parse(text: str, start: int, rule: str, tokens: list[Token] | None = None) -> Any:
     try:
-        return lark().parse(TextSlice(text, start, len(text)), start=rule)
-    except UnexpectedInput as error:
+        parsed = _automaton().parse(text, start, rule, tokens)
+    except StuckError as stuck:
         from rulewright.language.diagnosis import diagnose
 
-        raise diagnose(error, text, lark()) from None
+        raise diagnose(stuck, text, lark()) from None
+    refuse_deep(parsed if rule == "start" else [parsed])
+    return parsed

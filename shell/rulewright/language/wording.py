@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from lark import Token, UnexpectedInput
+from lark import Token
 
-from rulewright.errors import SlipError, Source
+from rulewright.errors import Source
 from rulewright.language import syntax as s
-from rulewright.language.parser import lark, parse
+from rulewright.language.parser import parse
 
 
 @dataclass(slots=True)
@@ -33,21 +33,17 @@ class Wording:
 
 
 def read_wording(source: Source) -> tuple[list[Wording], list[str]]:
-    """Each statement with its words, and the lines after the last. A syntax error is raised as `parse` raises it."""
-    parser = lark().parse_interactive(source.text, start="start")
-    try:
-        words = [_word(token) for token in parser.iter_parse()]
-        statements = parser.feed_eof()  # type: ignore[no-untyped-call]
-    except (UnexpectedInput, SlipError):
-        parse(source)
-        raise
+    """Each statement with its words, and the lines after the last."""
+    tokens: list[Token] = []
+    statements = parse(source, tokens)
+    words = list(map(_word, tokens))
     end = Word("END", "", len(source.text), len(source.text))
     _attach_comments([*words, end], source.text)
     return list(_divided(statements, words)), end.above
 
 
 def _word(token: Token) -> Word:
-    kind, text = token.type.lstrip("_"), str(token)
+    kind, text = token.type.lstrip("_"), token.value
     if kind == "LABEL":
         text = " ".join(text.split())
     elif kind != "NAME" and text.upper() == kind:

@@ -17,8 +17,9 @@ from rulewright.documents.thesaurus.drafts import Draft, tidy
 from rulewright.documents.thesaurus.model import Link, Thesaurus, ThesaurusError, grouped
 from rulewright.errors import Problem, SlipError, Source, counted, harmless, listing, nearest, suggest
 from rulewright.knowledge import types as t
-from rulewright.knowledge.literals import DEEPEST_NESTING, check_type, constant
+from rulewright.knowledge.literals import check_type, constant
 from rulewright.language import syntax as s
+from rulewright.language.nesting import DEEPEST_NESTING
 from rulewright.language.parser import parse
 from rulewright.language.printer import render_statement
 from rulewright.language.spelling import fold, quote

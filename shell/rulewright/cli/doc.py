@@ -30,7 +30,7 @@ def command(kb: str, output: Path | None, no_check: bool, yes: bool) -> None:
         raise FileError(Problem("exists, and was left as it is", Place(str(output)), "pass --yes to replace it"))
     text = document(knowledge, check=not no_check)
     if output is None:
-        click.echo(text, nl=False)
+        click.echo(text.encode(), nl=False)  # The page says that it is UTF-8, whatever the terminal uses.
         return
     write_atomically(output, text.encode(), there)
     note(f"Wrote {output}.")

@@ -159,7 +159,7 @@ class English:
     def _item(self, item: s.Node, attribute: Attribute | None, type_: t.Type) -> Words:
         if not isinstance(item, s.Range):
             choice = t.choice_of(type_)
-            is_group = choice and isinstance(item, s.Word) and choice.find(item.text) in choice.parents
+            is_group = choice and isinstance(item, s.Word) and choice.is_group(choice.find(item.text))
             return [*self.value(item, attribute), *[" (of any kind)"] * bool(is_group)]
         low, high = (end and self.value(end, attribute) for end in (item.low, item.high))
         if low and high:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
@@ -39,6 +40,7 @@ def arguments(relation: Relation, nodes: tuple[s.Node, ...], call: s.Node, whole
     return found
 
 
+@lru_cache(maxsize=64)
 def _places(relation: Relation) -> Lexicon[int]:
     return Lexicon((field.name, at) for at, field in enumerate(relation.fields))
 
@@ -86,7 +88,7 @@ class Pattern:
 
 
 def covers(type_: t.Type, held: Any) -> bool:
-    return isinstance(type_, t.Choice) and held in type_.parents
+    return isinstance(type_, t.Choice) and type_.is_group(held)
 
 
 def written_pattern(relation: Relation, call: s.Call) -> Pattern:

@@ -15,8 +15,9 @@ from functools import cached_property
 from numbers import Real
 from typing import Any, ClassVar
 
-from rulewright.errors import SlipError, listing, nearest, suggest
+from rulewright.errors import SlipError, listing, nearest
 from rulewright.language.spelling import Lexicon, fold, quote
+from rulewright.language.typography import INVISIBLE
 
 LARGEST_INTEGER = 2**63 - 1
 SMALLEST_INTEGER = -(2**63)
@@ -223,8 +224,12 @@ class Choice(Type):
         return code
 
     def _suggestion(self, word: str) -> str:
-        close = nearest(word, self.words.exact) if self.synonyms else None
-        return suggest(self.values[self.words.exact[close]] if close else word, self.values)
+        close = nearest(word, self.words.exact)
+        if close is None:
+            return f"choose from {listing(self.values)}"
+        if hidden := set(INVISIBLE) & (set(word) ^ set(close)):
+            return f"it differs from {close} by an invisible character, U+{ord(min(hidden)):04X}"
+        return f"did you mean {self.values[self.words.exact[close]]}?"
 
     def show(self, held: int) -> str:
         return self.values[held]
@@ -243,6 +248,10 @@ class Choice(Type):
             if (parent := self.parents[code]) is not None:
                 lasts[parent] = max(lasts[parent], lasts[code])
         return tuple(lasts)
+
+    def is_group(self, code: int | None) -> bool:
+        """Whether other values lie under this one. The first of them comes right after it."""
+        return code is not None and self.parents[code + 1 : code + 2] == (code,)
 
     def under(self, codes: Iterable[int]) -> frozenset[int]:
         """These values, and all that lies under them."""

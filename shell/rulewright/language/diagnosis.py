@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 
 from lark import Lark, Token
 
 from rulewright.errors import SlipError, nearest
 from rulewright.language.automaton import StuckError
+from rulewright.language.typography import PLAIN
 
 _FOUND = re.compile(r'"[^"\n]*"|[\w.]*\w|[=<>!&|]+|\S')
 _BRACKETED = re.compile(r'\[(?:"[^"\n]*"|`[^`\n]*`|#.*|[^\[\]])*+\]')
@@ -38,15 +40,29 @@ _DESCRIPTIONS = {
     "$END": "the end",
 }
 _VALUE = r'(?:[\w.]+|"[^"\n]*")'
+_MEND = ", or run rulewright fmt"
+_DOTS = ("a range has two dots", "write 1..5")
+_ENTITY = ("this is how a web page's source spells a sign", "copy the rules as the browser shows them")
 _EMPTY_CELL = ("this cell holds no value", "write _ where any value will do")
 
 # Slips that people make. Each is a pattern for the text before the failure, one for the text from there
 # on, the cause, and the fix.
 _SLIPS = [
-    (r"", r"[\u201c\u201d\u201e]", "these are a word processor's curly quotes", 'use straight ones: "'),
-    (r"", r"['\u2018\u2019]", "single quotes do not quote anything", 'use double quotes: "text"'),
-    (r"", r"[\u2212\u2013\u2014]", "this dash is not a minus sign", "use -"),
-    (r"", r"[\u2264\u2265\u2260\u2026]", "this symbol is not part of the language", "use <=, >=, <> or .."),
+    (r"", r"[\u201c\u201d\u201e]", "these are a word processor's curly quotes", f'use straight ones: "{_MEND}'),
+    (r"", r'"[^"\n]*[\u201c\u201d][^"\n]*(\n|$)', "this text ends with a word processor's curly quote",
+     f'use a straight one: "{_MEND}'),
+    (r"", r"['\u2018\u2019\u00ab\u00bb]", "these quotes do not quote anything", 'use straight double quotes: "text"'),
+    (r"\d", r"\u2013\d", "this dash could be a range or a minus sign", "write 1..5 for a range, or use -"),
+    (r"", r"\u2014", "this dash is not a minus sign", "use -"),
+    (r"", r"#[^\n]*[\x0b\u2028\u2029]", "a word processor's line break stands in this comment",
+     f"end the line with Enter{_MEND}"),
+    (r"", r"#[^\n]*\r", "this comment ends with a carriage return alone", "end each line with a line feed"),
+    (r"\A", r"\{\\rtf", "this is a word processor's rich text", "save it as plain text"),
+    (r"\A\s*", r"(?i:<!doctype|<html|<pre)", "this is a web page", "save only the text of the rules"),
+    (r"", r"```", "this fence is Markdown, and no part of the rules", "remove the line"),
+    (r"", r"&(lt|gt|amp|quot|nbsp|#\d+);", *_ENTITY),
+    (r"&(lt|gt|amp|quot|nbsp)", r";", *_ENTITY),
+    (r"\d[^\S\n]", r"\d{3}\b", "a number cannot hold a space", "write 1234.5, with no thousands marks"),
     (r"", r'"[^"\n]*(\n|$)', "these quotes are not closed", 'end the text with " on the same line'),
     (r"", r"`[^`\n]*(\n|$)", "this backtick is not closed", "end the name with ` on the same line"),
     (r"=", r"=", "== is not an operator", "compare with ="),
@@ -55,6 +71,12 @@ _SLIPS = [
     (r"/", r"[/*]", "this is not how a comment starts", "start a comment with #"),
     (r"", r"//|/\*", "this is not how a comment starts", "start a comment with #"),
     (r"", r";", "a semicolon has no meaning here", "remove it"),
+    (r"", r"\.\.\.", *_DOTS),
+    (r"\.\.", r"\.", *_DOTS),
+    (r"\[[^\]\n]*\d\s*", r"-\s*\d+\s*[\],|]", "a dash does not make a range", "write 1..5, or quote a value"),
+    (r"[\w\]\")]", r"\.[^\S\n]*(\n|#|$)", "a statement does not end with a full stop", "remove it"),
+    (r",\s*", r"[)}\]]", "nothing follows this list's last comma", "remove the comma"),
+    (r"", r"[$\u00a3\u20ac]", "a number has no currency sign", 'leave it out, and declare a unit "..."'),
     (r"\d\s*", r"%", "% has no meaning here", "write a fraction, such as 0.25 for 25%"),
     (r"\d", r",\d", "a number cannot hold a comma", "write 1234.5, with no thousands marks"),
     (r"[^\w.]", r"\.\d", "a number cannot start with a point", "put a 0 before it"),
@@ -103,6 +125,9 @@ def diagnose(stuck: StuckError, text: str, parser: Lark) -> SlipError:
         trimmed = before.rstrip(" ") if ahead.startswith("(-|") else before
         if re.compile(ahead).match(text, start - len(before) + len(trimmed)) and re.search(behind + r"\Z", trimmed):
             return SlipError(cause, fix, span)
+    for at in span:  # One inside a word makes the parser fail at the word's first half.
+        if stray := _stray_character(text[at : at + 1]):
+            return SlipError(*stray, (at, at + 1))
 
     accepted = stuck.accepted
     keywords = [name.strip("_").lower() for name in sorted(accepted) if _is_keyword(name, parser)]
@@ -123,6 +148,17 @@ def diagnose(stuck: StuckError, text: str, parser: Lark) -> SlipError:
     else:
         hint = ""
     return SlipError(f"expected {expected}, but found {word[:40]}", hint, span)
+
+
+def _stray_character(sign: str) -> tuple[str, str] | None:
+    """It is named, since it may look just like the right one, or like nothing at all."""
+    if sign.isalnum() or sign.isspace() or (sign.isascii() and sign.isprintable()):
+        return None
+    name = f"{unicodedata.name(sign, 'character').lower()} (U+{ord(sign):04X})"
+    if not sign.isprintable():
+        return f"an invisible {name} stands here", "delete it" + _MEND * (sign in PLAIN)
+    hint = f"use {PLAIN[sign]}{_MEND}" if sign in PLAIN else "remove it, or put it inside quotes"
+    return f"this {name} is not part of the language", hint
 
 
 def _left_open(stuck: StuckError, text: str, failure: int) -> int | None:

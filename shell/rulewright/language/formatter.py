@@ -10,10 +10,11 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
-from rulewright.errors import Source
+from rulewright.errors import KnowledgeError, Source
 from rulewright.language import syntax as s
 from rulewright.language.joints import DEEPEST_INDENT, Group, Joints, Level
 from rulewright.language.printer import WIDTH, screen_width
+from rulewright.language.typography import mended
 from rulewright.language.wording import Word, bare_comment, read_wording
 
 LONGEST_LINE = 120
@@ -26,8 +27,13 @@ class _Line(NamedTuple):
 
 
 def format_source(source: Source) -> str:
-    """The text in the standard layout. It must parse, but need not pass the checker."""
-    wordings, ending = read_wording(source)
+    """The text in the standard layout. It must parse, at least once it is mended, but need not pass the checker."""
+    try:
+        wordings, ending = read_wording(source)
+    except KnowledgeError:
+        if (plain := mended(source.text)) == source.text:
+            raise
+        wordings, ending = read_wording(Source(source.name, plain))
     lines: list[_Line] = []
     last: Sequence[_Line] = ()
     for wording in wordings:

@@ -56,7 +56,7 @@ def _attach_comments(words: list[Word], text: str) -> None:
         gap = text[before.end if before else 0 : word.start]
         if "\n" not in gap and "#" not in gap:
             continue
-        lines = [line.rstrip() if "#" in line else "" for line in gap.split("\n")]
+        lines = [line.rstrip(" \t\r") if "#" in line else "" for line in gap.split("\n")]
         if before:
             before.beside = bare_comment(lines.pop(0))
         word.above, word.starts_line = lines if lines[-1:] != [""] else lines[:-1], True

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rulewright.explain.phrases import OPPOSITE, relation_words
 from rulewright.knowledge import types as t
+from rulewright.knowledge.patterns import conjuncts
 from rulewright.knowledge.program import Attribute, Program, Strategy
 from rulewright.knowledge.relations import Relation
 from rulewright.language import syntax as s
@@ -84,7 +85,7 @@ class English:
 
     def points(self, node: s.Node) -> tuple[Point, ...]:
         """All of these must hold. A part that has parts of its own is set out under a lead-in."""
-        return tuple(map(self._point, _conjuncts(node)))
+        return tuple(map(self._point, conjuncts(node)))
 
     def _point(self, node: s.Node) -> Point:
         match node:
@@ -104,7 +105,7 @@ class English:
             case s.Not(operand):
                 return self.condition(operand, not holds)
             case s.And() | s.Complex() | s.Or():
-                parts, word = (node.parts, " or ") if isinstance(node, s.Or) else (_conjuncts(node), " and ")
+                parts, word = (node.parts, " or ") if isinstance(node, s.Or) else (conjuncts(node), " and ")
                 words = chain((_enclosed(self.condition(part), _is_compound(part)) for part in parts), word, word)
                 return words if holds else ["it is not so that (", *words, ")"]
             case s.Selector(subject, operator, items):
@@ -247,7 +248,7 @@ class English:
         if name == "certainty":
             return ["the certainty that (", *self.condition(first), ")"]
         if name == "count":
-            return ["the number of ", *self._matches(first)]
+            return ["the number of ", *self._matches(first.condition if isinstance(first, s.Over) else first)]
         if isinstance(first, s.Over):
             return [
                 f"the {_AGGREGATES.get(name, name)} of ",
@@ -270,7 +271,8 @@ class English:
 
     # ---- Conclusions, actions and tests
 
-    def conclusion(self, node: s.Conclusion) -> Words:
+    def conclusion(self, node: s.Conclusion, override: bool = False) -> Words:
+        """An override is neither added up nor weighed: it gives the value outright."""
         if isinstance(node.subject, s.Call):
             return self._pattern(node.subject, " has a record")
         attribute = self._program.attribute(node.subject.text)
@@ -278,6 +280,8 @@ class English:
         subject, value = named(attribute), self.amount(given, attribute)
         claim: Words = [subject, " includes " if attribute.is_many else " is ", *value]
         certainty: Words = [", with certainty ", *self.value(node.cf)] if node.cf else []
+        if override:
+            return claim + certainty
         if attribute.strategy is Strategy.SUM:
             return ["add ", *value, " to ", subject, *certainty]
         if attribute.strategy is Strategy.PRODUCT:
@@ -321,10 +325,6 @@ class English:
             case s.Fired(rule, fired):
                 return [f"the rule {rule.text} {'applies' if fired else 'does not apply'}"]
         return self.condition(node)
-
-
-def _conjuncts(node: s.Node) -> list[s.Node]:
-    return [leaf for part in node.parts for leaf in _conjuncts(part)] if isinstance(node, s.And | s.Complex) else [node]
 
 
 def _is_compound(node: s.Node) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rulewright.errors import listing
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
 from rulewright.knowledge.conditions import MIRRORED
@@ -33,6 +34,10 @@ def value_words(value: object, unit: str | None = None) -> str:
     if len(words) > 60 and isinstance(value, str):
         words = " ".join(words[:57].split()) + "..."
     return f"{words} {unit}" if unit and value is not None else words
+
+
+def alternatives(words: list[str], most: int = 12) -> str:
+    return " or ".join(words[:most]) + f" or {len(words) - most} more" * (len(words) > most)
 
 
 def certainty_words(certainty: float) -> str:
@@ -113,9 +118,9 @@ def test_words(test: e.Test, passed: bool, value: object) -> str:
         return f"{relation_words(test.operand.type, operator)} {words[0]}"
     inside = operator == "="
     if isinstance(test.operand.type, t.Many):
-        return f"{'with' if inside else 'without'} {' or '.join(words)}"
+        return f"{'with' if inside else 'without'} {alternatives(words)}"
     if len(items) > 1:
-        return f"{'one' if inside else 'none'} of: {', '.join(words)}"
+        return f"{'one' if inside else 'none'} of: {listing(words)}"
     if isinstance(items[0], s.Range):
         return f"{'within' if inside else 'outside'} {words[0]}"
     if not inside:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from rulewright.errors import counted, listing
-from rulewright.explain.phrases import certainty_words, rule_words, value_words
+from rulewright.explain.phrases import alternatives, certainty_words, rule_words, value_words
 from rulewright.explain.premises import Premises
 from rulewright.explain.steps import Status, Step
 from rulewright.knowledge import expressions as e
@@ -187,7 +187,7 @@ class Proofs(Premises):
             return self._steps[key]
         value = self.trace.values[attribute.index]
         type_ = t.choice_of(attribute.type) or attribute.type
-        goal = " or ".join(value_words(type_.show(held)) for held in sorted(wanted))
+        goal = alternatives([value_words(type_.show(held)) for held in sorted(wanted)])
         words = value_words(self.trace.plain(attribute))
         if self._among(attribute, value, wanted):
             return Step(f"{attribute.name} is {words}", "as it stands", children=[self.how(attribute)])
@@ -202,6 +202,8 @@ class Proofs(Premises):
     def _among(self, attribute: Attribute, value: Value, wanted: frozenset[Any]) -> bool:
         if value.members:
             return value.known and any(member.true for code, member in enumerate(value.members) if code in wanted)
+        if isinstance(attribute.type, t.Choice):
+            return value.known and value.held in wanted
         return value.known and any(self.trace.compare(attribute.type, value, "=", Value(held)) for held in wanted)
 
     def _shortfall(self, attribute: Attribute, wanted: frozenset[Any], goal: str) -> list[Step]:

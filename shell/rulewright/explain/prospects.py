@@ -37,7 +37,7 @@ def prospects(trace: Trace, goal: Attribute) -> list[Prospect]:
     nearest: dict[object, tuple[float, str]] = {}
     for place, firing in enumerate(own for own in trace.firings(goal) if own.contends):
         if firing.value.known and (place < _MOST_RULES or firing.value.held not in nearest):
-            premises = _premises(firing.clause.rule.condition)
+            premises = e.conjuncts(firing.clause.rule.condition)
             met = sum(trace.truth(premise).true for premise in premises)
             own = met / len(premises), f"{met} of {len(premises)} met"
             nearest[firing.value.held] = max(nearest.get(firing.value.held, own), own, key=lambda pair: pair[0])
@@ -48,9 +48,3 @@ def prospects(trace: Trace, goal: Attribute) -> list[Prospect]:
             nearest.setdefault(goal.default, (0.0, "by default"))
     found = (Prospect(value_words(goal.type.show(held)), *own, held) for held, own in nearest.items())
     return sorted(found, key=lambda prospect: -prospect.share)
-
-
-def _premises(condition: e.Expression) -> list[e.Expression]:
-    if isinstance(condition, e.Conjunction):
-        return [premise for part in condition.parts for premise in _premises(part)]
-    return [condition]

@@ -35,19 +35,15 @@ def check_selector(node: s.Node, subject: Expression, owner: str, operator: str,
             else:
                 values.add(constant(item, type_, owner))
 
-    vague: frozenset[int] = frozenset()
     if isinstance(type_, t.Number):
         intervals += (Interval(value, value) for value in sorted(values))
         values.clear()
     elif isinstance(type_, t.Choice):
-        for low, high, _, _ in map(_closed, intervals):
-            values.update(range(low or 0, len(type_.values) if high is None else high + 1))
-        intervals.clear()
-        values = set(type_.under(values))
-        vague = type_.over(frozenset(values))
+        covered, vague = type_.covered(frozenset(values), tuple(_closed(interval)[:2] for interval in intervals))
+        return Test(t.BOOLEAN, node, subject, covered, (), blank, operator == "<>", vague)
     else:
         intervals = [_closed(interval) for interval in intervals]
-    return Test(t.BOOLEAN, node, subject, frozenset(values), tuple(intervals), blank, operator == "<>", vague)
+    return Test(t.BOOLEAN, node, subject, frozenset(values), tuple(intervals), blank, operator == "<>")
 
 
 def _end(node: s.Node | None, type_: t.Type, owner: str) -> Any:

@@ -22,6 +22,8 @@ from rulewright.language.typography import INVISIBLE
 LARGEST_INTEGER = 2**63 - 1
 SMALLEST_INTEGER = -(2**63)
 LARGEST_NUMBER = 1e300
+MOST_COVERED = 20_000_000
+"""Values of one type, over all the different selectors that test it. A range or a group counts all that it holds."""
 
 TRUTHS = {
     **dict.fromkeys(("true", "yes", "y", "t", "1"), True),
@@ -182,6 +184,18 @@ class Symbol(Text):
     noun = "a symbol"
 
 
+Coverage = tuple[frozenset[int], frozenset[int]]
+
+
+@dataclass
+class _Selections:
+    """Selectors that say the same share their sets, and all sets share their integers."""
+
+    codes: tuple[int, ...]
+    found: dict[object, Coverage] = field(default_factory=dict)
+    size: int = 0
+
+
 @dataclass(frozen=True)
 class Choice(Type):
     """One of the declared values. In a tree, a node is followed by all that lies under it."""
@@ -256,11 +270,30 @@ class Choice(Type):
     def under(self, codes: Iterable[int]) -> frozenset[int]:
         """These values, and all that lies under them."""
         own = frozenset(codes)  # A learner's code for a blank comes after the last node.
+        if not self.parents:
+            return own
         return own.union(*(range(code, self.lasts[code] + 1) for code in own if code < len(self.parents)))
 
     def over(self, codes: frozenset[int]) -> frozenset[int]:
         """The nodes that are too general to say whether one of these values holds."""
-        return frozenset(node for code in codes for node in self.ancestors(code)) - codes
+        tops = (code for code in codes if self.parents[code] not in codes) if self.parents else ()
+        return frozenset(node for code in tops for node in self.ancestors(code)) - codes
+
+    @cached_property
+    def _selections(self) -> _Selections:
+        return _Selections(tuple(range(len(self.values))))
+
+    def covered(self, codes: frozenset[int], runs: tuple[tuple[Any, Any], ...]) -> Coverage:
+        """What passes a selector of these values and closed ranges, and the nodes that leave it undecided."""
+        made = self._selections
+        if (codes, runs) not in made.found:
+            if made.size > MOST_COVERED:
+                hint = "use a number in place of so many ordered values"
+                raise SlipError(f"the selectors on this type cover more than {MOST_COVERED:,} values in all", hint)
+            within = (made.codes[low : None if high is None else high + 1] for low, high in runs)
+            passing = self.under(codes.union(*within))
+            made.found[codes, runs], made.size = (passing, self.over(passing)), made.size + len(passing)
+        return made.found[codes, runs]
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,8 @@ class RulePages:
         conditions = english.points(rule.condition) if rule.condition != s.Truth(True) else [Point(["in every case"])]
         if isinstance(rule, s.Rule):
             badge = "overrides other rules" * rule.override
-            parts = [_lines("If", conditions), _lines("Then", [Point(english.conclusion(c)) for c in rule.conclusions])]
+            conclusions = [Point(english.conclusion(each, rule.override)) for each in rule.conclusions]
+            parts = [_lines("If", conditions), _lines("Then", conclusions)]
             evidence = _part("Evidence", _evidence(rule.evidence)) if rule.evidence else None
         else:
             badge, evidence = "action rule" + (f", priority {rule.priority.text}" if rule.priority else ""), None
@@ -56,13 +57,15 @@ class RulePages:
         def heading(word: str, name: s.Name) -> Html:
             attribute = self._program.attribute(name.text)
             verb = {Strategy.SUM: "add to", Strategy.PRODUCT: "multiply", Strategy.VOTE: "vote for"}
-            lead = f"then {verb[attribute.strategy]}" if word == "then" and attribute.strategy in verb else word
+            is_pooled = word == "then" and attribute.strategy in verb and not table.override
+            lead = f"then {verb[attribute.strategy]}" if is_pooled else word
             return tag(f"th.{word}", tag("span.note", lead), " ", sentence([named(attribute)]), scope="col")
 
         notes = [self._notes(row, entry.row_comments[row.span[0]]) for row in table.rows]
+        has_notes = any(notes)
         headings = [heading("if", name) for name in table.headings], [heading("then", name) for name in table.subjects]
         head = tag(
-            "tr", tag("th", "Row", scope="col"), headings, tag("th", "Notes", scope="col") if any(notes) else None
+            "tr", tag("th", "Row", scope="col"), headings, tag("th", "Notes", scope="col") if has_notes else None
         )
         rows = (
             tag(
@@ -70,7 +73,7 @@ class RulePages:
                 tag("th", str(number), scope="row"),
                 (tag("td", self._cell(*pair)) for pair in zip(table.headings, row.cells, strict=True)),
                 (tag("td.then", self._outcome(*pair)) for pair in zip(table.subjects, row.outcomes, strict=True)),
-                tag("td", own) if any(notes) else None,
+                tag("td", own) if has_notes else None,
                 id=self._anchors.get(self._name(entry.source, row)),
             )
             for number, (row, own) in enumerate(zip(table.rows, notes, strict=True), 1)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 Span = tuple[int, int]
 """Where something starts and ends in a text, as offsets."""
@@ -23,12 +25,20 @@ class Source:
 
     def place(self, span: Span) -> Place:
         start, end = span
-        line_start = self.text.rfind("\n", 0, start) + 1
+        starts = _line_starts(self.text)
+        line = bisect_right(starts, start)
+        line_start = starts[line - 1]
         line_end = self.text.find("\n", start)
         excerpt = self.text[line_start : line_end if line_end >= 0 else None].rstrip()
         column = start - line_start
         width = max(1, min(end - start, len(excerpt) - column))
-        return Place(self.name, self.text.count("\n", 0, start) + 1, column + 1, width, excerpt)
+        return Place(self.name, line, column + 1, width, excerpt)
+
+
+@lru_cache(maxsize=8)
+def _line_starts(text: str) -> list[int]:
+    """An explanation or a report may ask for the places of thousands of rules."""
+    return [0, *(found.end() for found in re.finditer("\n", text))]
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -124,11 +134,16 @@ def harmless(text: str) -> str:
 
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
-    from difflib import get_close_matches
+    """As `difflib.get_close_matches`, but each match raises the bar, so that few of many like names are aligned."""
+    from difflib import SequenceMatcher
 
     spellings = {name.casefold(): name for name in known}
-    found = get_close_matches(word.casefold()[:100], spellings, n=1, cutoff=cutoff)
-    return spellings[found[0]] if found else None
+    matcher, best = SequenceMatcher(b=word.casefold()[:100]), (cutoff, "")
+    for name in spellings:
+        matcher.set_seq1(name)
+        if matcher.real_quick_ratio() >= best[0] and matcher.quick_ratio() >= best[0]:
+            best = max(best, (matcher.ratio(), name))
+    return spellings[best[1]] if best[1] else None
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -95,7 +95,8 @@ class _Checker:
             pass
 
     def _failure(self) -> KnowledgeError:
-        return KnowledgeError(*sorted(dict.fromkeys(self._problems), key=lambda problem: problem.place or ()))
+        problems = sorted(dict.fromkeys(self._problems), key=lambda problem: problem.place or ())
+        return KnowledgeError(*problems[:MOST_ERRORS])
 
     # ---- Declarations
 

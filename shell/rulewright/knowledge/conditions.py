@@ -47,7 +47,7 @@ class Scope:
         if found is None:
             close = nearest(name.text, self._names.exact)
             hint = f"did you mean {close}?" if close else "declare it with input, derived, goal or let"
-            raise SlipError(f"there is no attribute {quote(name.text)}", hint, name.span)
+            raise SlipError(f"there is no attribute {quote(name.text[:200])}", hint, name.span)
         return found
 
     def _reference(self, name: s.Name) -> e.Reference:

@@ -63,6 +63,8 @@ _SLIPS = [
     (r"", r"&(lt|gt|amp|quot|nbsp|#\d+);", *_ENTITY),
     (r"&(lt|gt|amp|quot|nbsp)", r";", *_ENTITY),
     (r"\d[^\S\n]", r"\d{3}\b", "a number cannot hold a space", "write 1234.5, with no thousands marks"),
+    (r"", r'"(?=.*\\")(?:[^"\\\n]|\\.)*+(\n|$)', 'these quotes are not closed, since \\" stands for a quote inside them',
+     "write \\\\ for a backslash"),
     (r"", r'"[^"\n]*(\n|$)', "these quotes are not closed", 'end the text with " on the same line'),
     (r"", r"`[^`\n]*(\n|$)", "this backtick is not closed", "end the name with ` on the same line"),
     (r"=", r"=", "== is not an operator", "compare with ="),

@@ -18,8 +18,9 @@ PLAIN = {
 _CURLY = "\u201c\u201d\u201e"
 _PIECE = re.compile(
     rf"""
-      (?P<kept> \#[^\n{_LINE_BREAKS}]* | `(?:[^`\\\n]+|\\.)++` | "(?:[^"\\\n]+|\\.)*+"
-              | (?<=\d)\u2013(?=\d) )  # In 1\u20135 the dash may mean a range, and as a minus it would subtract.
+      (?P<kept> \#[^\n{_LINE_BREAKS}]* | `(?:[^`\\\n]+|\\.)*+`? | "(?:[^"\\\n]+|\\.)*+"
+              | "(?![^"\n]*[{_CURLY}]).*  # Quotes that nothing closes.
+              | (?<=\d)\u2013(?=\d) )  # Between digits a dash may mean a range, and as a minus it would subtract.
     | ["{_CURLY}] (?P<text> [^"{_CURLY}\n]*+ ) ["{_CURLY}]
     | [{"".join(PLAIN)}]
     """,

@@ -29,24 +29,31 @@ Content: TypeAlias = "str | Iterable[Content] | None"
 
 def escape(*content: Content) -> Html:
     """The pieces as one, with plain strings escaped and None left out."""
-    pieces = []
-    for piece in content:
-        if isinstance(piece, Html):
-            pieces.append(piece)
-        elif isinstance(piece, str):
-            pieces.append(Html(html.escape(harmless(piece))))
-        elif piece is not None:
-            pieces.append(escape(*piece))
-    return Html("".join(pieces))
+    return Html(_markup(content))
+
+
+def _markup(content: Content) -> str:
+    if isinstance(content, Html):
+        return content
+    if isinstance(content, str):
+        return content if content.isalnum() else html.escape(harmless(content))
+    return "" if content is None else "".join([_markup(piece) for piece in content])
 
 
 def tag(name: str, /, *content: Content, **attributes: object) -> Html:
     """`tag("p.note", words, aria_label=words)` is a paragraph of the class `note`."""
+    opening, closing = _ends(name)
+    for key, value in attributes.items():
+        if value is not None:
+            opening += f' {key.replace("_", "-")}="{_markup(str(value))}"'
+    return Html(f"{opening}>{_markup(content)}{closing}")
+
+
+@cache
+def _ends(name: str) -> tuple[str, str]:
     element, *classes = name.split(".")
-    given = {"class": " ".join(classes) or None} | attributes
-    stated = ((key.replace("_", "-"), escape(str(value))) for key, value in given.items() if value is not None)
-    spelt = "".join(f' {key}="{value}"' for key, value in stated)
-    return Html(f"<{element}{spelt}>" + ("" if element in _VOID else f"{escape(*content)}</{element}>"))
+    named = f' class="{_markup(" ".join(classes))}"' if classes else ""
+    return f"<{element}{named}", "" if element in _VOID else f"</{element}>"
 
 
 def joined(joint: Content, pieces: Iterable[Content]) -> Html:

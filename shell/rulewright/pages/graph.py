@@ -18,6 +18,8 @@ from rulewright.pages.prose import anchor, sentence
 MOST_BOXES, MOST_ARROWS, MOST_LAYERS = 60, 90, 7
 MOST_SOURCES = 16
 """Beyond this, what one conclusion rests on is a list and not a picture."""
+MOST_PICTURES = 200
+"""Beyond this, all are lists, or the page would be too heavy for a browser."""
 _LONGEST_LABEL = 28
 _KINDS = {"input": "input", "derived": "step on the way", "goal": "result", "relation": "records"}
 
@@ -31,20 +33,18 @@ class Graph:
         self._program = program
         nodes = [*(each.index for each in program.attributes), *(~r.index for r in program.relations if not r.hidden)]
         self.reads = {node: self._visible(program.reads[node]) for node in nodes}
+        # Facts that are asserted into a relation that rules conclude too are kept in a hidden twin.
+        owners = {~relation.given: ~relation.index for relation in program.relations if not relation.hidden}
         self._acted: set[tuple[int, int]] = set()
         for production in program.productions:
             read = [*(~atom.relation for atom in production.body.atoms), *dependencies(*production.expressions)]
             changed = (
                 a.target if a.verb == "set" else ~a.target for a in production.actions if a.verb not in ("say", "halt")
             )
-            for target in map(self._owner, changed):
+            for target in (owners.get(node, node) for node in changed):
                 fresh = [source for source in self._visible(read) if source not in (target, *self.reads[target])]
                 self._acted.update((source, target) for source in fresh)
                 self.reads[target] += fresh
-
-    def _owner(self, node: int) -> int:
-        """Facts that are asserted into a relation that rules conclude too are kept in a hidden twin."""
-        return next((~r.index for r in self._program.relations if ~r.given == node and not r.hidden), node)
 
     def _subject(self, node: int) -> Attribute | Relation:
         return self._program.attributes[node] if node >= 0 else self._program.relations[~node]
@@ -69,7 +69,7 @@ class Graph:
         linked = {node: sources for node, sources in self.reads.items() if sources or node in used}
         if not linked:
             return
-        kinds = dict.fromkeys(kind for kind in _KINDS if kind in map(self._kind, linked))
+        kinds = [kind for kind in _KINDS if kind in map(self._kind, linked)]
         yield tag(
             "p.legend",
             "An arrow leads from what is read to what is worked out from it. ",
@@ -87,10 +87,10 @@ class Graph:
             yield tag("p", "The whole is too large for one picture. This one leaves out the inputs.")
             yield self._picture(inner)
         yield tag("p", "Each of these shows what one conclusion is worked out from.")
-        yield tag("div.pictures", (self._star(node, sources) for node, sources in linked.items() if sources))
+        yield tag("div.pictures", (self._star(node, linked[node], len(inner) <= MOST_PICTURES) for node in inner))
 
-    def _star(self, node: int, sources: Sequence[int]) -> Html:
-        if len(sources) <= MOST_SOURCES:
+    def _star(self, node: int, sources: Sequence[int], may_draw: bool) -> Html:
+        if may_draw and len(sources) <= MOST_SOURCES:
             return self._picture({**dict.fromkeys(sources, ()), node: sources})
         names = (sentence([named(self._subject(source)), "; " * (source != sources[-1])]) for source in sources)
         return tag(

@@ -13,6 +13,7 @@ from rulewright.errors import Place, counted
 from rulewright.explain.english import English, Point, named, spaced
 from rulewright.explain.html import step_tree
 from rulewright.explain.phrases import value_words
+from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Program
 from rulewright.language import syntax as s
 from rulewright.language.printer import render
@@ -52,7 +53,8 @@ def size_words(program: Program) -> str:
 
 def review_page(program: Program, report: Report | None) -> str:
     """`report` is what `check` found, or None if it was not run."""
-    return _Review(program, report).page()
+    with uncollected():
+        return _Review(program, report).page()
 
 
 class _Review:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,7 +34,7 @@ def bundled_names() -> list[str]:
 def locate(name: StrPath) -> Path:
     """The file of that name, or else the bundled knowledge base that goes by it."""
     path = Path(name)
-    if path.is_file() or path.suffix or len(path.parts) != 1:
+    if path.suffix or len(path.parts) != 1 or os.path.isfile(path):  # noqa: PTH113  (Path raises for a long name.)
         return path
     if path.name in bundled_names():
         return bundled("knowledge_bases") / f"{path.name}.kb"
@@ -69,14 +70,14 @@ def load_program(
     """Parse and check a text. Only one that came from a file can include others, which an editor may `read` itself."""
     if len(source.text) > LARGEST_FILE:
         raise KnowledgeError(Problem(f"is larger than the limit of {LARGEST_FILE >> 20} MB", Place(source.name)))
-    files = {path.resolve()} if path else set()
+    files = {_real(path)} if path else set()
     paths = {id(source): path}
 
     def follow(within: Source, statement: s.Include, depth: int) -> Source | None:
         included = included_path(within, statement, paths[id(within)], depth)
-        if included.resolve() in files:
+        if _real(included) in files:
             return None
-        files.add(included.resolve())
+        files.add(_real(included))
         try:
             other = read(included) if read else read_source(included)[0]
         except FileError as error:
@@ -133,6 +134,11 @@ def _checked(
     return program
 
 
+def _real(path: Path) -> Path:
+    """As `resolve`, which raises for a loop of links. Reading the file will report that."""
+    return Path(os.path.realpath(path))
+
+
 def included_path(source: Source, statement: s.Include, path: Path | None, depth: int = 0) -> Path:
     if path is None:
         message, hint = "text that is not in a file cannot include one", "save it, and use load"
@@ -141,7 +147,7 @@ def included_path(source: Source, statement: s.Include, path: Path | None, depth
     elif (
         statement.path.lower().endswith(".kb")
         and "\0" not in statement.path
-        and (path.parent / statement.path).resolve().is_relative_to(path.parent.resolve())
+        and _real(path.parent / statement.path).is_relative_to(_real(path.parent))
     ):
         return path.parent / statement.path
     else:

@@ -57,6 +57,7 @@ _SLIPS = [
     (r"", r"#[^\n]*[\x0b\u2028\u2029]", "a word processor's line break stands in this comment",
      f"end the line with Enter{_MEND}"),
     (r"", r"#[^\n]*\r", "this comment ends with a carriage return alone", "end each line with a line feed"),
+    (r"\A\u00ef", r"\u00bb\u00bf", "this file mixes UTF-8 with another encoding", "save all of it as UTF-8"),
     (r"\A", r"\{\\rtf", "this is a word processor's rich text", "save it as plain text"),
     (r"\A\s*", r"(?i:<!doctype|<html|<pre)", "this is a web page", "save only the text of the rules"),
     (r"", r"```", "this fence is Markdown, and no part of the rules", "remove the line"),

@@ -100,3 +100,14 @@ def test_a_shared_step_is_spelt_out_once():
     steps = rulewright.loads("input a0: boolean\n" + rules).run({"a0": True}).how("a39").to_list()
     assert len(steps) < 40 * 3
     assert any(step["note"] == "shown above" for step in steps)
+
+
+def test_a_long_list_of_values_is_cut_short():
+    values = ", ".join(f"v{at}" for at in range(40))
+    kb = rulewright.loads(f"""
+        input x: {{{values}}}  derived y: {{{values}, none}} default none  goal g: boolean  goal h: boolean
+        rule if [x = {values}] then g  rule if [y = {values}] then h
+    """)
+    result = kb.run({"x": "v0"})
+    assert "v10, v11 and 28 more" in str(result.how("g"))
+    assert "v10 or v11 or 28 more" in str(result.why_not("h"))

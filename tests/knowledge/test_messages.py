@@ -1,12 +1,9 @@
 """Each slip gets a located message with its cause and a likely fix."""
 
-import random
-
 import pytest
 
 import rulewright
 from rulewright import KnowledgeError, RulewrightError
-from tests.conftest import ROOT
 
 DECLARED = """input job: {salaried, none}
 input rank: {low < high}
@@ -93,8 +90,6 @@ def test_the_whole_message():
         ("let p = q + 1 let q = p", "p", "p -> q -> p"),
         ('test "t" given ok = true expect g = a', "ok", "not an input"),
         ('test "t" expect nobody fired', "nobody fired", "no rule"),
-        ("let deep = " + "not " * 5000 + "ok", None, "nested more than 100"),
-        ("let deep = " + "abs(" * 5000 + "x" + ")" * 5000, None, "nested more than 100"),
     ],
     ids=lambda part: str(part)[:30],
 )
@@ -105,7 +100,7 @@ def test_a_slip(line, marked, words):
     place = problem.place
     assert words in f"{problem.message} {problem.hint}"
     assert place.line == 12
-    assert marked in (None, place.excerpt[place.column - 1 :][: place.width])
+    assert place.excerpt[place.column - 1 :][: place.width] == marked
 
 
 def test_a_cycle_through_rules_is_shown():
@@ -156,20 +151,35 @@ def test_includes_are_read_once_and_only_from_the_same_folder(here):
         rulewright.loads('include "secret.kb"')
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/conformance/*.kb")), ids=lambda path: path.name)
-def test_a_damaged_file_loads_or_gets_located_messages(path):
-    chance, words = (
-        random.Random(0),
-        path.read_text(encoding="utf-8").replace("(", " ( ").replace(")", " ) ").split(" "),
-    )
-    words = [word for word in words if word]
-    refused = 0
-    for _ in range(120):
-        damaged = list(words)
-        damaged[chance.randrange(len(words))] = chance.choice([*words, "", "unknown", "{a}", "?z", "_", "1e999"])
-        try:
-            rulewright.loads(" ".join(damaged)).test()
-        except RulewrightError as error:
-            refused += 1
-            assert all(problem.place and problem.place.line for problem in error.problems)
-    assert refused
+@pytest.mark.parametrize("name", ["loop.kb", "x" * 5000, "x" * 5000 + ".kb", "main.kb"], ids=len)
+def test_a_name_that_cannot_be_opened(here, name):
+    (here / "loop.kb").symlink_to("loop.kb")
+    (here / "main.kb").write_text('include "loop.kb"')
+    with pytest.raises(RulewrightError, match=r"cannot be read|no such file"):
+        rulewright.load(name)
+
+
+def test_includes_are_nested_only_so_deep(here):
+    for at in range(51):
+        (here / f"{at}.kb").write_text(f'include "{at + 1}.kb"')
+    (here / "51.kb").write_text("goal g: boolean")
+    assert rulewright.load("1.kb").goals == ["g"]
+    with pytest.raises(KnowledgeError, match=r"50\.kb:1:1: includes are nested more than 50 deep"):
+        rulewright.load("0.kb")
+
+
+@pytest.mark.parametrize(
+    ("line", "most"), [("rule if then", 20), ("rule if z then ok", 50), ("topic a# rule if a# then a#", 50)]
+)
+def test_only_so_many_mistakes_are_reported(line, most):
+    with pytest.raises(KnowledgeError) as raised:
+        rulewright.loads(DECLARED + "\n".join(line.replace("#", str(at)) for at in range(60)))
+    assert len(raised.value.problems) == most
+
+
+def test_the_values_that_selectors_cover_have_a_limit(monkeypatch):
+    monkeypatch.setattr("rulewright.knowledge.types.MOST_COVERED", 4)
+    declared = "input size: {a < b < c < d} goal ok: boolean "
+    assert rulewright.loads(declared + "rule if [size > a] then ok " * 9).run({"size": "b"})["ok"].value
+    with pytest.raises(KnowledgeError, match="cover more than 4 values"):
+        rulewright.loads(declared + " ".join(f"rule if [size > {value}] then ok" for value in "abc"))

@@ -23,6 +23,9 @@ SLIPS = [
     ("rule if order(_, opne) then ok", "opne", "did you mean open?"),
     ("rule if age(_, 200) then ok", "200", "nearest valid value is 120"),
     ("rule if parent(?name, _) then old(?nmae)", "?nmae", "did you mean ?name?"),
+    ("rule if parent(?name, _) and age(?nmae, 80) then old(?name)", "?nmae", "did you mean ?name?"),
+    ("rule if parent(_, ?child) and not age(?chld, _) then old(?child)", "?chld", "joins nothing"),
+    ("rule if parent(?person, _) and age(?persen, 80) then ok", "?persen", "did you mean ?person?"),
     ("rule if not parent(?x, _) then old(?x)", "?x", "outside any not"),
     ("rule if parent(?x, _) or age(?y, _) then old(?x)", "?x", "in every alternative"),
     ("rule if parent(?x, _) then old(x)", "x", "write ?x for a variable"),
@@ -82,6 +85,23 @@ def test_slips(statement, marked, words):
 )
 def test_values_that_only_resemble_variables(statement):
     assert len(rulewright.loads(DECLARED + statement).program.rules) == 1
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "parent(?name1, _) and age(?name2, 80)",
+        "parent(?mother, _) and age(?other, 80)",
+        "parent(?name_a, _) and age(?name_b, 80)",
+        "parent(?from, ?form)",
+        "parent(?from, ?x) and parent(?x, ?form)",
+        "parent(?year, _) and age(_, ?years)",
+        "parent(?name, _) and age(?_name, 80)",
+        "parent(?name, _) and age(?nmae, 80) and ?name <> ?nmae",
+    ],
+)
+def test_variables_that_only_resemble_each_other(condition):
+    assert len(rulewright.loads(f"{DECLARED}rule if {condition} then ok").program.rules) == 1
 
 
 def test_too_many_alternatives():

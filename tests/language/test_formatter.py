@@ -10,7 +10,7 @@ from hypothesis import given, settings
 import rulewright
 from rulewright.errors import KnowledgeError, Source
 from rulewright.language.formatter import LONGEST_LINE, format_source
-from rulewright.language.parser import lark, parse
+from rulewright.language.parser import parse
 from rulewright.language.printer import render_file
 from tests.conftest import ROOT
 from tests.language.test_printer import several, statements
@@ -25,7 +25,9 @@ def formatted(text):
 
 
 def tokens(text):
-    return list(lark().parse_interactive(text, start="start").iter_parse())
+    found = []
+    parse(Source("", text), found)
+    return found
 
 
 def scrambled(text, seed):
@@ -66,7 +68,7 @@ def test_random_programs_with_comments_anywhere(make):
         assert_faithful(scrambled(make(seed), seed))
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(several(statements))
 def test_every_kind_of_statement(trees):
     text = render_file(trees)

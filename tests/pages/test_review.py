@@ -91,6 +91,7 @@ goal g: boolean
         ("not (ok or n = 2)", "none of these holds: ok is true n is 2 kg"),
         ("ok + [n > 1] >= 2", "(1 if ok is true, else 0) + (1 if n is above 1 kg, else 0) is at least 2"),
         ("n - (n - 1) / (2 * n) > 0", "n − (n − 1) ÷ (2 × n) is above 0"),
+        ("count(?k for road(km: ?k)) > 9", "the number of records of road (where km is K) is above 9"),
         ("years(day, 2026-01-01) < 18", "the number of whole years from day to 2026-01-01 is below 18"),
         ('body has (("a" or "b") with "c")', "body mentions (“a” or “b”) in the same sentence as “c”"),
         ("road(?a, _, 5) and not road(to: ?a)", "from is A and km is 5 and road has no record where to is A"),
@@ -116,6 +117,18 @@ def test_conditions_in_english(condition, words):
 )
 def test_conclusions_in_english(name, words):
     assert words in Page(document(rulewright.load(name), check=False)).text
+
+
+@pytest.mark.parametrize("strategy", ["sum", "product", "vote"])
+def test_an_override_gives_its_value_outright(strategy):
+    rules = "rule r override if ok then fee = 5 table t override [ok] then fee [false] then 6"
+    text = page_of(f"input ok: boolean goal fee: number by {strategy} {rules}").text
+    assert "Then fee is 5" in text and "if ok then fee 1 false 6" in text
+
+
+def test_hundreds_of_conclusions_are_listed_and_not_drawn():
+    page = page_of("input a0: integer " + " ".join(f"let a{at + 1} = a{at}" for at in range(201)))
+    assert "a201 reads 1 thing: a200" in page.text and "svg" not in dict(page.tags)
 
 
 def test_a_decision_table_is_a_table():

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from os.path import commonprefix
 from typing import NamedTuple
 
 from rulewright.errors import SlipError
@@ -80,7 +79,7 @@ def _is_slip_of(word: str, other: str) -> bool:
     People tell variables apart by a digit, or by their first or last letter: ?item2, ?date and ?rate, ?part_a.
     """
     short, long = sorted((word, other), key=len)
-    at = len(commonprefix([short, long]))
+    at = next((at for at, letter in enumerate(short) if letter != long[at]), len(short))
     if len(long) < 4 or at == 0 or not long[at : at + 1].isalpha():
         return False
     is_swapped = short[at:] == long[at : at + 2][::-1] + long[at + 2 :]

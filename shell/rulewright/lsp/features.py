@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -49,7 +51,8 @@ def serve() -> int:
     for method, options, handler in _handlers:
         server.feature(method, options)(handler)
     try:
-        server.start_io()
+        # pygls closes the stream that it is given, and standard output has yet to be flushed on the way out.
+        server.start_io(stdout=os.fdopen(sys.stdout.fileno(), "wb", closefd=False))
     finally:
         server.background.close()
     return 0 if server.protocol._shutdown else 1

@@ -33,6 +33,7 @@ def check_selector(node: s.Node, subject: Expression, owner: str, operator: str,
                 check_order(low, high, item)
                 intervals.append(Interval(low, high, False, item.open_top))
             else:
+                _refuse_or(item, type_)
                 values.add(constant(item, type_, owner))
 
     if isinstance(type_, t.Number):
@@ -44,6 +45,15 @@ def check_selector(node: s.Node, subject: Expression, owner: str, operator: str,
     else:
         intervals = [_closed(interval) for interval in intervals]
     return Test(t.BOOLEAN, node, subject, frozenset(values), tuple(intervals), blank, operator == "<>")
+
+
+def _refuse_or(item: s.Node, type_: t.Type) -> None:
+    """Words run on between brackets, so `[name = ann or bob]` would test for one long symbol."""
+    if not isinstance(item, s.Name) or item.quoted or " or " not in item.text.lower():
+        return
+    if isinstance(type_, t.Text) or (isinstance(type_, t.Choice) and type_.find(item.text) is None):
+        hint = "put commas between values, or double quotes around one that has the word in it"
+        raise SlipError("or does not join values in a selector", hint, item.span)
 
 
 def _end(node: s.Node | None, type_: t.Type, owner: str) -> Any:

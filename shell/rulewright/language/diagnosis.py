@@ -39,8 +39,10 @@ _DESCRIPTIONS = {
     "COMPARE": "a comparison such as = or <",
     "$END": "the end",
 }
+_NEW_STATEMENT = "a new statement such as input, goal, rule or test"
 _VALUE = r'(?:[\w.]+|"[^"\n]*")'
 _MEND = ", or run rulewright fmt"
+_SELECTOR = ("a list or a range of values needs a selector", "write [name = a, b] or [name = 1..5]")
 _DOTS = ("a range has two dots", "write 1..5")
 _ENTITY = ("this is how a web page's source spells a sign", "copy the rules as the browser shows them")
 _EMPTY_CELL = ("this cell holds no value", "write _ where any value will do")
@@ -112,6 +114,16 @@ _SLIPS = [
     (r"\{[^}]*(?i:\balso)\s+" + _VALUE + r"\s*", r"(?i:also|and)\b|\"", "nothing joins these synonyms",
      'write salaried also "employed" or "on the payroll"'),
     (r"\bthen\b[^\n]*", r"(?i:else)\b", "a rule has no else", "write a second rule, or give the goal a default"),
+    (r"(?i:\brule)\s+\w+", r":", "no colon follows the name of a rule", "remove it"),
+    (r"(?i:\brule)\s+(\w+\s*)?", r'(?i)["\d]|-\w|(?!over|prio)\w+[^\S\n]+(if|when)\b',
+     "the name of a rule is one word", "join the words with _, or put the name in backticks"),
+    (r"[\w`]\s+", r"(?i:(is\s+)?(not\s+)?(in|between))\b", *_SELECTOR),
+    (rf"(?is:\b(if|when)\b(?:(?!\b(then|do)\b)[^(\[])*)=\s*{_VALUE}", r",|\.\.", *_SELECTOR),
+    (r"(?i:\b(if|and|or|then))\s+\w+\s+", r"(?i:is|equals)\b", "a value follows = here", "write name = value"),
+    (r"\w\s+", r"(?i:contains)\b", "text is searched with has", 'write name has ("word")'),
+    (r"(?i:\b(input|goal|derived))\s+\w+\s*:\s*", r"[\[(]", "the values of a type stand in braces", "write {a, b}"),
+    (r"(?is:\b(given|expect)\b(?:(?!\brule\b).)*)", r"(?i:and)\b", "and does not join the parts of a test",
+     "put a comma between them"),
     (r"(?i:\b(input|goal|derived|let))\s+\w+", r"(-|\s+)\w+\s*[:=-]", "a name is one word",
      "join the words with _, or put the name in backticks"),
 ]  # fmt: skip
@@ -134,15 +146,19 @@ def diagnose(stuck: StuckError, text: str, parser: Lark) -> SlipError:
 
     accepted = stuck.accepted
     keywords = [name.strip("_").lower() for name in sorted(accepted) if _is_keyword(name, parser)]
-    expected = _alternatives(_expectations(accepted, parser))
+    # A word in the first column is rarely meant to go on with the statement above.
+    is_opening = "RULE" in accepted and found is not None and before[-1:] in ("", "\n")
+    expected = _NEW_STATEMENT if is_opening else _alternatives(_expectations(accepted, parser))
     if found is None:
         return SlipError(f"the text ends where {expected} should follow", "", span)
     word = found.group()
-    if close := nearest(word, keywords, cutoff=0.7):
+    if "RULE" in accepted and word.lower() in ("if", "when"):
+        hint = f"write rule {word.lower()} ..."
+    elif close := nearest(word, keywords, cutoff=0.7):
         hint = f"did you mean {close}?"
     elif "NAME" in accepted and word.isalpha():
         hint = f'{word} is a keyword; write `{word}` for a name, or "{word}" for a value'
-    elif "_THEN" in accepted and "_AND" not in accepted:
+    elif accepted == {"_THEN"} and before.rstrip().endswith("]"):
         hint = "each line of a table reads [a | b] then c"
     elif word == "[" or (before.rstrip().endswith("]") and "_AND" in accepted and word.upper() not in _STATEMENTS):
         hint = "only selectors can stand side by side; put and between other conditions"
@@ -193,7 +209,7 @@ def _expectations(accepted: set[str], parser: Lark) -> list[str]:
     if is_cell:
         words = words - {"or"} | {'"|"'}
     if "RULE" in accepted:
-        return [*sorted(words), "a new statement such as input, goal, rule or test"]
+        return [*sorted(words), _NEW_STATEMENT]
     return sorted(words) or ["the end"]
 
 

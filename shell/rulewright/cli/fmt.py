@@ -21,6 +21,7 @@ from rulewright.language.formatter import format_source
 @o.as_json
 def command(kbs: tuple[str, ...], check: bool, diff: bool, as_json: bool) -> None:
     """Give knowledge bases, or folders of them, the standard layout. Comments and meaning are kept.
+    A word processor's curly quotes, dashes and invisible characters become plain ones.
 
     With - for KB, read standard input and write to standard output.
 

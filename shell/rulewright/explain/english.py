@@ -133,9 +133,8 @@ class English:
         if left and isinstance(node.right, s.Word | s.Truth | s.Unknown) and not self.attribute(node.right):
             return [named(left), " ", *self.test(node.left, operator, (node.right,))]
         typed = left or self.attribute(node.right)
-        verb = {"=": "is", "<>": "is not"}.get(
-            operator
-        ) or f"is {relation_words(typed.type if typed else t.NUMBER, operator)}"
+        type_ = typed.type if typed else t.NUMBER
+        verb = {"=": "is", "<>": "is not"}.get(operator) or f"is {relation_words(type_, operator)}"
         sides = (
             self.amount(side) if isinstance(side, s.Arithmetic) else self._operand(side)
             for side in (node.left, node.right)
@@ -301,17 +300,16 @@ class English:
             name, value = node.changes[0].name, node.changes[0].value
             return ["set ", *self.amount(name), " to ", *self.amount(value, self.attribute(name))]
         if node.verb == "say":
-            is_joined = isinstance(subject, s.Arithmetic) and any(isinstance(o, s.Text) for o in subject.operands)
-            pieces = subject.operands if is_joined and isinstance(subject, s.Arithmetic) else (subject,)
-            return [
-                "say “",
-                *(w for p in pieces for w in ([p.text] if isinstance(p, s.Text) else self._operand(p))),
-                "”",
-            ]
+            return ["say “", *self._message(subject), "”"]
         if isinstance(subject, s.Call):
             return ["add to " if node.verb == "assert" else "remove from ", *self._pattern(subject, " the record")]
         verb = "change" if node.verb == "modify" else "remove"
         return [f"{verb} the record ", *self.amount(subject), *self._fields(node.changes, None, " so that ")]
+
+    def _message(self, node: s.Node) -> Words:
+        operands = node.operands if isinstance(node, s.Arithmetic) else ()
+        pieces = operands if any(isinstance(operand, s.Text) for operand in operands) else (node,)
+        return chain(([piece.text] if isinstance(piece, s.Text) else self._operand(piece) for piece in pieces), "", "")
 
     def claim(self, node: s.Node) -> Words:
         """What a test gives or expects."""

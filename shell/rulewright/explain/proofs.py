@@ -219,23 +219,15 @@ class Proofs(Premises):
             steps.append(Step(f"{goal} is the default, for when no rule decides", status=Status.REMARK))
         elif not firings and not pooled:
             steps.append(Step(f"no rule concludes {goal}", status=Status.FAILS))
-        supports = trace.outcomes[attribute.index].supports
+        supports, threshold = trace.outcomes[attribute.index].supports, attribute.threshold
         best = max((supports[held] for held in wanted if held in supports), default=0)
-        if (
-            attribute.threshold is not None
-            and best > 0
-            and attribute.strategy is not Strategy.VOTE
-            and best <= attribute.threshold
-        ):
-            claim = (
-                f"its support, {certainty_words(best)}, is not above the threshold of {t.spell(attribute.threshold)}"
-            )
+        if threshold is not None and 0 < best <= threshold and attribute.strategy is not Strategy.VOTE:
+            claim = f"its support, {certainty_words(best)}, is not above the threshold of {t.spell(threshold)}"
             steps.append(Step(claim, status=Status.FAILS))
         if pooled or is_default or any(firing.possible for firing in firings):
             is_known = trace.values[attribute.index].known
-            note = "outweighs it" if attribute.strategy.weighs else "comes first"
-            steps.append(
-                Step("instead" if is_known else "as things stand", "", Status.REMARK, None, [self.how(attribute)])
-            )
-            steps[-1].note = f"this {note}" * (is_known and not pooled and any(firing.true for firing in firings))
+            is_beaten = is_known and not pooled and any(firing.true for firing in firings)
+            note = "this outweighs it" if attribute.strategy.weighs else "this comes first"
+            lead = "instead" if is_known else "as things stand"
+            steps.append(Step(lead, note * is_beaten, Status.REMARK, children=[self.how(attribute)]))
         return steps

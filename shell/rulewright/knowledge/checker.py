@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
-from rulewright.errors import KnowledgeError, Problem, SlipError, Source, listing
+from rulewright.errors import KnowledgeError, Problem, SlipError, Source
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import program as p
 from rulewright.knowledge.conditions import AlreadyReportedError
 from rulewright.knowledge.declarations import declare, declare_relation
-from rulewright.knowledge.dependencies import components, cycle
+from rulewright.knowledge.dependencies import components, cycle, trail
 from rulewright.knowledge.facts import written_fact
 from rulewright.knowledge.hosts import Functions, describe_functions
 from rulewright.knowledge.literals import Located, constant
@@ -177,7 +177,7 @@ class _Checker:
                 source, node = self._declared[way[0]]
                 names = [self._declared[index][1].name.text for index in way]
                 with self._reporting(source, node.name):
-                    raise SlipError(f"{names[0]} depends on itself", listing(names, 30).replace(", ", " -> "))
+                    raise SlipError(f"{names[0]} depends on itself", trail(names))
             else:
                 order += group
         return order

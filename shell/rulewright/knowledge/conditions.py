@@ -12,7 +12,7 @@ from rulewright.knowledge.literals import Located, constant
 from rulewright.knowledge.program import Attribute
 from rulewright.knowledge.searches import check_search
 from rulewright.knowledge.selectors import check_selector, unordered
-from rulewright.knowledge.types import unbounded as unbounded
+from rulewright.knowledge.types import unbounded
 from rulewright.language import syntax as s
 from rulewright.language.printer import render
 from rulewright.language.spelling import Lexicon, fold, quote
@@ -148,9 +148,6 @@ class Scope:
     # ---- Expressions of any type
 
     def expression(self, node: s.Node) -> e.Expression:
-        return self._expression(node)
-
-    def _expression(self, node: s.Node) -> e.Expression:
         match node:
             case s.Selector(subject, operator, items):
                 return self._selector(node, subject, operator, items)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 
 def components(reads: Mapping[int, Sequence[int]]) -> Iterator[list[int]]:
@@ -57,3 +57,9 @@ def cycle(reads: Mapping[int, Sequence[int]], group: Sequence[int], start: int |
     while way[-1] != goal:
         way.append(came_from[way[-1]])
     return way[::-1]
+
+
+def trail(names: Iterable[str], most: int = 30) -> str:
+    """A cycle, for a message."""
+    every = list(names)
+    return " -> ".join(every[:most]) + f" and {len(every) - most} more" * (len(every) > most)

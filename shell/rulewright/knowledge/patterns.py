@@ -11,13 +11,14 @@ from itertools import count
 from rulewright.errors import SlipError, Source, nearest, suggest
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
-from rulewright.knowledge.conditions import FUNCTIONS, AlreadyReportedError, Scope, as_real, unbounded
+from rulewright.knowledge.conditions import FUNCTIONS, AlreadyReportedError, Scope, as_real
 from rulewright.knowledge.facts import arguments, covers
 from rulewright.knowledge.hosts import HostFunction
 from rulewright.knowledge.literals import Located, constant
 from rulewright.knowledge.program import Attribute
 from rulewright.knowledge.relations import Atom, Binding, Body, Derivation, Field, Relation
 from rulewright.knowledge.selectors import unordered
+from rulewright.knowledge.types import unbounded
 from rulewright.language import syntax as s
 from rulewright.language.printer import render
 from rulewright.language.spelling import Lexicon, fold
@@ -238,11 +239,11 @@ class PatternScope(Scope):
 
     # ---- Expressions
 
-    def _expression(self, node: s.Node) -> e.Expression:
+    def expression(self, node: s.Node) -> e.Expression:
         if isinstance(node, s.Variable):
             return self._variable(node)
         if not self.relation_names.exact and not isinstance(node, s.Call):
-            return super()._expression(node)
+            return super().expression(node)
         if self._pattern(node):
             return self.lookup("exists", node, node)
         if isinstance(node, s.And) and (
@@ -255,7 +256,7 @@ class PatternScope(Scope):
             return e.Conjunction(t.BOOLEAN, node, tuple(parts)) if parts[1:] else found
         if isinstance(node, s.Call) and (call := self._other_call(node)):
             return call
-        return super()._expression(node)
+        return super().expression(node)
 
     def rule_condition(self, node: s.Node) -> e.Expression:
         """As `condition`, but it may be a lone `?x = value`, which binds a variable for the conclusion."""

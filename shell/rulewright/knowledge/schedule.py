@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from rulewright.errors import Problem, listing
+from rulewright.errors import Problem
 from rulewright.knowledge import expressions as e
-from rulewright.knowledge.dependencies import components, cycle
+from rulewright.knowledge.dependencies import components, cycle, trail
 from rulewright.knowledge.program import Attribute
 from rulewright.knowledge.relations import Derivation, Relation, Stratum
 
@@ -46,9 +46,7 @@ def schedule(
 
     def shown(way: list[int]) -> str:
         named = (attributes[node] if node >= 0 else relations[~node] for node in way)
-        return listing((each.name for each in named if isinstance(each, Attribute) or not each.hidden), 30).replace(
-            ", ", " -> "
-        )
+        return trail(each.name for each in named if isinstance(each, Attribute) or not each.hidden)
 
     for group in components(reads):
         if (first := max(group)) >= 0:

@@ -1,4 +1,5 @@
 """Lays out a file afresh. Only white space and the letter case of keywords change, so the syntax tree cannot.
+The one exception is a text that has no tree until a word processor's signs are mended.
 
 A line break of the author's is kept if it stands at a joint, such as after a comma or before `and`. More are added
 until the statement is consistent and fits. Since those stand at joints too, formatting again changes nothing.

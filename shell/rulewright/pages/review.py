@@ -13,6 +13,7 @@ from rulewright.errors import Place, counted
 from rulewright.explain.english import English, Point, named, spaced
 from rulewright.explain.html import step_tree
 from rulewright.explain.phrases import value_words
+from rulewright.explain.steps import Status
 from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Program
 from rulewright.language import syntax as s
@@ -103,26 +104,23 @@ class _Review:
         yield tag("p.note", f"{files} · version ", tag("code", program.version), f" · {size_words(program)}")
         yield map(comment, self._opening)
         yield map(remarks, self._having(s.Title))
-        failed = sum(not test.passed for test in self._tests)
+        verdicts = (tag(f"span.{status}", words) for status, words in (self._tests_verdict(), self._check_verdict()))
+        yield tag("p.verdicts", joined(" ", verdicts))
+
+    def _tests_verdict(self) -> tuple[Status, str]:
         tests = counted(len(self._tests), "test")
-        verdicts = [
-            ("fails", f"✗ {failed:,} of {tests} failed")
-            if failed
-            else ("holds", f"✓ {tests} passed")
-            if self._tests
-            else ("unknown", "No tests")
-        ]
+        if failed := sum(not test.passed for test in self._tests):
+            return Status.FAILS, f"✗ {failed:,} of {tests} failed"
+        return (Status.HOLDS, f"✓ {tests} passed") if self._tests else (Status.UNKNOWN, "No tests")
+
+    def _check_verdict(self) -> tuple[Status, str]:
         if self._report is None:
-            verdicts.append(("unknown", "Not checked for mistakes"))
-        elif self._report.findings:
-            verdicts.append(("fails", f"✗ {counted(len(self._report.findings), 'finding')}"))
-        else:
-            verdicts.append(
-                ("unknown", "No findings, but not all was analysed")
-                if self._report.unanalysed
-                else ("holds", "✓ No findings")
-            )
-        yield tag("p.verdicts", joined(" ", (tag(f"span.{status}", words) for status, words in verdicts)))
+            return Status.UNKNOWN, "Not checked for mistakes"
+        if self._report.findings:
+            return Status.FAILS, f"✗ {counted(len(self._report.findings), 'finding')}"
+        if self._report.unanalysed:
+            return Status.UNKNOWN, "No findings, but not all was analysed"
+        return Status.HOLDS, "✓ No findings"
 
     def _origins(self) -> Iterator[Content]:
         for entry in self._having(s.Origin):

@@ -43,13 +43,17 @@ def print_json(data: Any) -> None:
 
 
 def print_steps(root: Step, indent: str = "") -> None:
+    from rich.segment import Segment, Segments
+
     from rulewright.display.text import claim, literal
 
+    segments: list[Segment] = []
     for step, _, branch, remark in root.lines():
         line = literal(indent).append(branch, "dim").append_text(claim(step))
         if remark:
             line.append(" " * max(3, _NOTE_COLUMN - line.cell_len)).append_text(literal(remark, "dim"))
-        console().print(line)
+        segments += line.render(console(), end="\n")
+    console().print(Segments(segments))  # Printing each line by itself would take over three times as long.
 
 
 def print_conclusions(result: Result, names: Iterable[str] = ()) -> None:

@@ -111,3 +111,18 @@ def test_a_long_list_of_values_is_cut_short():
     result = kb.run({"x": "v0"})
     assert "v10, v11 and 28 more" in str(result.how("g"))
     assert "v10 or v11 or 28 more" in str(result.why_not("h"))
+
+
+def test_or_is_explained_by_its_surest_part():
+    kb = rulewright.loads("input a: boolean input b: boolean goal g: boolean rule r if a or b then g")
+    assert [step.claim for step in kb.run({"a": (True, 0.4), "b": (True, 0.9)}).how("g").children] == ["b is true"]
+
+
+def test_why_not_words_a_failed_comparison_and_a_threshold():
+    kb = rulewright.loads("""
+        input a: number  input b: number  goal g: {yes, no} by max threshold 0.5
+        rule r if a > b then g = no  rule s if true then g = yes cf 0.5
+    """)
+    result = kb.run({"a": 1, "b": 2})
+    assert "a (1) is at most b (2)" in str(result.why_not("g = no"))
+    assert "its support, 0.50, is not above the threshold of 0.5" in str(result.why_not("g = yes"))

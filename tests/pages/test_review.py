@@ -83,6 +83,7 @@ goal g: boolean
     ("condition", "words"),
     [
         ("[n = 1..<5, 9]", "n is from 1 kg up to but not including 5 kg or 9 kg"),
+        ("not n * 2 > 1", "n × 2 is at most 1"),
         ("not [size >= big]", "size is below big"),
         ("not [home <> house, flat]", "home is house (of any kind) or flat"),
         ("[tags <> p, q]", "tags includes neither p nor q"),

@@ -23,6 +23,8 @@ _RESERVED = re.compile(r"(_|not|if|when|override|priority|true|false|unknown)\b"
 @lru_cache(maxsize=1 << 16)
 def fold(word: str) -> str:
     """The form in which words are compared: no letter case, and `_` for a space or hyphen between words."""
+    if word.isascii() and word.isidentifier():
+        return word.lower()
     return _JOINT.sub("_", unicodedata.normalize("NFKC", word).strip().casefold())
 
 

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import rulewright
-from rulewright.knowledge.loader import uncollected
+from rulewright.collector import uncollected
 from tests.conftest import ROOT
 
 THREADS = 6

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from rulewright.analysis.solver import Question, Solver, Witness, World, shortened
 from rulewright.analysis.solver.domains import counterpart, merged
+from rulewright.collector import uncollected
 from rulewright.errors import CaseError, SlipError, listing
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Graded
-from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.language.spelling import fold, quote
 from rulewright.performer.primitives import Term

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from rulewright.api.results import Result
 from rulewright.api.supplies import Supplies, is_table
+from rulewright.collector import uncollected
 from rulewright.errors import CaseError, Problem, TableWarning
 from rulewright.files import StrPath
 from rulewright.knowledge.cases import read_case
-from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Program
 from rulewright.knowledge.relations import Fact, Production, Relation
 from rulewright.knowledge.typed import read_pattern

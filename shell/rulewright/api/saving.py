@@ -8,11 +8,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError
 
+from rulewright.collector import uncollected
 from rulewright.errors import CaseError, FileError, Place, Problem, SlipError
 from rulewright.files import StrPath, decode, read_bytes, write_atomically
 from rulewright.knowledge.cases import Graded, read_answer
 from rulewright.knowledge.facts import read_fact, read_facts
-from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Program
 from rulewright.knowledge.relations import Fact, Production, Relation
 from rulewright.language.printer import render_statement

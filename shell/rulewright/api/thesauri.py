@@ -53,8 +53,8 @@ def merge_thesauri(
     To `graft` is only to hang new subtrees under concepts of the first. If `exact`, concepts coincide only by
     identifier or name.
     """
+    from rulewright.collector import uncollected
     from rulewright.documents.thesaurus.merging import merge
-    from rulewright.knowledge.loader import uncollected
 
     with uncollected():
         return merge(read_thesaurus(first), read_thesaurus(second), graft, exact)

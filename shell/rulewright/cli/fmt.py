@@ -10,7 +10,7 @@ from rulewright.cli.console import note, print_json, say
 from rulewright.cli.folders import files_in
 from rulewright.errors import FileError, Place, Problem, RulewrightError, Source, counted
 from rulewright.files import decode, write_atomically
-from rulewright.knowledge.loader import LARGEST_FILE, locate, read_source, uncollected
+from rulewright.knowledge.loader import LARGEST_FILE, locate, read_source
 from rulewright.language.formatter import format_source
 
 
@@ -61,8 +61,7 @@ def _format(name: str, is_trial: bool) -> tuple[str, str]:
     """The text before and after. Unless it is a trial, the new text is written."""
     path = None if name == "-" else locate(name)
     source, data = read_source(path) if path else _standard_input()
-    with uncollected():
-        text = format_source(source)
+    text = format_source(source)
     if path is None and not is_trial:
         click.echo(encoded_like(data, source.text, text), nl=False)
     elif path and not is_trial and text != source.text:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from hashlib import sha256
 
+from rulewright.collector import uncollected
 from rulewright.errors import ExportError, Problem, suggest
 from rulewright.export.fortran import export_fortran
 from rulewright.export.pascal import export_pascal
 from rulewright.export.python import export_python
 from rulewright.extras import require
-from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Program
 
 COMMENT_MARKS = {"python": "#", "sql": "--", "fortran": "!", "pascal": "//"}

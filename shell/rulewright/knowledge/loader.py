@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import gc
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+from rulewright.collector import uncollected
 from rulewright.errors import FileError, KnowledgeError, Place, Problem, Source, suggest
 from rulewright.files import StrPath, bundled, decode, read_bytes
 from rulewright.knowledge.checker import check
@@ -48,20 +47,6 @@ def read_source(path: Path) -> tuple[Source, bytes]:
     data = read_bytes(path, LARGEST_FILE)
     name = path.name if path.parent == bundled("knowledge_bases") else str(path)
     return Source(name, decode(data, name)), data
-
-
-@contextmanager
-def uncollected() -> Iterator[None]:
-    """Pause the garbage collector, which would scan a large new structure again and again as it grows."""
-    was_enabled = gc.isenabled()
-    try:
-        # Another thread may have ended its own pause by now. Pausing again on its behalf would be for ever.
-        if was_enabled:
-            gc.disable()
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def load_program(

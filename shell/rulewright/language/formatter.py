@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
+from rulewright.collector import uncollected
 from rulewright.errors import KnowledgeError, Source
 from rulewright.language import syntax as s
 from rulewright.language.joints import DEEPEST_INDENT, Group, Joints, Level
@@ -27,6 +28,7 @@ class _Line(NamedTuple):
     comment: str = ""
 
 
+@uncollected()
 def format_source(source: Source) -> str:
     """The text in the standard layout. It must parse, at least once it is mended, but need not pass the checker."""
     try:

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from rulewright.analysis.testing import TestReport, run_tests
 from rulewright.authoring.origins import seal
+from rulewright.collector import uncollected
 from rulewright.errors import Place, counted
 from rulewright.explain.english import English, Point, named, spaced
 from rulewright.explain.html import step_tree
 from rulewright.explain.phrases import value_words
 from rulewright.explain.steps import Status
-from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Program
 from rulewright.language import syntax as s
 from rulewright.language.printer import render

@@ -12,9 +12,9 @@ from functools import cached_property, partial
 from itertools import compress, count
 from typing import Any, NamedTuple
 
+from rulewright.collector import uncollected
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Case, Graded, read_case
-from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.performer.forward import Forward
 from rulewright.performer.primitives import Term

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from itertools import compress
 from typing import TYPE_CHECKING
 
+from rulewright.collector import uncollected
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge.cases import Case
-from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Attribute, Clause, Program
 from rulewright.knowledge.relations import Relation
 from rulewright.performer.backward import Backward

@@ -8,7 +8,7 @@ from rulewright.analysis.checking.overlaps import check_conflicts, check_subsump
 from rulewright.analysis.checking.unused import check_unused
 from rulewright.analysis.checking.values import check_values
 from rulewright.analysis.checking.winners import check_winners
-from rulewright.knowledge.loader import uncollected
+from rulewright.collector import uncollected
 from rulewright.knowledge.program import Program
 
 __all__ = ["Fault", "Finding", "Report", "Unanalysed", "check"]

@@ -11,9 +11,9 @@ from rulewright.analysis.checking.winners import counts
 from rulewright.analysis.examples import as_test
 from rulewright.analysis.solver import Question, Solver, Witness, World
 from rulewright.analysis.solver.domains import beside
+from rulewright.collector import uncollected
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
-from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Program
 from rulewright.language import syntax as s
 from rulewright.language.printer import render

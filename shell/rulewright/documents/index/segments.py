@@ -64,8 +64,8 @@ def write_segment(path: Path, documents: Sequence[Document], sources: Sequence[s
 
 
 def _inverted(titles: Sequence[str], texts: Sequence[str], language: str) -> dict[str, Array]:
+    from rulewright.collector import uncollected
     from rulewright.documents.index.inversion import invert
-    from rulewright.knowledge.loader import uncollected
 
     with uncollected():
         return invert(titles, texts, language)

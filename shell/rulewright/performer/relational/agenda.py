@@ -12,8 +12,8 @@ from collections.abc import Callable, Collection
 from heapq import heappop, heappush, heapreplace
 from itertools import count
 
+from rulewright.collector import uncollected
 from rulewright.errors import CaseError, Problem, listing
-from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.relations import Fact, Gate, Production
 from rulewright.performer.relational.engine import Engine
 from rulewright.performer.relational.matchers import Entry, Facts, GateWatcher, Level, Matcher, Site, Stamps

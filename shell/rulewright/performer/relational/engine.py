@@ -7,11 +7,11 @@ from collections.abc import Callable, Collection, Hashable, Sequence
 from itertools import count, filterfalse
 from typing import Any, TypeVar
 
+from rulewright.collector import uncollected
 from rulewright.errors import Source
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Case, Graded
-from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.knowledge.relations import Fact, Field, Production, Relation, Stratum
 from rulewright.performer import numbers

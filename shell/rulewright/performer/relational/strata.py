@@ -12,9 +12,9 @@ from collections.abc import Collection, Iterable
 from itertools import filterfalse
 from typing import TYPE_CHECKING, Any
 
+from rulewright.collector import uncollected
 from rulewright.errors import CaseError, Problem, listing
 from rulewright.knowledge import expressions as e
-from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.relations import Atom, Derivation, Fact, Stratum
 from rulewright.performer.relational.clauses import UndecidedError
 from rulewright.performer.relational.closure import Closure, carried_column, is_transitive, one_more_link

@@ -10,12 +10,12 @@ import numpy as np
 
 from rulewright.api.tasks.relational_examples.casebook import Casebook, column_of
 from rulewright.api.tasks.relational_examples.identifiers import Candidate, kinds_of_part
+from rulewright.collector import uncollected
 from rulewright.critic.examples import Feature
 from rulewright.critic.structures import FactTable, Reference, StructuredExamples, by_relation
 from rulewright.errors import CaseError, LearnerError, Problem
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Graded
-from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Attribute, Kind, Program
 from rulewright.knowledge.relations import Fact, Relation
 from rulewright.language.spelling import fold

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from rulewright.collector import uncollected
 from rulewright.documents.thesaurus.drafts import Draft
 from rulewright.documents.thesaurus.formats import mesh, obo
 from rulewright.documents.thesaurus.formats.cache import cached
@@ -42,7 +43,7 @@ def read(path: Thesaurus | StrPath, language: str | None = None) -> Thesaurus:
     data = read_bytes(path, loader.LARGEST_FILE if format_ == "rules" else LARGEST_FILE)
     if data.startswith(b"\x1f\x8b"):
         raise draft.error("is compressed", "unpack it first")
-    with loader.uncollected():
+    with uncollected():
         return cached(path, data, language, lambda: _parse(data, format_, language, draft))
 
 

@@ -17,7 +17,7 @@ def record(cls: type[_T]) -> type[_T]:
     """Only `__init__` is generated, and only the type checker holds it frozen: the rest would slow start-up."""
     made: Any = dataclass(eq=False, repr=False, slots=True)(cls)
     names = made.__match_args__
-    content = attrgetter(*names) if names[1:] else lambda self: tuple(getattr(self, name) for name in names)
+    content: Any = attrgetter(*names) if names[1:] else lambda self: tuple(getattr(self, name) for name in names)
     # Pickled as a call of the class, a large program is written and read in half the time.
     made.__reduce__ = lambda self: (made, content(self), getattr(self, "span", None))
     made.content = lambda self: content(self)

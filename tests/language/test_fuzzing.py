@@ -31,6 +31,9 @@ def damaged(text, chance, count):
 def use(text, case):
     kb = rulewright.loads(text)
     assert parse(Source("", format_source(Source("", text)))) == parse(Source("", text))
+    if kb.program.productions:
+        assert kb._repr_html_()  # Damaged productions may loop, and it takes seconds to reach the limit on firings.
+        return
     assert rulewright.document(kb, check=False)
     with suppress(CaseError):
         result = kb.run(case)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 from rulewright.errors import counted, listing
-from rulewright.explain.phrases import certainty_words, rule_words, value_words
+from rulewright.explain.phrases import alternatives, certainty_words, rule_words, value_words
 from rulewright.explain.premises import Premises
 from rulewright.explain.steps import Status, Step
 from rulewright.knowledge import expressions as e
@@ -187,7 +187,7 @@ class Proofs(Premises):
             return self._steps[key]
         value = self.trace.values[attribute.index]
         type_ = t.choice_of(attribute.type) or attribute.type
-        goal = " or ".join(value_words(type_.show(held)) for held in sorted(wanted))
+        goal = alternatives([value_words(type_.show(held)) for held in sorted(wanted)])
         words = value_words(self.trace.plain(attribute))
         if self._among(attribute, value, wanted):
             return Step(f"{attribute.name} is {words}", "as it stands", children=[self.how(attribute)])
@@ -202,6 +202,8 @@ class Proofs(Premises):
     def _among(self, attribute: Attribute, value: Value, wanted: frozenset[Any]) -> bool:
         if value.members:
             return value.known and any(member.true for code, member in enumerate(value.members) if code in wanted)
+        if isinstance(attribute.type, t.Choice):
+            return value.known and value.held in wanted
         return value.known and any(self.trace.compare(attribute.type, value, "=", Value(held)) for held in wanted)
 
     def _shortfall(self, attribute: Attribute, wanted: frozenset[Any], goal: str) -> list[Step]:
@@ -217,23 +219,15 @@ class Proofs(Premises):
             steps.append(Step(f"{goal} is the default, for when no rule decides", status=Status.REMARK))
         elif not firings and not pooled:
             steps.append(Step(f"no rule concludes {goal}", status=Status.FAILS))
-        supports = trace.outcomes[attribute.index].supports
+        supports, threshold = trace.outcomes[attribute.index].supports, attribute.threshold
         best = max((supports[held] for held in wanted if held in supports), default=0)
-        if (
-            attribute.threshold is not None
-            and best > 0
-            and attribute.strategy is not Strategy.VOTE
-            and best <= attribute.threshold
-        ):
-            claim = (
-                f"its support, {certainty_words(best)}, is not above the threshold of {t.spell(attribute.threshold)}"
-            )
+        if threshold is not None and 0 < best <= threshold and attribute.strategy is not Strategy.VOTE:
+            claim = f"its support, {certainty_words(best)}, is not above the threshold of {t.spell(threshold)}"
             steps.append(Step(claim, status=Status.FAILS))
         if pooled or is_default or any(firing.possible for firing in firings):
             is_known = trace.values[attribute.index].known
-            note = "outweighs it" if attribute.strategy.weighs else "comes first"
-            steps.append(
-                Step("instead" if is_known else "as things stand", "", Status.REMARK, None, [self.how(attribute)])
-            )
-            steps[-1].note = f"this {note}" * (is_known and not pooled and any(firing.true for firing in firings))
+            is_beaten = is_known and not pooled and any(firing.true for firing in firings)
+            note = "this outweighs it" if attribute.strategy.weighs else "this comes first"
+            lead = "instead" if is_known else "as things stand"
+            steps.append(Step(lead, note * is_beaten, Status.REMARK, children=[self.how(attribute)]))
         return steps

@@ -15,12 +15,15 @@ from functools import cached_property
 from numbers import Real
 from typing import Any, ClassVar
 
-from rulewright.errors import SlipError, listing, nearest, suggest
+from rulewright.errors import SlipError, listing, nearest
 from rulewright.language.spelling import Lexicon, fold, quote
+from rulewright.language.typography import INVISIBLE
 
 LARGEST_INTEGER = 2**63 - 1
 SMALLEST_INTEGER = -(2**63)
 LARGEST_NUMBER = 1e300
+MOST_COVERED = 20_000_000
+"""Values of one type, over all the different selectors that test it. A range or a group counts all that it holds."""
 
 TRUTHS = {
     **dict.fromkeys(("true", "yes", "y", "t", "1"), True),
@@ -99,6 +102,8 @@ class Numeric(Type):
         if isinstance(value, str):
             if not _NUMBER.fullmatch(value.strip()):
                 raise self.mismatch(value, owner, "write it like 1234.5" if "," in value else "")
+            if len(value) < 16 and value.isdigit():
+                return int(value)  # The usual case, and a tenth of the cost.
             value = Decimal(value)
         if not (_is_number(value) and value == value):
             raise self.mismatch(value, owner)
@@ -179,6 +184,18 @@ class Symbol(Text):
     noun = "a symbol"
 
 
+Coverage = tuple[frozenset[int], frozenset[int]]
+
+
+@dataclass
+class _Selections:
+    """Selectors that say the same share their sets, and all sets share their integers."""
+
+    codes: tuple[int, ...]
+    found: dict[object, Coverage] = field(default_factory=dict)
+    size: int = 0
+
+
 @dataclass(frozen=True)
 class Choice(Type):
     """One of the declared values. In a tree, a node is followed by all that lies under it."""
@@ -221,8 +238,12 @@ class Choice(Type):
         return code
 
     def _suggestion(self, word: str) -> str:
-        close = nearest(word, self.words.exact) if self.synonyms else None
-        return suggest(self.values[self.words.exact[close]] if close else word, self.values)
+        close = nearest(word, self.words.exact)
+        if close is None:
+            return f"choose from {listing(self.values)}"
+        if hidden := set(INVISIBLE) & (set(word) ^ set(close)):
+            return f"it differs from {close} by an invisible character, U+{ord(min(hidden)):04X}"
+        return f"did you mean {self.values[self.words.exact[close]]}?"
 
     def show(self, held: int) -> str:
         return self.values[held]
@@ -242,14 +263,37 @@ class Choice(Type):
                 lasts[parent] = max(lasts[parent], lasts[code])
         return tuple(lasts)
 
+    def is_group(self, code: int | None) -> bool:
+        """Whether other values lie under this one. The first of them comes right after it."""
+        return code is not None and self.parents[code + 1 : code + 2] == (code,)
+
     def under(self, codes: Iterable[int]) -> frozenset[int]:
         """These values, and all that lies under them."""
         own = frozenset(codes)  # A learner's code for a blank comes after the last node.
+        if not self.parents:
+            return own
         return own.union(*(range(code, self.lasts[code] + 1) for code in own if code < len(self.parents)))
 
     def over(self, codes: frozenset[int]) -> frozenset[int]:
         """The nodes that are too general to say whether one of these values holds."""
-        return frozenset(node for code in codes for node in self.ancestors(code)) - codes
+        tops = (code for code in codes if self.parents[code] not in codes) if self.parents else ()
+        return frozenset(node for code in tops for node in self.ancestors(code)) - codes
+
+    @cached_property
+    def _selections(self) -> _Selections:
+        return _Selections(tuple(range(len(self.values))))
+
+    def covered(self, codes: frozenset[int], runs: tuple[tuple[Any, Any], ...]) -> Coverage:
+        """What passes a selector of these values and closed ranges, and the nodes that leave it undecided."""
+        made = self._selections
+        if (codes, runs) not in made.found:
+            if made.size > MOST_COVERED:
+                hint = "use a number in place of so many ordered values"
+                raise SlipError(f"the selectors on this type cover more than {MOST_COVERED:,} values in all", hint)
+            within = (made.codes[low : None if high is None else high + 1] for low, high in runs)
+            passing = self.under(codes.union(*within))
+            made.found[codes, runs], made.size = (passing, self.over(passing)), made.size + len(passing)
+        return made.found[codes, runs]
 
 
 @dataclass(frozen=True)

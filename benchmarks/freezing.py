@@ -3,7 +3,8 @@
 python -m benchmarks.freezing [rules] [chain] [values] [inputs] [facts] [table] [text]
 
 An action's stall is the most processor time that the interface's thread spends between two chances to read a key. Its
-total is that of the whole process until it is at rest, without the processes that check and learn.
+total is that of the whole process until it is at rest, without the processes that check and learn. The stall
+leaves out time spent waiting for another thread to give up the interpreter's lock.
 """
 
 from __future__ import annotations

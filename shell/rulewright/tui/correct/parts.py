@@ -21,6 +21,8 @@ from rulewright.tui.chrome import KeyBar, Page, TopBar
 from rulewright.tui.workspace import Workspace
 
 _MOST_ROWS = 30
+_LONGEST_DETAIL = 20_000
+"""In characters."""
 
 
 def sound(workspace: Workspace) -> KnowledgeBase | None:
@@ -84,7 +86,8 @@ class Detail(VerticalScroll):
 
     def show(self, title: str, *lines: Text) -> None:
         self.border_title = literal(title)
-        self.query_one(Static).update(Text("\n").join(lines))
+        whole = Text("\n").join(lines)
+        self.query_one(Static).update(whole if len(whole) <= _LONGEST_DETAIL else whole[:_LONGEST_DETAIL].append("…"))
         self.scroll_home(animate=False)
 
 

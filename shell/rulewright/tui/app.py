@@ -17,6 +17,7 @@ from textual.screen import ModalScreen, Screen
 from rulewright.api.consultation import Consultation
 from rulewright.display.text import clipped
 from rulewright.errors import RulewrightError, harmless
+from rulewright.tui import collector
 from rulewright.tui.chrome import TopBar, command
 from rulewright.tui.dialogs import Decide, SaveAs
 from rulewright.tui.interview import Interview
@@ -119,7 +120,9 @@ class Workbench(TakingTurns):
         from rulewright.tui.author.desk import Desk
 
         assert self.workspace is not None
-        return Desk(self.workspace)
+        desk = Desk(self.workspace)
+        collector.ease()
+        return desk
 
     async def _show(self, section: str, argument: Any = None) -> None:
         """A main screen is kept, as it was left, for as long as its knowledge base is open."""

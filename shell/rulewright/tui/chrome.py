@@ -9,6 +9,7 @@ from textual.app import App, ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
+from textual.messages import Prune
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
@@ -28,7 +29,7 @@ def command(keys: str, action: str, words: str, tooltip: str, show: bool = False
 
 
 class Page(Screen[_T]):
-    def on_prune(self) -> None:
+    async def on_prune(self, event: Prune) -> None:
         """Textual would end the workers only after removing the widgets, which they might look for meanwhile."""
         for worker in self.workers:
             if self in worker.node.ancestors_with_self:

@@ -54,7 +54,7 @@ _SLIPS = [
     (r"/", r"[/*]", "this is not how a comment starts", "start a comment with #"),
     (r"", r"//|/\*", "this is not how a comment starts", "start a comment with #"),
     (r"", r";", "a semicolon has no meaning here", "remove it"),
-    (r"\d\s*", r"%", "% has no meaning here", "write a fraction, such as 0.25 for 25%"),
+    (r"\d\s*", r"%", "% has no meaning here", 'for 25% write 0.25, or 25 if the unit is "%"'),
     (r"\d", r",\d", "a number cannot hold a comma", "write 1234.5, with no thousands marks"),
     (r"[^\w.]", r"\.\d", "a number cannot start with a point", "put a 0 before it"),
     (r"", r"\d+(?![eE][-+]?\d)[^\W\d]", "a value that starts with a digit needs quotes", 'write "5more"'),

@@ -123,6 +123,22 @@ def test_words_and_errors_among_a_workbooks_numbers_are_never_passed_over(here):
     assert "#DIV/0!" in read("t.xlsx")[0].notes[0]
 
 
+def test_only_hazards_among_the_cases_are_noted_and_an_empty_column_is_no_cause_for_noise(here, capsys, monkeypatch):
+    def notes(merged_row):
+        with xlsxwriter.Workbook("t.xlsx") as book:
+            sheet = book.add_worksheet()
+            sheet.merge_range(merged_row, 2, merged_row, 3, "b")
+            for at, row in enumerate([["x", "z", "class", "notes"], [1, 2, "a"], [2, 3, "a"], [3, 4]], 1):
+                sheet.write_row(at, 0, row)
+            book.add_worksheet().write_formula(0, 0, "=1/0", None, "#DIV/0!")
+        return [note for note in as_table("t.xlsx", Reading()).notes if note.startswith("The sheet")]
+
+    monkeypatch.setattr("logging.root.handlers", [])
+    assert notes(0) == []
+    assert notes(4) == ["The sheet has merged cells, of which only the first holds the value."]
+    assert not capsys.readouterr().err
+
+
 def test_c45_files_in_capitals_and_by_their_names_file(here):
     (here / "T.NAMES").write_text(NAMES)
     (here / "T.DATA").write_text(DATA)

@@ -7,7 +7,7 @@ import pytest
 import rulewright
 from rulewright import TableError
 from rulewright.critic.examples import read_examples
-from rulewright.tables.delimited import read_delimited
+from rulewright.tables.frames import as_table
 from rulewright.tables.reading import Reading
 
 CLEAN = """code,joined,income,job,ok
@@ -41,7 +41,7 @@ def dated(*dates):
 def read(tmp_path):
     def cells(text, /, **reading):
         (tmp_path / "t.csv").write_text(text, encoding="utf-8", newline="")
-        table = read_delimited(tmp_path / "t.csv", Reading(**reading))
+        table = as_table(tmp_path / "t.csv", Reading(**reading))
         examples = read_examples(table, table.frame.columns[-1])
         columns = {feature.name: feature.column for feature in (*examples.features, examples.target)}
         held = {name: [column.cell(row)[0] for row in range(len(column))] for name, column in columns.items()}
@@ -160,6 +160,26 @@ def test_spellings_of_one_value_merge_and_real_values_are_not_taken_for_blanks(r
         "y": list("aaab"),
     }
     assert "Left out 1 row with no y." in notes
+
+
+def test_a_spreadsheets_numbers_for_dates_are_pointed_out_and_read_on_request(read):
+    serials = dated("45322", "45355.75", "45261")
+    cells, notes = read(serials)
+    assert cells["joined"] == [45322, 45355.75, 45261]
+    assert "45322 may be a spreadsheet's number for 2024-01-31 (--dates serial)" in " ".join(notes)
+    cells, notes = read(serials, dates="serial")
+    assert (cells, notes[-1]) == (EXPECTED, "Left out the times of day in joined.")
+    assert read(edited("joined", "salary", text=serials), dates="serial")[0]["salary"][0] == 45322
+    kb = rulewright.loads("input x: date goal g: date rule if true then g = x")
+    with pytest.raises(TableError, match="2024-01-31, pass --dates serial"):
+        kb.run_table({"x": [45322]})
+    assert kb.run_table({"x": [45322, "2024-03-04"]}, dates="serial")["g"].tolist() == EXPECTED["joined"][:2]
+
+
+def test_a_doubtful_decimal_mark_is_settled_only_by_other_columns_of_numbers(read):
+    assert read("x;z;y\n1.234;2,5;a\n2.345;3;b\n")[0]["x"] == [1234, 2345]
+    with pytest.raises(TableError, match="could be 1234 or"):
+        read("x;z;y\n1.234;2,5;a\n2.345;c;b\n3;d;b\n")
 
 
 def test_a_percentage_needs_its_unit_declared():

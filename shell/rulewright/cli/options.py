@@ -49,7 +49,11 @@ reading_layout = _together(
 )
 _reading_cells = _together(
     click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark."),
-    click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="Whether the day or the month comes first."),
+    click.option(
+        "--dates",
+        type=click.Choice(["dmy", "mdy", "serial"]),
+        help="Day first, month first, or days as Excel counts them.",
+    ),
     click.option("--missing", multiple=True, metavar="WORD", help="Another word that means a missing value."),
 )
 _reading = _together(reading_layout, _reading_cells)

@@ -9,15 +9,15 @@ from dataclasses import replace
 from rulewright.errors import SlipError
 from rulewright.tables.declared import Declared, Row, declared_table
 from rulewright.tables.reading import Reading
-from rulewright.tables.table import Table, table_error
+from rulewright.tables.table import Table, refuse_sparse, table_error
 
 WEIGHT = "instance_weight"
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_BEFORE_COMMENT = re.compile(rf"""(?:{_QUOTED}|[^%])*+""")
+_BEFORE_COMMENT = re.compile(rf"""(?:(?<![^\s,{{])(?:{_QUOTED})|[^%])*+""")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _CELL = re.compile(rf"""\s*+({_QUOTED}|(?!['"])[^,\t]*+) *+(?:\s*+,|\t|(\Z))""")
 _ENTRY = re.compile(rf"""\s*+(\d{{1,9}})\s++({_QUOTED}|[^,]*+)\s*+(?:,|\Z)""")
-_WEIGHTED = re.compile(r"(.+?)[\s,]\s*\{\s*([\d.eE+-]+)\s*\}")
+_WEIGHTED = re.compile(r"(.+)[\s,]\{\s*+([\d.eE+-]++)\s*+\}")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
@@ -26,7 +26,8 @@ def parse_arff(text: str, name: str, reading: Reading) -> Table:
     rows: list[Row] = []
     weights: dict[int, str] = {}
     in_data = False
-    for line, content in enumerate(text.split("\n"), 1):
+    lines = text.split("\n")
+    for line, content in enumerate(lines, 1):
         if "%" in content and (code := _BEFORE_COMMENT.match(content)):
             content = code[0]
         content = content.strip()
@@ -41,6 +42,10 @@ def parse_arff(text: str, name: str, reading: Reading) -> Table:
                     reading = replace(reading, dates=reading.dates or ("dmy" if order[1] == "d" else "mdy"))
             elif content.lower() == "@data" and columns:
                 in_data = True
+                sparse = [row for row in lines[line:] if row.lstrip().startswith("{")]
+                refuse_sparse(
+                    name, len(sparse), len(columns), sum(row.count(",") for row in sparse), "use fewer columns"
+                )
             elif content and not content.lower().startswith("@relation"):
                 raise SlipError("this is not an ARFF declaration", "@attribute lines come first, and then @data")
         except SlipError as slip:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +16,7 @@ from rulewright.tables.table import Table, table_error
 CLASS = "class"
 _COMMENT = re.compile(r"(?<!\\)\|.*")
 # An entry ends at a full stop before a space, or at a line end that does not follow a comma or a colon.
-_ENTRY = re.compile(r"\s*+((?:\\.|[,:]\s*+|\n(?=\s*+,)|\.(?=\S)|[^.\n])++)\.?")
+_ENTRY = re.compile(r"\s*+((?:\\.|[,:]\s*+|\n(?=\s*+,)|\.(?=\S)|[^.\n])*+)\.?")
 
 
 def data_file(path: StrPath) -> StrPath:
@@ -54,8 +55,9 @@ def _rows(text: str) -> Iterator[Row]:
 
 
 def _columns(text: str, name: str, notes: list[str]) -> list[Declared]:
-    text = _COMMENT.sub("", text)
-    entries = [(text.count("\n", 0, found.start(1)) + 1, found[1].strip()) for found in _ENTRY.finditer(text)]
+    text = _COMMENT.sub("", text).rstrip()
+    ends = [found.start() for found in re.finditer("\n", text)]
+    entries = [(bisect(ends, found.start(1)) + 1, found[1].strip()) for found in _ENTRY.finditer(text) if found[1]]
     hint = "after the classes, declare each column like age: continuous. To do without this file, pass --header-row 0"
     if len(entries) < 2:
         raise table_error(name, 0, "declares no columns", hint)

@@ -20,6 +20,8 @@ from rulewright.tables.table import BLANKS, USUAL_BLANKS, Table
 
 _MOST_UNSEEN = 1000
 """How many different undeclared values are counted."""
+_PERCENT = ("%", "percent")
+_SIGNS = {"€": "EUR", "$": "USD", "£": "GBP", "¥": "JPY", "₹": "INR"}
 
 
 def read_column(table: Table, heading: str, type_: t.Type, unit: str | None = None, lenient: bool = False) -> Column:
@@ -118,6 +120,8 @@ def _held_array(held: Sequence[Any], type_: t.Type) -> Array:
 
 def _numbers(table: Table, heading: str, type_: t.Numeric, unit: str | None) -> Column:
     whole, numbers = isinstance(type_, t.Integer), table.frame[heading]
+    if table.may_hide_percentages and unit in _PERCENT:
+        _refuse_hidden_percentages(table, heading, numbers.cast(pl.Float64, strict=False))
     if not numbers.dtype.is_numeric():
         numbers = _from_text(table, heading, type_, unit)
     elif table.reading.missing:
@@ -173,7 +177,11 @@ def _from_text(table: Table, heading: str, type_: t.Numeric, unit: str | None) -
     hint = "correct it, or pass --missing with the word if it means that nothing is known"
     words = table.marked(("words", heading), canonical.is_null() & texts.is_not_null(), texts)
     _refuse(table, heading, type_, words, hint)
-    if found := numerals.unit(table, heading):
+    found = numerals.unit(table, heading)
+    if heading in table.percentages and unit not in _PERCENT:
+        table.note(f'Read the percentages in {heading} as fractions, since it has no unit "%".')
+        canonical += "e-2"
+    elif found:
         _check_unit(table, heading, *found, unit)
     if not whole:
         return canonical.cast(pl.Float64)
@@ -182,12 +190,15 @@ def _from_text(table: Table, heading: str, type_: t.Numeric, unit: str | None) -
     return exact.fill_null(_whole(table, heading, type_, canonical.set(exact.is_not_null(), None).cast(pl.Float64)))
 
 
-_SIGNS = {"€": "EUR", "$": "USD", "£": "GBP", "¥": "JPY", "₹": "INR"}
+def _refuse_hidden_percentages(table: Table, heading: str, numbers: pl.Series) -> None:
+    if small := table.marked(("fractions", heading), (numbers != 0) & (numbers.abs() <= 1), numbers):
+        message = f"column {heading}: {t.spell(small.cell)} could be a percentage or a fraction"
+        raise table.error(small, message, "save the workbook as .xlsx or CSV, which show the difference")
 
 
 def _check_unit(table: Table, heading: str, found: str, marked: Marked, declared: str | None) -> None:
     example = marked.cell
-    if found == "%" and declared not in ("%", "percent"):
+    if found == "%" and declared not in _PERCENT:
         hint = f'declare {heading} with unit "%" to read it as it stands, or write it without the sign'
         raise table.error(marked, f'column {heading}: "{example}" could be a percentage or a fraction', hint)
     expected = _SIGNS.get(declared or "", declared)

@@ -19,13 +19,17 @@ _FIELDS = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]? +)?"
     r"(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ]+(\d{1,4})"
 )
+_LONGEST = 100
 _ISO = r"^[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}$"
+_SERIAL = re.compile(r"[0-9]{3,5}([.,][0-9]+)?")
+_SERIAL_0 = datetime.datetime(1899, 12, 30)
+_ORDERS = ("dmy", "mdy")
 
 Fields = tuple[str, str, str]
 
 
 def _fields(text: str) -> Fields | None:
-    found = _FIELDS.fullmatch(_TIME.sub("", text).strip().lower())
+    found = len(text) <= _LONGEST and _FIELDS.fullmatch(_TIME.sub("", text).strip().lower())
     if not found or not all(part.isdigit() or part in _MONTH_NUMBERS for part in found.groups()):
         return None
     # Without a full year, only slashes or a month's name mark a date: 1.2.3 is a version.
@@ -35,6 +39,13 @@ def _fields(text: str) -> Fields | None:
 
 def looks_like_date(text: str) -> bool:
     return _fields(text) is not None
+
+
+def from_serial(text: str) -> str:
+    """A spreadsheet's count of days as a date, with a time if it has a fraction. Any other text is left as it is."""
+    if not _SERIAL.fullmatch(text):
+        return text
+    return str(_SERIAL_0 + datetime.timedelta(float(text.replace(",", "."))))
 
 
 def _date(fields: Fields, order: str) -> datetime.date | None:
@@ -58,8 +69,10 @@ def read_dates(table: Table, heading: str, texts: pl.Series) -> Array:
         if days.null_count() == texts.null_count():
             return ordinals(days)
     distinct, places = encode(texts)
+    if table.reading.dates == "serial":
+        distinct = list(map(from_serial, distinct))
     fields = [_fields(text) for text in distinct]
-    orders = [table.reading.dates] if table.reading.dates else ["dmy", "mdy"]
+    orders: list[str] = [table.reading.dates] if table.reading.dates in _ORDERS else list(_ORDERS)
     readings = {order: np.array([*(_ordinal(found, order) for found in fields), 1]).take(places) for order in orders}
     order = _order(table, heading, texts, readings)
     has_times = any(re.search("[1-9]", time.group()) for text in distinct if (time := _TIME.search(text)))
@@ -78,6 +91,15 @@ def _ordinal(fields: Fields | None, order: str) -> int:
     return date.toordinal() if date else 0
 
 
+def _advice(text: str) -> str:
+    if _SERIAL.fullmatch(text):
+        return f"if it is a spreadsheet's number for {from_serial(text)[:10]}, pass --dates serial"
+    found = _fields(text)
+    if found and 4 not in (len(found[0]), len(found[2])):
+        return "write the year in full"
+    return "write it like 2026-04-06, or pass --missing with the word"
+
+
 def _order(table: Table, heading: str, texts: pl.Series, readings: dict[str, Array]) -> str:
     """Which reading is right. Where they all agree, any."""
     failures = {o: table.marked(("undated", heading, o), days == 0, texts, sort=True) for o, days in readings.items()}
@@ -85,10 +107,7 @@ def _order(table: Table, heading: str, texts: pl.Series, readings: dict[str, Arr
     differing = table.marked(("dates differ", heading), first != (others or [first])[0], texts, sort=True)
     if all(failures.values()):
         fewest = min(filter(None, failures.values()), key=lambda rows: rows.count)
-        found = _fields(fewest.cell)
-        short = found is not None and 4 not in (len(found[0]), len(found[2]))
-        hint = "write the year in full" if short else "write it like 2026-04-06, or pass --missing with the word"
-        raise table.error(fewest.like_first, f'column {heading}: "{fewest.cell}" is not a date', hint)
+        raise table.error(fewest.like_first, f'column {heading}: "{fewest.cell}" is not a date', _advice(fewest.cell))
     possible = [order for order, failed in failures.items() if not failed]
     if not differing:
         return possible[0]

@@ -8,23 +8,16 @@ from itertools import islice
 
 import polars as pl
 
-from rulewright.files import StrPath, decode
 from rulewright.tables.layout import SAMPLE_ROWS, Record, find_header, headed, usual_width
 from rulewright.tables.reading import Reading
 from rulewright.tables.splitting import fill_table, filled_records, records
 from rulewright.tables.survey import Survey
-from rulewright.tables.table import Table, fetch, table_error
+from rulewright.tables.table import Table, table_error
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 OPENING = 1 << 21
 """How many characters are searched for the delimiter and the headings."""
 _DECLARED = re.compile(r'"?sep=(.)"?\n')
-
-
-def read_delimited(path: StrPath, reading: Reading) -> Table:
-    """Reads the file as delimited text, whatever it looks like."""
-    name, data = fetch(path)
-    return parse_delimited(decode(data, name, reading.encoding), name, reading)
 
 
 @dataclass(frozen=True)
@@ -107,4 +100,5 @@ def _delimiter(text: str, name: str, named: str | None) -> str:
         width, count = usual_width(_sample(text, name, delimiter))
         return count, width, delimiter != ","
 
-    return max(DELIMITERS, key=fit) if any(fit(delimiter)[0] for delimiter in DELIMITERS) else ","
+    best = max(DELIMITERS, key=fit)
+    return best if fit(best)[0] else ","

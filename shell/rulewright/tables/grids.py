@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import io
 import re
-import zipfile
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
 
@@ -24,8 +21,6 @@ if TYPE_CHECKING:
 LARGEST_FILE = 32 << 20
 
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d.*")
-_PERCENT_FORMATS = {"9": "0%", "10": "0.00%"}
-_RELATIONSHIP = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 
 
 class Spot(NamedTuple):
@@ -61,13 +56,14 @@ def read_grids(path: StrPath, reading: Reading) -> list[Grid]:
         records, delimiter = parse_cells(decode(data, name, reading.encoding), name, reading)
         widths = dict(enumerate(map(len, records)))
         return [Grid(name, None, _filled([dict(enumerate(cells)) for cells in records]), delimiter, widths)]
-    with opened(data, name) as (book, _):
-        sheets = (book.load_sheet(each, header_row=None, skip_rows=0, dtypes="string") for each in book.sheet_names)
-        grids = {sheet.name: Grid(name, sheet.name, _texts(sheet)) for sheet in sheets if sheet.visible == "visible"}
-        for title, worksheet, percent_styles in _worksheets(data):
-            if title in grids:
-                _refine(grids[title], worksheet, percent_styles)
-    return list(grids.values())
+    grids = []
+    with opened(data, name) as book:
+        for title in book.reader.sheet_names:
+            if (texts := book.sheet(title).texts).visible == "visible":
+                grids.append(Grid(name, title, _texts(texts)))
+                if worksheet := book.package.worksheet(title):
+                    _refine(grids[-1], fromstring(worksheet), book.package.percent_styles)
+    return grids
 
 
 def _filled(rows: list[dict[int, str]]) -> dict[int, dict[int, Spot]]:
@@ -80,29 +76,17 @@ def _texts(sheet: ExcelSheet) -> dict[int, dict[int, Spot]]:
     return _filled([dict(zip(places, cells, strict=True)) for cells in sheet.to_polars().iter_rows()])
 
 
-def _worksheets(data: bytes) -> Iterator[tuple[str, Element, set[str]]]:
-    """Of an .xlsx file, each worksheet's name and XML, with the styles that show a number as a percentage."""
-    if not zipfile.is_zipfile(io.BytesIO(data)):
-        return
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-
-        def part(name: str) -> Element:
-            path = name[1:] if name.startswith("/") else f"xl/{name}"
-            return fromstring(archive.read(path)) if path in archive.namelist() else Element("absent")
-
-        styles = part("styles.xml")
-        own = {each.get("numFmtId", ""): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/*")}
-        codes = ((_PERCENT_FORMATS | own).get(each.get("numFmtId", ""), "") for each in styles.iterfind("{*}cellXfs/*"))
-        percent_styles = {str(at) for at, code in enumerate(codes) if "%" in re.sub(r'"[^"]*"|\\.', "", code)}
-        targets = {each.get("Id"): each.get("Target", "") for each in part("_rels/workbook.xml.rels")}
-        for sheet in part("workbook.xml").iterfind("{*}sheets/*"):
-            yield sheet.get("name", ""), part(targets.get(sheet.get(_RELATIONSHIP), "")), percent_styles
+def _place(reference: str) -> tuple[int, int]:
+    if not re.fullmatch(r"[A-Z]{1,3}[1-9][0-9]{0,6}", reference):
+        raise ParseError(reference)
+    row, column = xl_cell_to_rowcol(reference)
+    return row, column
 
 
 def _refine(grid: Grid, worksheet: Element, percent_styles: set[str]) -> None:
     """Adds what the reading library leaves out: every digit of a number, errors, and merged cells."""
     for cell in worksheet.iterfind("{*}sheetData/*/{*}c[@r]"):
-        row, column = xl_cell_to_rowcol(cell.attrib["r"])
+        row, column = _place(cell.attrib["r"])
         value, kind = cell.findtext("{*}v"), cell.get("t", "n")
         shown = grid.rows.get(row, {}).get(column, Spot()).text
         if kind == "e":
@@ -117,5 +101,5 @@ def _refine(grid: Grid, worksheet: Element, percent_styles: set[str]) -> None:
         grid.rows.setdefault(row, {})[column] = spot
     for area in worksheet.iterfind("{*}mergeCells/*"):
         first, _, last = area.get("ref", "").partition(":")
-        (top, left), (bottom, right) = xl_cell_to_rowcol(first), xl_cell_to_rowcol(last or first)
+        (top, left), (bottom, right) = _place(first), _place(last or first)
         grid.merged.append((range(top, bottom + 1), range(left, right + 1)))

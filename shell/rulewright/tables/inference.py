@@ -11,9 +11,17 @@ import polars as pl
 from rulewright.errors import listing
 from rulewright.knowledge import types as t
 from rulewright.language.spelling import fold
-from rulewright.tables.dates import looks_like_date
+from rulewright.tables.dates import from_serial, looks_like_date
 from rulewright.tables.numerals import Numerals
 from rulewright.tables.table import USUAL_BLANKS, Table
+
+_OF_DATES = re.compile(
+    r"(?:^|[\W_\d])(?:dob|born|day|due|since|start|end|on|at|joined|hired|opened|closed|created|submitted)(?:$|[\W_\d])"
+    r"|date|datum|fecha|birth|deadline|expir"
+)
+_SIMPLE_NUMBER = r"^-?(0|[1-9][0-9]{0,15})(\.[0-9]+)?$"
+_SERIALS = r"^[1-6][0-9]{4}([.,][0-9]+)?$"
+"""From 1927 to 2091."""
 
 
 class Inferred(NamedTuple):
@@ -26,19 +34,20 @@ def infer_type(table: Table, heading: str) -> Inferred | None:
     series = table.frame[heading]
     if series.null_count() == len(series):
         return None
-    if heading in map(table.heading, table.reading.text):
+    if heading in table.text_headings:
         return _category(table, heading)
+    if _are_serial_dates(table, heading):
+        return Inferred(t.DATE)
     if series.dtype.is_numeric():
         return Inferred(t.NUMBER)
     if series.dtype in (pl.Date, pl.Datetime):
         return Inferred(t.DATE)
-    # Whether NA and - are blanks is not known until the type is, so what is said of them here is dropped.
-    notes = list(table.notes)
-    texts = table.texts(heading)
-    table.notes[:] = notes
-    distinct = texts.drop_nulls().unique(maintain_order=True)
-    if distinct.is_empty():
+    texts = _quietly(table, heading)
+    if texts.null_count() == len(texts):
         return _category(table, heading)
+    if texts.str.contains(_SIMPLE_NUMBER).all():
+        return Inferred(t.NUMBER)
+    distinct = texts.drop_nulls().unique(maintain_order=True)
     if distinct.str.to_lowercase().is_in(["true", "false"]).all():
         return Inferred(t.BOOLEAN)
     if not distinct.str.contains(r"\d").any():
@@ -55,6 +64,27 @@ def infer_type(table: Table, heading: str) -> Inferred | None:
         if _mostly(table, heading, texts, texts.is_in(dates).fill_null(False), "dates"):
             return Inferred(t.DATE)
     return _category(table, heading)
+
+
+def _quietly(table: Table, heading: str) -> pl.Series:
+    """Whether NA and - are blanks is not known until the type is, so what is said of them here is dropped."""
+    count = len(table.notes)
+    texts = table.texts(heading)
+    del table.notes[count:]
+    return texts
+
+
+def _are_serial_dates(table: Table, heading: str) -> bool:
+    """A salary looks just like a spreadsheet's count of days, so the heading must suggest a date too."""
+    if not _OF_DATES.search(heading.lower()):
+        return False
+    texts = _quietly(table, heading).drop_nulls()
+    if texts.is_empty() or not texts.str.contains(_SERIALS).all():
+        return False
+    if table.reading.dates != "serial":
+        example = f"{texts[0]} may be a spreadsheet's number for {from_serial(texts[0])[:10]}"
+        table.note(f"Read {heading} as numbers, though {example} (--dates serial).")
+    return table.reading.dates == "serial"
 
 
 def _mostly(table: Table, heading: str, texts: pl.Series, fits: pl.Series, kind: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,8 +15,10 @@ from rulewright.errors import Place, Problem, SlipError, TableError
 from rulewright.tables.reading import Reading
 from rulewright.tables.series import Kinds, kinds_of, of_kinds
 from rulewright.tables.survey import Survey
-from rulewright.tables.table import Table, table_error
+from rulewright.tables.table import Table, refuse_sparse, table_error
 
+LONGEST_KEY = 1000
+"""With the keys that it is nested in, which are copied for each column."""
 _GAP = re.compile(r"[\s,]*")
 
 
@@ -33,6 +35,7 @@ class JsonBlock:
         name, found, mistake = self.name, [], None
         try:
             found = list(_rows(self.text, name, self.first_line))
+            _refuse_sparse(name, found, {heading for _, row in found for heading in row})
         except TableError as error:
             mistake = error.problems[0]
         if mistake := survey.pool("not JSON", mistake, _earlier):
@@ -45,6 +48,7 @@ class JsonBlock:
             raise table_error(name, 0, "is empty", "write one JSON object for each row")
         if _all_kinds(kinds, own) != kinds:
             raise table_error(name, self.first_line, "the rows from here on are unlike those above")
+        _refuse_sparse(name, found, kinds)
         try:
             frame = pl.DataFrame([of_kinds(each, [row.get(each) for row in rows], kinds[each]) for each in kinds])
         except UnicodeError:
@@ -52,6 +56,11 @@ class JsonBlock:
         if survey.pool("surrogates", frame is None) or frame is None:
             raise table_error(name, 0, "has half of a character, written as \\u and a surrogate")
         return Table(name, frame, self.reading, np.array([line for line, _ in found], np.int64), survey=survey)
+
+
+def _refuse_sparse(name: str, rows: list[tuple[int, dict[str, Any]]], headings: Sized) -> None:
+    stated = sum(len(row) for _, row in rows)
+    refuse_sparse(name, len(rows), len(headings), stated, "each key is a column, so give the rows the same keys")
 
 
 def _earlier(first: Problem, later: Problem) -> Problem:
@@ -100,10 +109,11 @@ def _rows(text: str, name: str, first_line: int) -> Iterator[tuple[int, dict[str
 def _flat(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     row: dict[str, Any] = {}
     for key, value in pairs:
-        cells = (
-            [(f"{key}.{inner}", cell) for inner, cell in value.items()] if isinstance(value, dict) else [(key, value)]
-        )
-        for heading, cell in cells:
+        is_nested = isinstance(value, dict)
+        for inner, cell in value.items() if is_nested else [("", value)]:
+            heading = f"{key}.{inner}" if is_nested else key
+            if len(heading) > LONGEST_KEY:
+                raise SlipError(f"this row has a key of more than {LONGEST_KEY:,} characters", "shorten it")
             if heading in row:
                 raise SlipError(f"{heading} is given twice in this row", "remove one")
             row[heading] = cell

@@ -122,14 +122,17 @@ def keep_rows(table: Table, kept: Array) -> None:
         table.frame, table.lines = table.frame.filter(kept), table.lines[kept]
 
 
+def column_name(headings: list[str], at: int) -> str:
+    return " ".join(headings[at].split()) or f"column {at + 1}"
+
+
 def _name_columns(table: Table, headings: list[str], line: int) -> None:
     columns: dict[str, pl.Series] = {}
     for at, column in enumerate(table.frame):
-        heading = " ".join(headings[at].split())
-        if not heading:
+        heading = column_name(headings, at)
+        if not headings[at].strip():
             if not _is_used(table, at, column):
                 continue
-            heading = f"column {at + 1}"
             table.note(f'Column {at + 1} has no heading, and goes by "{heading}".')
         if heading in columns:
             raise table_error(table.name, line, f'two columns have the heading "{heading}"', "rename or remove one")

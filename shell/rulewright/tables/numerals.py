@@ -8,6 +8,8 @@ from functools import cached_property
 import polars as pl
 
 from rulewright.errors import listing
+from rulewright.tables.columns import Array
+from rulewright.tables.series import is_true
 from rulewright.tables.survey import Marked, in_order
 from rulewright.tables.table import Table
 
@@ -49,7 +51,7 @@ class Numerals:
     @cached_property
     def fits(self) -> dict[str, pl.Series]:
         """The cells that can be read with each decimal mark."""
-        return {mark: self.bare.str.contains(pattern).fill_null(False) for mark, pattern in _WITH.items()}
+        return {mark: is_true(self.bare.str.contains(pattern)) for mark, pattern in _WITH.items()}
 
     @property
     def are_numbers(self) -> pl.Series:
@@ -80,7 +82,8 @@ class Numerals:
         """Each number with a decimal point and nothing else. Cells that are not numbers are null."""
         marks = {mark for mark in ".," if self.bare.str.contains(mark, literal=True).any()}
         marks = table.survey.pool(("marks", heading), marks)
-        decimal = table.reading.decimal or self._decimal(table, heading, marks)
+        stated = "point" if heading in table.percentages else table.reading.decimal
+        decimal = stated or self._decimal(table, heading, marks)
         if decimal == "point":
             if "," in marks:
                 table.note(f"Read the commas in {heading} as thousands marks.")
@@ -93,7 +96,7 @@ class Numerals:
 
     def _decimal(self, table: Table, heading: str, marks: set[str]) -> str:
         point, comma = (table.marked((mark, heading), cells, self.texts) for mark, cells in self._telling.items())
-        has_mark = self.bare.str.contains("[.,]").fill_null(False)
+        has_mark = is_true(self.bare.str.contains("[.,]"))
         doubtful = table.marked(("doubtful", heading), self.are_numbers & has_mark, self.bare)
         table.survey.doubt(("commas", heading), bool(point and comma))
 
@@ -105,9 +108,9 @@ class Numerals:
                 )
             if point or comma or not doubtful:
                 return "comma" if comma else "point"
-            others = _marks_elsewhere(opening_rows(table))
+            others = _marks_elsewhere(table)
             if len(others) == 1:
-                return others.pop()
+                return min(others)
             if not others and table.delimiter != ";" and "," not in marks:
                 return "point"
             example = doubtful.cell
@@ -120,7 +123,8 @@ class Numerals:
 
 def opening_rows(table: Table) -> pl.DataFrame:
     """The first rows of the columns of text. A batch must offer its own, in case a later one has need of them."""
-    texts = [column for column in table.frame.head(_OPENING_ROWS) if column.dtype == pl.String]
+    rows = table.frame.head(_OPENING_ROWS)
+    texts = [column for column in rows if column.dtype == pl.String and column.name not in table.percentages]
     return table.survey.pool("opening", pl.DataFrame(texts), _opening)
 
 
@@ -128,13 +132,19 @@ def _opening(first: pl.DataFrame, later: pl.DataFrame) -> pl.DataFrame:
     return first if len(first) >= _OPENING_ROWS else pl.concat([first, later], how="diagonal").head(_OPENING_ROWS)
 
 
-def _marks_elsewhere(opening: pl.DataFrame) -> set[str]:
-    marks: set[str] = set()
-    for column in opening:
-        other = Numerals.of(column.str.strip_chars())
-        if 2 * other.are_numbers.sum() > (other.texts != "").sum():
-            marks.update(mark for mark, cells in other._telling.items() if cells.any())
-    return marks
+def _marks_elsewhere(table: Table) -> set[str]:
+    """The decimal marks in columns that are mostly numbers. All are searched at once, as there may be thousands."""
+    if table.decimal_marks is None:
+        opening = opening_rows(table)
+        cells = Numerals.of(pl.concat([pl.Series("", [], pl.String), *opening]).str.strip_chars())
+
+        def count(marked: pl.Series) -> Array:
+            counts: Array = marked.fill_null(False).to_numpy().reshape(opening.width, opening.height).sum(axis=1)
+            return counts
+
+        is_numeric = 2 * count(cells.are_numbers) > count(cells.texts != "")
+        table.decimal_marks = {mark for mark, telling in cells._telling.items() if count(telling)[is_numeric].any()}
+    return table.decimal_marks
 
 
 def plain_numbers(table: Table, heading: str, texts: pl.Series, whole: bool) -> pl.Series | None:

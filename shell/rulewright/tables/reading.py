@@ -11,7 +11,7 @@ from rulewright.errors import Problem, TableError, suggest
 
 _CHOICES = {
     "decimal": ("point", "comma"),
-    "dates": ("dmy", "mdy"),
+    "dates": ("dmy", "mdy", "serial"),
     "letter_case": ("merge", "keep"),
     "unseen": ("error", "unknown"),
 }
@@ -34,7 +34,8 @@ class Reading:
     skip_footer: int | None = None
     """How many rows at the end are not cases. With 0, a row that looks like totals is kept."""
     decimal: Literal["point", "comma"] | None = None
-    dates: Literal["dmy", "mdy"] | None = None
+    dates: Literal["dmy", "mdy", "serial"] | None = None
+    """Whether the day or the month comes first, or that dates are a spreadsheet's counts of days."""
     letter_case: Literal["merge", "keep"] | None = None
     """Whether values that differ only in letter case are the same value."""
     missing: tuple[str, ...] = ()

@@ -63,6 +63,11 @@ def _text(cell: Any) -> str | None:
     return None if is_blank(cell, t.TEXT) else t.spell(cell)
 
 
+def is_true(truths: pl.Series) -> pl.Series:
+    """With false for null. Filling has a fixed cost, which tells over thousands of columns."""
+    return truths.fill_null(False) if truths.has_nulls() else truths
+
+
 def narrowed(numbers: pl.Series) -> pl.Series:
     """Whole numbers as integers, for formats that have only one kind of number. They are then written as given."""
     is_whole = ((numbers % 1 == 0) & (numbers.abs() < _EXACT)).all()

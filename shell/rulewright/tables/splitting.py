@@ -14,7 +14,7 @@ import polars as pl
 from rulewright.errors import TableError, counted
 from rulewright.tables.columns import Array
 from rulewright.tables.layout import LAST_ROWS, Record, empty_rows, keep_rows, last_few, note_empty_rows
-from rulewright.tables.table import Table, table_error
+from rulewright.tables.table import Table, refuse_sparse, table_error
 
 if TYPE_CHECKING:
     import _csv
@@ -155,6 +155,7 @@ def fill_table(table: Table, data: bytes, first_line: int, headings: list[str], 
     others = list(zip(odd.lines, odd.cells, strict=True))
     widths = {len(cells) for cells in odd.cells} | ({width} if len(table) else set())
     if others:
+        refuse_sparse(table.name, len(others), width, sum(map(len, odd.cells)), "give each row a cell for each heading")
         fitted = ((cells + [""] * width)[:width] for cells in odd.cells)
         more = pl.DataFrame(list(zip(*fitted, strict=True)), table.frame.schema, orient="col")
         every = np.concatenate([table.lines, odd.lines])

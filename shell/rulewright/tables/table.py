@@ -17,12 +17,15 @@ from rulewright.files import StrPath, read_bytes
 from rulewright.language.spelling import Lexicon
 from rulewright.tables.columns import Array
 from rulewright.tables.reading import Reading
+from rulewright.tables.series import is_true
 from rulewright.tables.survey import Marked, Survey
 
 BLANKS = ("", "?", "n/a", "#n/a")
 """Missing in any column."""
 USUAL_BLANKS = ("na", "n.a.", "nan", "null", "-", "--", "\u2013", "\u2014", "\\n")
 """Missing unless the column may really hold such a value."""
+MOST_UNSTATED = 25_000_000
+"""How many cells a table may have beyond those that its file states."""
 
 
 def fetch(path: StrPath) -> tuple[str, bytes]:
@@ -38,6 +41,13 @@ def table_error(name: str, line: int, message: str, hint: str = "") -> TableErro
     return TableError(Problem(message, Place(name, line), hint))
 
 
+def refuse_sparse(name: str, rows: int, columns: int, stated: int, hint: str) -> None:
+    """Where a format may leave cells out, a small file can stand for a table that no machine could hold."""
+    if rows * columns - stated > MOST_UNSTATED:
+        size = f"{counted(rows, 'row')} and {counted(columns, 'column')}"
+        raise table_error(name, 0, f"spans {size}, with more than the limit of {MOST_UNSTATED:,} empty cells", hint)
+
+
 @dataclass
 class Table:
     name: str
@@ -51,6 +61,12 @@ class Table:
     survey: Survey = field(default_factory=Survey)
     start: int = 0
     """For a batch, how many rows come before it."""
+    percentages: set[str] = field(default_factory=set)
+    """The columns of a workbook that hold 0.12 and show 12%. Their cells are given as shown."""
+    may_hide_percentages: bool = False
+    """Whether it is a workbook whose number formats could not be read."""
+    decimal_marks: set[str] | None = field(default=None, init=False)
+    """Those that its first rows show, once they have been looked for."""
 
     def __len__(self) -> int:
         return self.frame.height
@@ -58,6 +74,11 @@ class Table:
     @cached_property
     def headings(self) -> Lexicon[str]:
         return Lexicon((heading, heading) for heading in self.frame.columns)
+
+    @cached_property
+    def text_headings(self) -> set[str]:
+        """The columns to read as categories, whatever they look like."""
+        return set(map(self.heading, self.reading.text))
 
     def heading(self, name: str) -> str:
         """The table's own spelling of a column's name."""
@@ -97,7 +118,7 @@ class Table:
     def _marked(self, rows: Array | pl.Series, cells: pl.Series | None, sort: bool) -> Marked | None:
         if not rows.any():
             return None
-        places = np.flatnonzero(rows.fill_null(False).to_numpy() if isinstance(rows, pl.Series) else rows)
+        places = np.flatnonzero(is_true(rows).to_numpy() if isinstance(rows, pl.Series) else rows)
         first = int(places[0])
         alike = Counter(cells.gather(places).to_list() if sort and cells is not None else ())
         return Marked(self.start + first, self.line(first), len(places), None if cells is None else cells[first], alike)

@@ -18,11 +18,11 @@ from rulewright.tables.frames import as_table
 from rulewright.tables.reading import Reading
 from rulewright.tables.table import Table
 
-_FLAG = re.compile(r'--([a-z-]+) (?:"([^"]+)"|(\d+|point|comma|dmy|mdy|merge|keep)\b)')
+_FLAG = re.compile(r'--([a-z-]+) (?:"([^"]+)"|(\d+|point|comma|dmy|mdy|serial|merge|keep)\b)')
 _REMEDIES = {
     "decimal": "The decimal mark is a {}",
     "letter_case": {"merge": "Letter case makes no difference", "keep": "Letter case makes a difference"},
-    "dates": {"dmy": "The day comes first", "mdy": "The month comes first"},
+    "dates": {"dmy": "The day comes first", "mdy": "The month comes first", "serial": "Such numbers are dates"},
     "missing": 'Take "{}" to mean a missing value',
     "text": "Read {} as categories",
     "unknown": "Treat {} as unknown in every row",

@@ -35,7 +35,7 @@ class ReadingChoices(BaseModel):
     header_row: int | None = Field(None, ge=0, description="The line of the headings; 0 if there are none.")
     skip_footer: int | None = Field(None, ge=0, description="How many rows at the end are not cases.")
     decimal: Literal["point", "comma"] | None = Field(None, description="The decimal mark.")
-    dates: Literal["dmy", "mdy"] | None = Field(None, description="Whether the day or the month comes first.")
+    dates: Literal["dmy", "mdy", "serial"] | None = Field(None, description="Day first, month first, or Excel's count.")
     letter_case: Literal["merge", "keep"] | None = Field(None, description="Whether AA and Aa are one value.")
     missing: tuple[str, ...] = Field((), description="Other words that mean a missing value.")
     text: tuple[str, ...] = Field((), description="Columns to read as categories.")

@@ -122,7 +122,7 @@ def requests(seed: int, seconds: int = 2, turns: int = 5) -> Iterator[object]:
         (folder / "post.lua").write_text(SCRIPT, encoding="utf-8")
         works: list[tuple[str, list[str], list[Case], float | None]] = [
             ("A request, loan", ["loan"], applicants, 0.8),
-            ("  with a decision log", ["loan", str(folder / "log.jsonl")], applicants, None),
+            ("  with a decision log", ["loan", str(folder / "log.jsonl")], applicants, 0.8),
             ("  with an input unknown", ["loan"], [case | {"debt": None} for case in applicants], None),
             ("A request, 200 rules and 40 goals", [str(layers)], rows, 0.8),
             ("  with an input unknown", [str(layers)], [row | {"x3": None} for row in rows], None),

@@ -57,6 +57,43 @@ def test_an_earlier_log_is_added_to_even_if_its_last_line_was_cut_short(tmp_path
     assert (torn, json.loads(whole)["inputs"]) == ('{"time": "20', {"x": "a"})
 
 
+def test_a_log_that_is_renamed_is_started_afresh(tmp_path):
+    log, old = tmp_path / "log.jsonl", tmp_path / "old.jsonl"
+    client = Client(create_app(KB, log=log))
+    client.post("/decide", {"x": "a"})
+    log.rename(old)
+    log.touch()
+    client.post("/decide", {"x": "b"})
+    assert [[line["inputs"]["x"] for line in lines(path)] for path in (old, log)] == [["a"], ["b"]]
+
+
+def test_a_full_disk_leaves_no_part_of_a_decision_that_was_withheld(tmp_path):
+    resource, log = pytest.importorskip("resource"), tmp_path / "log.jsonl"
+    client, limits = Client(create_app(KB, log=log)), resource.getrlimit(resource.RLIMIT_FSIZE)
+    client.post("/decide", {"x": "a"})
+    resource.setrlimit(resource.RLIMIT_FSIZE, (log.stat().st_size * 5 // 2, limits[1]))
+    try:
+        response = client.post("/decide-many", {"cases": [{"x": "b"}] * 3})
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert response.status_code == 503
+    client.post("/decide", {"x": "c"})
+    assert [line["inputs"]["x"] for line in lines(log)] == ["a", "c"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")
+def test_a_pipe_stays_open_between_decisions(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    client = Client(create_app(KB, log=pipe))
+    client.post("/decide", {"x": "a"})
+    assert json.loads(os.read(reader, 9999))["inputs"] == {"x": "a"}
+    with pytest.raises(BlockingIOError):
+        os.read(reader, 1)
+    os.close(reader)
+    assert client.post("/decide", {}).status_code == 503
+
+
 def test_a_file_that_cannot_be_the_log_is_refused_at_the_start(tmp_path):
     (tmp_path / "work.kb").write_text(KB.text)
     with pytest.raises(rulewright.FileError, match="not a decision log"):

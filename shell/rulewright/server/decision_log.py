@@ -5,8 +5,11 @@ from __future__ import annotations
 import json
 import os
 import stat
+import time
+import weakref
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,35 +21,69 @@ _OPENING = b'{"time": '
 
 
 def entries(operation: str, version: str, decisions: Sequence[tuple[Any, str]]) -> bytes:
-    head = {"time": datetime.now(UTC).isoformat(timespec="milliseconds"), "version": version, "operation": operation}
-    lines = (f'{json.dumps(head | {"inputs": inputs})[:-1]}, "result": {result}}}\n' for inputs, result in decisions)
+    """Each decision is its inputs, and the JSON of its result."""
+    second, milliseconds = divmod(time.time_ns() // 1_000_000, 1000)
+    head = f'"time": "{_spelt(second)}.{milliseconds:03}+00:00", "version": "{version}", "operation": "{operation}"'
+    lines = [f'{{{head}, "inputs": {json.dumps(inputs)}, "result": {result}}}\n' for inputs, result in decisions]
     return "".join(lines).encode()
+
+
+@lru_cache(1)
+def _spelt(second: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(second))
 
 
 class DecisionLog:
     def __init__(self, path: StrPath) -> None:
-        self._path, self._is_failing = Path(path).absolute(), False
+        self._path, self._is_failing = os.fspath(Path(path).absolute()), False
         try:
-            if self._path.is_file():
-                with self._path.open("rb") as stream:
-                    if not _OPENING.startswith(stream.read(len(_OPENING))):
-                        message = "already exists, and is not a decision log"
-                        raise FileError(Problem(message, Place(str(path)), "choose another name"))
-            self._append(b"")
+            if Path(path).is_file() and not _OPENING.startswith(self._read(0, len(_OPENING))):
+                message = "already exists, and is not a decision log"
+                raise FileError(Problem(message, Place(str(path)), "choose another name"))
+            self._open()
         except OSError as error:
             raise FileError(Problem(f"cannot be written: {error.strerror}", Place(str(path)))) from None
 
+    def _read(self, start: int, length: int) -> bytes:
+        with Path(self._path).open("rb") as stream:
+            stream.seek(start)
+            return stream.read(length)
+
+    def _open(self) -> None:
+        # Cases are about people, so a new log is for its owner alone.
+        self._file = os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, stat.S_IRUSR | stat.S_IWUSR)
+        self._close = weakref.finalize(self, os.close, self._file)
+        self._opened, self._end = os.fstat(self._file), 0
+
+    def _size(self) -> int:
+        """Of the file that now has the log's name. Lines added to one that was deleted would vanish without an error."""
+        try:
+            named = os.stat(self._path)  # noqa: PTH116
+            if os.path.samestat(named, self._opened):
+                return named.st_size
+        except FileNotFoundError:
+            pass
+        close_old = self._close
+        self._open()
+        close_old()
+        return self._opened.st_size
+
     def _append(self, data: bytes) -> None:
-        """The file is opened each time. If it were kept open and then deleted, lines would vanish without an error."""
-        # A pipe is not opened for reading too, or it would never be seen to have lost its reader.
-        is_file = self._path.is_file()
-        with open(self._path, "ab+" if is_file else "ab", buffering=0, opener=_private) as stream:
-            if is_file and data and stream.seek(0, os.SEEK_END):
-                # A full disk or a crash may have cut the last line short. It must not spoil the next one.
-                stream.seek(-1, os.SEEK_END)
-                data = data if stream.read(1) == b"\n" else b"\n" + data
-            while data:
-                data = data[stream.write(data) :]
+        """All of the lines, or none."""
+        start, written = self._size(), 0
+        # A crash may have cut the last line short. It must not spoil the next one.
+        if start not in (0, self._end) and stat.S_ISREG(self._opened.st_mode) and self._read(start - 1, 1) != b"\n":
+            data = b"\n" + data
+        try:
+            while written < len(data):
+                written += os.write(self._file, data[written:])
+        except OSError:
+            # If another process has added to the log meanwhile, its lines must stay.
+            with suppress(OSError):
+                if os.fstat(self._file).st_size == start + written:
+                    os.ftruncate(self._file, start)
+            raise
+        self._end = start + written
 
     def write(self, data: bytes) -> None:
         try:
@@ -61,8 +98,3 @@ class DecisionLog:
         if self._is_failing:
             logger.warning("%s can be written again.", self._path)
             self._is_failing = False
-
-
-def _private(path: str, flags: int) -> int:
-    """Cases are about people, so a new log is for its owner alone."""
-    return os.open(path, flags, stat.S_IRUSR | stat.S_IWUSR)

@@ -101,6 +101,12 @@ def test_a_table_of_decisions_and_rules_that_say_two_things(check):
     check((rulewright.loads(text), grid(size=["s", "l", None], n=[0, 3, 9, None])))
 
 
+def test_a_list_of_values_too_long_for_one_statement(check):
+    values = [f"a_value_with_a_name_that_is_as_long_as_this_{at}" for at in range(600)]
+    text = f"input x: {{{', '.join(values)}}} goal y: boolean rule if [x = {', '.join(values[:-1:2])}] then y"
+    check((rulewright.loads(text), grid(x=[*values[:2], *values[-3:], None])))
+
+
 def layered(layers, width):
     lines = ["input a0: number", "input b: {p, q, r}", "input n: integer 0..20"]
     for layer in range(1, layers + 1):

@@ -156,7 +156,10 @@ class Graph(Primitives):
             case "not":
                 return self._negated(first)
             case "all" | "any":
-                return self.grouped(primitive, bool, list(dict.fromkeys(terms)))
+                distinct = dict.fromkeys(terms)
+                if any(term.primitive == "not" and term.terms[0] in distinct for term in distinct):
+                    return primitive == "any"
+                return self.grouped(primitive, bool, list(distinct))
             case "least" | "greatest":
                 terms = _alike(terms)
                 return self.grouped(primitive, kind_of(terms[0]), terms)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rulewright.export.graph import Node, Size, input_size
 from rulewright.export.listing import Listing
@@ -19,6 +19,7 @@ from rulewright.knowledge.program import Attribute, Program
 from rulewright.performer.primitives import Term
 from rulewright.performer.terms import Truth, Value
 
+_LONGEST_LIST = 32
 _CERTAINTY = t.Number(0.0, 1.0)
 
 
@@ -41,11 +42,22 @@ def kind_of_type(type_: t.Type) -> type:
     return type(type_.placeholder)
 
 
+class _Compiled(Portable):
+    """A long list of values is tested in parts, since a Fortran statement may have only 256 lines."""
+
+    def spell(self, primitive: str, *terms: Any) -> Term:
+        if primitive != "among" or len(terms[1]) <= _LONGEST_LIST:
+            return super().spell(primitive, *terms)
+        values = sorted(terms[1])
+        parts = (values[at : at + _LONGEST_LIST] for at in range(0, len(values), _LONGEST_LIST))
+        return self.any(*(self.spell("among", terms[0], part) for part in parts))
+
+
 class RecordListing(Listing):
     """Its own primitives read the record: `given`, `is_given`, `certainty`, `lists` and `strays`."""
 
     def __init__(self, program: Program, reserved: Iterable[str], unit: str | None) -> None:
-        self.ops = Portable()
+        self.ops = _Compiled()
         names = Names(reserved)
         self.unit = names.take(unit or Path(program.source.name).stem)
         super().__init__(Plan(program, self.ops, self._read), names)

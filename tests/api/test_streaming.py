@@ -17,7 +17,7 @@ from rulewright.performer.tabular import outputs, run_table
 from rulewright.tables.batches import Size
 from rulewright.tables.frames import as_table
 from rulewright.tables.reading import Reading
-from rulewright.tables.results import csv_bytes, make_room
+from rulewright.tables.results import make_room
 from rulewright.tables.writing import Delimited, JsonLines, JsonList, Parquet
 from tests.support.messy import RULES, messy_file, messy_rows
 
@@ -32,7 +32,8 @@ def whole(kb, path, **reading):
         results = outputs(run_table(kb.program, table))
     except RulewrightError as error:
         return str(error)
-    return csv_bytes(table, results, make_room(table, [own.heading for own in results])), len(table), table.notes
+    given = table.frame.rename(make_room(table, [own.heading for own in results])).cast(pl.String)
+    return Delimited().encode(given, results, True), len(table), table.notes
 
 
 def streamed(kb, *paths, rows=1, text=1 << 20, hire=workers.alone, format_=None, **reading):

@@ -30,24 +30,24 @@ def shifted(
 
     With more steps there are also `last_x_2` and so on. A value from beyond either end is missing.
     """
-    source = as_table(table, Reading(**reading))
+    source = as_table(table, Reading.of(reading, "lag", "lead", "steps"))
     if (lag or lead) and not 0 < steps < len(source):
         message = f"cannot look {counted(steps, 'step')} along {counted(len(source), 'row')}"
         raise TableError(Problem(message, Place(source.name)))
-    added: list[pl.Series] = []
+    added: dict[str, pl.Series] = {}
     for word, direction, names in (("last", 1, lag), ("next", -1, lead)):
         for heading in dict.fromkeys(map(source.heading, several(names))):
             for step in range(1, steps + 1):
                 name = f"{word}_{heading}" + f"_{step}" * (step > 1)
-                if source.headings.get(name) or name in (column.name for column in added):
+                if source.headings.get(name) or name in added:
                     raise TableError(Problem(f"there is already a column {name}", Place(source.name), "rename it"))
-                added.append(source.frame[heading].shift(direction * step).alias(name))
-    return source.frame.hstack(added)
+                added[name] = source.frame[heading].shift(direction * step)
+    return source.frame.hstack(pl.DataFrame(added))
 
 
 def split(table: Any, share: float, seed: int | None = 0, **reading: Any) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Rows to learn from, and that share of them to test on: a random part, or with no seed the last."""
-    source = as_table(table, Reading(**reading))
+    source = as_table(table, Reading.of(reading, "seed"))
     count = round(share * len(source)) if 0 < share < 1 else 0
     if not 0 < count < len(source):
         message = f"a share of {t.spell(share)} does not split {counted(len(source), 'row')} in two"
@@ -65,7 +65,7 @@ def forecast(
     The estimate is the amount, or the chance of `value`. That is true or yes if the goal has such a value;
     otherwise, unless one is named, it is whichever was forecast.
     """
-    program, source = knowledge.program, as_table(table, Reading(**reading))
+    program, source = knowledge.program, as_table(table, Reading.of(reading, "goal", "value"))
     attribute = _goal(program, goal)
     verdicts = run_goal(program, attribute, source)
     estimates, known = _estimates(verdicts, value)
@@ -108,9 +108,8 @@ def _estimates(verdicts: Verdicts, value: object) -> tuple[Array, Array]:
     if value is None and _is_amount(goal):
         return column.held, column.known
     is_two_way = isinstance(type_, t.Boolean) or (isinstance(type_, t.Choice) and len(type_.values) == 2)
-    if value is None and (
-        isinstance(type_, t.Boolean) or (isinstance(type_, t.Choice) and type_.find(True) is not None)
-    ):
+    has_yes = isinstance(type_, t.Boolean) or (isinstance(type_, t.Choice) and type_.find(True) is not None)
+    if value is None and has_yes:
         value = True
     if value is None:
         return verdicts.certainty, column.known
@@ -119,9 +118,8 @@ def _estimates(verdicts: Verdicts, value: object) -> tuple[Array, Array]:
     except SlipError as slip:
         raise CaseError(slip.at()) from None
     # Among more than two values, a forecast of one does not give the chance of another.
-    return np.where(chosen, verdicts.certainty, np.round(1 - verdicts.certainty, 12)), column.known & (
-        chosen | is_two_way
-    )
+    chances = np.where(chosen, verdicts.certainty, np.round(1 - verdicts.certainty, 12))
+    return chances, column.known & (chosen | is_two_way)
 
 
 def _rows_behind(clauses: list[Clause]) -> int:

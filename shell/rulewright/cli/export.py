@@ -8,8 +8,9 @@ import click
 
 from rulewright.api.knowledge_base import load
 from rulewright.cli import options as o
-from rulewright.cli.console import confirm, note
-from rulewright.errors import FileError, Place, Problem, harmless
+from rulewright.cli.console import note
+from rulewright.cli.streams import ask_to_overwrite
+from rulewright.errors import harmless
 from rulewright.export.targets import COMMENT_MARKS, export, is_untouched
 from rulewright.files import read_bytes, write_atomically
 
@@ -32,11 +33,8 @@ def command(
       rulewright export loan --to python -o loan.py
       rulewright export loan --to sql --dialect postgres --table applicants
     """
-    headings = (
-        None
-        if columns is None
-        else [name for row in csv.reader(columns.splitlines(), skipinitialspace=True) for name in row]
-    )
+    rows = csv.reader((columns or "").splitlines(), skipinitialspace=True)
+    headings = None if columns is None else [name for row in rows for name in row]
     # Pascal finds a unit by the name of its file.
     name = output.stem if output else None
     source = export(load(kb).program, to, dialect=dialect, table=table, columns=headings, name=name)
@@ -45,8 +43,6 @@ def command(
         return
     earlier = read_bytes(output) if output.is_file() and not yes else b""
     if earlier and not is_untouched(earlier):
-        what = "already exists, and is not an untouched export"
-        if not confirm(f"{output} {what}. Overwrite it?"):
-            raise FileError(Problem(what, Place(str(output)), "choose another name, or pass --yes to overwrite it"))
+        ask_to_overwrite(output, "already exists, and is not an untouched export")
     write_atomically(output, source.encode())
     note(f"Wrote {output}.")

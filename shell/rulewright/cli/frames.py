@@ -5,26 +5,23 @@ from pathlib import Path
 
 import polars as pl
 
-from rulewright.cli.console import confirm, note
+from rulewright.cli.console import note
+from rulewright.cli.streams import NOT_RESULTS, ask_to_overwrite
 from rulewright.errors import FileError, Place, Problem, counted
 from rulewright.files import write_atomically
-from rulewright.tables.results import csv_bytes
-from rulewright.tables.table import Table
-
-NOT_CSV = (".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".kb")
+from rulewright.tables.writing import Delimited, format_for
 
 
 def refuse_to_overwrite(path: Path | None, yes: bool) -> None:
-    if path and path.suffix.lower() in NOT_CSV:
+    if path and (path.suffix.lower() in NOT_RESULTS or not isinstance(format_for(path), Delimited)):
         raise FileError(Problem("tables are written as CSV", Place(str(path)), "end the name in .csv or .tsv"))
-    if path and path.is_file() and not yes and not confirm(f"{path} already exists. Overwrite it?"):
-        raise FileError(
-            Problem("already exists", Place(str(path)), "choose another name, or pass --yes to overwrite it")
-        )
+    if path and path.is_file() and not yes:
+        ask_to_overwrite(path, "already exists")
 
 
 def emit(frame: pl.DataFrame, path: Path | None, delimiter: str = ",") -> None:
-    data = csv_bytes(Table("", frame), [], {}, "\t" if path and path.suffix.lower() == ".tsv" else delimiter)
+    format_ = Delimited("\t" if path and path.suffix.lower() == ".tsv" else delimiter)
+    data = format_.encode(format_.given(frame), [], is_first=True)
     if path is None:
         sys.stdout.buffer.write(data)
     else:

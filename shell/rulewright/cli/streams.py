@@ -14,7 +14,7 @@ from rulewright.cli.console import confirm
 from rulewright.errors import FileError, Place, Problem
 from rulewright.files import reading
 
-_NOT_RESULTS = (".xlsx", ".xls", ".json", ".kb")
+NOT_RESULTS = (".xlsx", ".xlsm", ".xls", ".ods", ".json", ".kb")
 _PATIENCE = 0.5
 """Seconds of work before a progress bar is worth showing."""
 
@@ -48,7 +48,7 @@ def _is_same(path: str, output: Path | None) -> bool:
 
 def check_output(output: Path, cases: Sequence[str], mark: str, yes: bool) -> None:
     """Earlier results may be replaced without asking. Anything else may be somebody's work."""
-    if output.suffix.lower() in _NOT_RESULTS or output.is_dir():
+    if output.suffix.lower() in NOT_RESULTS or output.is_dir():
         what = "is a folder" if output.is_dir() else "results cannot be written in this format"
         raise FileError(Problem(what, Place(str(output)), "name a file that ends in .csv, .tsv, .parquet or .jsonl"))
     if yes or not output.is_file():
@@ -56,8 +56,13 @@ def check_output(output: Path, cases: Sequence[str], mark: str, yes: bool) -> No
     is_input, headings = any(_is_same(path, output) for path in cases), _headings(output)
     if is_input or (headings and mark.encode() not in headings):
         what = "is the table of cases itself" if is_input else "already exists, and does not hold earlier results"
-        if not confirm(f"{output} {what}. Overwrite it?"):
-            raise FileError(Problem(what, Place(str(output)), "choose another name, or pass --yes to overwrite it"))
+        ask_to_overwrite(output, what)
+
+
+def ask_to_overwrite(path: Path, what: str) -> None:
+    """`what` is the cause for doubt, worded to follow the file's name."""
+    if not confirm(f"{path} {what}. Overwrite it?"):
+        raise FileError(Problem(what, Place(str(path)), "choose another name, or pass --yes to overwrite it"))
 
 
 def _headings(path: Path) -> bytes:

@@ -56,7 +56,7 @@ class DecisionLog:
         self._opened, self._end = os.fstat(self._file), 0
 
     def _size(self) -> int:
-        """Of the file that now has the log's name. Lines added to one that was deleted would vanish without an error."""
+        """Of the file that now has the name. Lines added to one that was deleted would vanish without an error."""
         try:
             named = os.stat(self._path)  # noqa: PTH116
             if os.path.samestat(named, self._opened):

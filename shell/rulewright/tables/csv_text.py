@@ -5,15 +5,13 @@ from __future__ import annotations
 import io
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from rulewright.tables.columns import Array
-
-if TYPE_CHECKING:
-    from rulewright.tables.results import Output
+from rulewright.tables.results import Output
 
 _FORMULA = r"^[\s\x00-\x1f]*(=|[-+@].)|^[\t\r]"
 _SIGNED_NUMBER = r"^\s*[-+][$€£¥₹]?[0-9.,' ]+([eE][-+]?[0-9]+)?\s*[%€]?\s*$"

@@ -11,7 +11,6 @@ import polars as pl
 
 from rulewright.knowledge import types as t
 from rulewright.tables.columns import EPOCH, Array, Column
-from rulewright.tables.csv_text import csv_headings, csv_rows
 from rulewright.tables.table import Table
 
 
@@ -71,8 +70,3 @@ def make_room(table: Table, headings: Sequence[str]) -> dict[str, str]:
                 name += "_given"
             renamed[clash] = name
     return renamed
-
-
-def csv_bytes(table: Table, outputs: Sequence[Output], renamed: dict[str, str], delimiter: str = ",") -> bytes:
-    given = table.frame.rename(renamed).cast(pl.String)
-    return csv_headings(given, outputs, delimiter) + csv_rows(given, outputs, delimiter)

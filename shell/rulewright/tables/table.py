@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from rulewright.errors import Place, Problem, SlipError, TableError, counted
-from rulewright.files import StrPath, read_bytes
+from rulewright.files import StrPath, read_bytes, read_whole
 from rulewright.language.spelling import Lexicon
 from rulewright.tables.columns import Array
 from rulewright.tables.reading import Reading
@@ -30,7 +30,8 @@ MOST_UNSTATED = 25_000_000
 
 def fetch(path: StrPath) -> tuple[str, bytes]:
     """What messages call a file, and its bytes. A lone hyphen stands for standard input."""
-    return name_of(path), sys.stdin.buffer.read() if path == "-" else read_bytes(path)
+    name = name_of(path)
+    return name, read_whole(sys.stdin.buffer, name) if path == "-" else read_bytes(path)
 
 
 def name_of(path: StrPath) -> str:

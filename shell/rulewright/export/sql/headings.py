@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import polars as pl
 
-from rulewright.errors import ExportError, Place, Problem, SlipError, nearest
+from rulewright.errors import ExportError, Place, Problem, SlipError
 from rulewright.export.sql.spelling import Dialect
-from rulewright.knowledge.expressions import dependencies
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.language.spelling import quote
+from rulewright.tables.inputs import MOST_PROBLEMS, input_heading, needed_inputs
 from rulewright.tables.results import make_room
 from rulewright.tables.table import Table
 
@@ -21,9 +22,7 @@ class Headings:
 
     def __init__(self, program: Program, dialect: Dialect, columns: Sequence[str] | None) -> None:
         self._dialect = dialect
-        required = dependencies(*(requirement.condition for requirement in program.requirements))
-        used = program.upstream([goal.index for goal in program.goals] + required)
-        inputs = [attribute for attribute in program.inputs if attribute.index in used]
+        inputs = needed_inputs(program)
         self.results = {goal: [goal.name + end for end in ("", "_certainty", "_rules")] for goal in program.goals}
         self.values = {attribute: attribute.name for attribute in inputs}
         certainties = {a: f"{a.name}_certainty" for a in inputs}
@@ -36,23 +35,17 @@ class Headings:
         if columns is None:
             self.unread = list({self._key(name): name for name in certainties.values() if self._fits(name)}.values())
         else:
-            self._match(columns, certainties)
+            self._match(program, columns, certainties)
         if problems := list(self._problems()):
-            raise ExportError(*problems[:20])
+            raise ExportError(*problems[:MOST_PROBLEMS])
 
-    def _match(self, columns: Sequence[str], certainties: dict[Attribute, str]) -> None:
-        for column in columns:
-            if not column or columns.count(column) > 1:
+    def _match(self, program: Program, columns: Sequence[str], certainties: dict[Attribute, str]) -> None:
+        for column, count in Counter(columns).items():
+            if not column or count > 1:
                 raise ExportError(f"the column {quote(column)} is listed twice" if column else "a column has no name")
         table = Table("", pl.DataFrame(schema=list(columns)))
         try:
-            for attribute in self.values:
-                heading = table.headings.get(attribute.name)
-                if heading is None:
-                    close = nearest(attribute.name, columns)
-                    hint = f'is it "{close}"? Rename that column' if close else "add it"
-                    raise SlipError(f"there is no column for the input {attribute.name}", hint)
-                self.values[attribute] = heading
+            self.values = {each: input_heading(program, table, each.name) for each in self.values}
             self.certainties = {a: found for a, name in certainties.items() if (found := table.headings.get(name))}
             renamed = make_room(table, [name for names in self.results.values() for name in names])
         except SlipError as slip:

@@ -62,6 +62,15 @@ def test_the_query_grows_in_step_with_the_rules_and_can_be_filtered(database):
     assert database.select(f"SELECT count(*) FROM ({long}) AS q WHERE a{most} >= 0")[1] == [(1,)]
 
 
+def test_a_query_that_no_database_could_plan_or_hold_is_refused(monkeypatch):
+    monkeypatch.setattr("rulewright.export.sql.stages.MOST_STAGES", 5)
+    with pytest.raises(ExportError, match="stages, and the limit is 5"):
+        layered(12, 1).export("sql")
+    monkeypatch.setattr("rulewright.export.sql.stages.MOST_COLUMNS", 3)
+    with pytest.raises(ExportError, match="columns at once, and the limit is 3"):
+        layered(2, 1).export("sql")
+
+
 def test_a_chain_too_deep_for_recursion(sqlite):
     sqlite.check(layered(350, 1), layered_cases())
 

@@ -6,6 +6,8 @@ import pytest
 
 import rulewright
 from rulewright.server import create_app
+from rulewright.server.decision_log import DecisionLog
+from rulewright.server.refusals import RefusalError
 from tests.support.serving import Client, problems
 
 KB = rulewright.loads("input x: text goal y: boolean rule if [x = unknown] then y")
@@ -79,6 +81,20 @@ def test_a_full_disk_leaves_no_part_of_a_decision_that_was_withheld(tmp_path):
     assert response.status_code == 503
     client.post("/decide", {"x": "c"})
     assert [line["inputs"]["x"] for line in lines(log)] == ["a", "c"]
+
+
+def test_taking_a_line_back_never_cuts_off_another_servers(tmp_path, monkeypatch):
+    log, write = tmp_path / "log.jsonl", os.write
+    ours = DecisionLog(log)
+
+    def overtaken(file, data):
+        write(file, b'{"time": "theirs"}\n')
+        raise OSError
+
+    with monkeypatch.context() as patch, pytest.raises(RefusalError):
+        patch.setattr(os, "write", overtaken)
+        ours.write(b'{"time": "ours"}\n')
+    assert lines(log) == [{"time": "theirs"}]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")

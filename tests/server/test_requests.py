@@ -1,12 +1,14 @@
 """What the server answers, and what it refuses."""
 
 import json
+import random
 
 import pytest
 from fastapi import FastAPI
 
 import rulewright
 from rulewright.server import Limits, create_app
+from tests.support.messy import mutated
 from tests.support.serving import EVERY_TYPE, Client, problems
 
 POOR = {"job": "none", "history": "poor"}
@@ -175,6 +177,21 @@ def test_every_type_goes_in_and_comes_out(odd):
     assert [goals[name]["value"] for name in ("exact", "due", "kinds")] == [2**63 - 1, "2026-04-06", ["green"]]
     wrong = {"$ref": 2**63, "7": "2026-02-30", "extras": "garden", "a.b (c)": {}, "plot size (ha)": 100, "code": 7}
     assert [problem["path"] for problem in problems(odd.post("/decide", wrong))] == [[name] for name in wrong]
+
+
+def test_the_ends_of_a_range_belong_to_it():
+    client = Client(create_app(rulewright.loads("input x: number 0..1 goal y: number rule if true then y = x")))
+    assert [client.post("/decide", {"x": x}).status_code for x in (-0.1, 0, 1, 1.1)] == [422, 200, 200, 422]
+
+
+def test_a_damaged_body_is_answered_or_refused(benefit):
+    case = HOUSEHOLD | {"member": [["ann", 40, 900, False]]}
+    bodies = {"/decide": case, "/consult": {"answers": case}, "/explain": {"case": case, "why_not": ["rent = 3"]}}
+    chance = random.Random(0)
+    for path, body in [*bodies.items()] * 30:
+        response = benefit.send(path, mutated(chance, json.dumps(body).encode()))
+        assert response.status_code in (200, 400, 422)
+        assert ("problems" in response.json()) == (response.status_code != 200)
 
 
 def test_a_synonym_is_taken_but_never_given():

@@ -94,3 +94,19 @@ def messy_file(chance: random.Random) -> tuple[bytes, dict[str, object]]:
     text = "\n".join(lines) + chance.choice(("", "\n"))
     encoding = chance.choice(("utf-8", "utf-8", "utf-8-sig", "utf-16", "cp1252"))
     return text.replace("\n", chance.choice(("\n", "\r\n", "\r"))).encode(encoding, "replace"), reading
+
+
+_TOKENS = [
+    *(mark.encode() for mark in "\"',;:.|\\\t\n\r {}[]()%?@^$*<>/0-e\0\ufeff\u0663\u00b2\u2028"),
+    *(b"\xff", b"1e999", b"nan", b"99999999999", b"\\ud800", b"@data\n", b"sep=\n", b"^.*$", b"Total"),
+]
+
+
+def mutated(chance: random.Random, data: bytes) -> bytes:
+    """The data with a few parts cut, copied or replaced."""
+    for _ in range(chance.choice((1, 1, 2, 5))):
+        at, other = chance.randrange(len(data) + 1), chance.randrange(len(data) + 1)
+        token = chance.choice(_TOKENS)
+        new = chance.choice((b"", token, token, token * 3000, data[other : other + 20], chance.randbytes(3)))
+        data = data[:at] + new + data[at + chance.choice((0, 0, 1, 3, 15)) :]
+    return data

@@ -139,6 +139,11 @@ def test_only_hazards_among_the_cases_are_noted_and_an_empty_column_is_no_cause_
     assert not capsys.readouterr().err
 
 
+def test_an_apostrophe_in_an_arff_word_hides_no_comment_or_weight(here):
+    (here / "t.arff").write_text("@attribute x string\n@attribute class string\n@data\nit's,a,  { 2 } % it's\n'5%',b\n")
+    assert as_table("t.arff", Reading()).frame.rows() == [("it's", "a", 2), ("5%", "b", 1)]
+
+
 def test_c45_files_in_capitals_and_by_their_names_file(here):
     (here / "T.NAMES").write_text(NAMES)
     (here / "T.DATA").write_text(DATA)

@@ -13,24 +13,12 @@ from rulewright.critic.examples import read_examples
 from rulewright.tables.frames import as_table
 from rulewright.tables.grids import read_grids
 from rulewright.tables.reading import Reading
+from tests.support.messy import mutated
 from tests.tables.test_formats import ARFF, DATA, EXPECTED, JSON_LINES, NAMES, ROWS
 from tests.tables.test_reading import CLEAN
 
 SEEDS = int(os.environ.get("RULEWRIGHT_SEEDS", 12))
 SAMPLES = {"t.csv": CLEAN, "t.arff": ARFF, "t.data": DATA, "t.names": NAMES, "t.jsonl": JSON_LINES}
-TOKENS = [
-    *(mark.encode() for mark in "\"',;:.|\\\t\n\r {}[]()%?@^$*<>/0-e\0\ufeff\u0663\u00b2\u2028"),
-    *(b"\xff", b"1e999", b"nan", b"99999999999", b"\\ud800", b"@data\n", b"sep=\n", b"^.*$", b"Total"),
-]
-
-
-def mutated(chance, data):
-    for _ in range(chance.choice((1, 1, 2, 5))):
-        at, other = chance.randrange(len(data) + 1), chance.randrange(len(data) + 1)
-        token = chance.choice(TOKENS)
-        new = chance.choice((b"", token, token, token * 3000, data[other : other + 20], chance.randbytes(3)))
-        data = data[:at] + new + data[at + chance.choice((0, 0, 1, 3, 15)) :]
-    return data
 
 
 def read_or_refused(read):

@@ -63,6 +63,7 @@ def read(tmp_path):
         ("sep=|\n" + edited(",", "|"), "bars"),
         (edited("1234.5", '"1,234.50"', "-20000", '"(20,000)"'), "thousands"),
         (edited("1234.5", "€ 1 234.5", "-20000", "−20\u00a0000 €"), "€"),
+        (edited("-20000", "20000-"), ""),
         ("Members, 2024\nExported on Monday\n\n" + CLEAN, "line 4"),
         ("Members,,,,\n,,,,\n" + CLEAN, "line 3"),
         (edited("\n012", "\n\n,,,,\n012") + "\n,,,,\n", ""),
@@ -180,6 +181,24 @@ def test_a_doubtful_decimal_mark_is_settled_only_by_other_columns_of_numbers(rea
     assert read("x;z;y\n1.234;2,5;a\n2.345;3;b\n")[0]["x"] == [1234, 2345]
     with pytest.raises(TableError, match="could be 1234 or"):
         read("x;z;y\n1.234;2,5;a\n2.345;c;b\n3;d;b\n")
+
+
+def test_a_version_is_not_a_date(read):
+    assert read("x,y\n1.2.3,a\n1.10.12,b\n")[0]["x"] == ["1.2.3", "1.10.12"]
+
+
+@pytest.mark.parametrize(
+    ("type_", "cells", "message"),
+    [
+        ("0..<1", [0, 1], "row 2: x must be .*below 1"),
+        ("1..2", [1, 2, 0.5], "row 3: x must be"),
+        ('unit "£"', ["€5"], '"€5" is not in £'),
+        ('unit "USD"', ["5 EUR"], "is not in USD"),
+    ],
+)
+def test_a_number_must_fit_its_range_and_its_currency(type_, cells, message):
+    with pytest.raises(TableError, match=message):
+        rulewright.loads(f"input x: number {type_} goal g: number rule if true then g = x").run_table({"x": cells})
 
 
 def test_a_percentage_needs_its_unit_declared():

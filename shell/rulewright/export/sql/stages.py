@@ -18,6 +18,8 @@ from rulewright.performer.primitives import Term
 
 MOST_COLUMNS = 1600
 """PostgreSQL's limit for a table. It and SQLite allow a few more in a query."""
+MOST_STAGES = 1500
+"""The time that a database takes to plan a query grows faster than the square of its stages."""
 _REPEATED = (12, 48, 192, 768)
 """How many operations may be repeated to save naming one term. Each is tried, until few stages are needed."""
 _DEEPEST = 64
@@ -51,8 +53,12 @@ def lay_out(graph: Graph, results: Sequence[Term], readings: Mapping[int, int], 
     if not fitting:
         message = f"the query would need {layout.width:,} columns at once, and the limit is {MOST_COLUMNS:,}"
         raise ExportError(Problem(message, hint="split the knowledge base, or export it to Python"))
+    if (height := min(layout.height for layout in fitting)) > MOST_STAGES:
+        message = f"the query would need {height:,} stages, and the limit is {MOST_STAGES:,}"
+        raise ExportError(Problem(message, hint="shorten the longest chain of rules, or export it to Python"))
     # What needs no setting changed is best, and then what is shortest.
-    return min(fitting, key=lambda each: (each.height > dialect.most_stages, each.length)).stages()
+    best = min(fitting, key=lambda own: (own.height > MOST_STAGES, own.height > dialect.most_stages, own.length))
+    return best.stages()
 
 
 def _flatten_chains(graph: Graph, nodes: list[Node]) -> None:

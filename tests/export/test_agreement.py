@@ -129,5 +129,5 @@ def layered_cases():
 @pytest.mark.parametrize(("layers", "width"), [(40, 3), (1, 150)])
 def test_many_layers_and_long_lists(check, layers, width, request):
     if "spark" in request.node.name:
-        layers = min(layers, 8)  # Spark takes minutes to plan a long chain.
+        layers = min(layers, 8)  # Spark is slow to plan a long chain.
     check((layered(layers, width), layered_cases()))

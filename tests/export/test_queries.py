@@ -55,7 +55,7 @@ def test_a_bad_row_stops_any_query_that_reads_a_goal(database, outer):
 
 
 def test_the_query_grows_in_step_with_the_rules_and_can_be_filtered(database):
-    most = 12 if database.dialect == "spark" else 60  # Spark takes minutes to plan a long chain.
+    most = 12 if database.dialect == "spark" else 60  # Spark is slow to plan a long chain.
     short, long = (layered(layers, 1).export("sql", dialect=database.dialect) for layers in (most // 2, most))
     assert len(long) < 2.5 * len(short)
     database.fill({"a0": "BIGINT", "b": "TEXT", "n": "BIGINT"}, [[9, "p", 3]])
@@ -63,12 +63,18 @@ def test_the_query_grows_in_step_with_the_rules_and_can_be_filtered(database):
 
 
 def test_a_query_that_no_database_could_plan_or_hold_is_refused(monkeypatch):
-    monkeypatch.setattr("rulewright.export.sql.stages.MOST_STAGES", 5)
-    with pytest.raises(ExportError, match="stages, and the limit is 5"):
+    monkeypatch.setattr("rulewright.export.sql.spelling.Dialect.most_stages", 5)
+    with pytest.raises(ExportError, match="stages, and DuckDB can plan 5"):
         layered(12, 1).export("sql")
     monkeypatch.setattr("rulewright.export.sql.stages.MOST_COLUMNS", 3)
     with pytest.raises(ExportError, match="columns at once, and the limit is 3"):
         layered(2, 1).export("sql")
+
+
+def test_stages_that_are_nested_as_for_spark_give_the_same_answers(duckdb, monkeypatch):
+    assert "WITH" not in layered(3, 2).export("sql", dialect="spark")
+    monkeypatch.setattr("rulewright.export.sql.spelling.Dialect.nests_stages", True)
+    duckdb.check(layered(3, 2), layered_cases())
 
 
 def test_a_chain_too_deep_for_recursion(sqlite):

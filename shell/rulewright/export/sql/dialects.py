@@ -21,7 +21,7 @@ def _spaces() -> list[int]:
 
 class DuckDB(Dialect):
     name, title = "duckdb", "DuckDB"
-    most_stages, depth_setting = 900, "max_expression_depth"
+    usual_stages, depth_setting = 900, "max_expression_depth"
     space = r"[\s\v\x85\pZ]"
     float_types = ("FLOAT", "DOUBLE")
 
@@ -152,7 +152,9 @@ class SQLite(Dialect):
 
 class Spark(Dialect):
     name, title = "spark", "Spark"
-    most_stages, depth_setting = 60, "spark.sql.analyzer.maxIterations"
+    most_stages = 150
+    usual_stages, depth_setting = 60, "spark.sql.analyzer.maxIterations"
+    nests_stages = True  # It runs out of memory in analysing a long WITH.
     unsafe = r"\$(?=\{)"  # It would be replaced by a setting.
     space = r"[\s\x85\p{Z}]"
     float_types = ("float", "double")

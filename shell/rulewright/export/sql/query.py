@@ -45,14 +45,14 @@ def export_sql(program: Program, dialect: str, table: str, columns: Sequence[str
     query = _Query(program, DIALECTS[name], table, columns)
     guide = _GUIDE.format(DIALECTS[name].title) + _UNREAD * bool(query.headings.unread)
     tree = query.tree()
-    if len(tree.ctes) > DIALECTS[name].most_stages + 1:
+    if len(tree.ctes) > DIALECTS[name].usual_stages + 1:
         guide += _DEEP.format(DIALECTS[name].depth_setting, 3 * len(tree.ctes))
-    return f"{guide}{_written(tree, name)}\n"
+    return f"{guide}{_written(tree, DIALECTS[name])}\n"
 
 
-def _written(query: exp.Select, dialect: str) -> str:
+def _written(query: exp.Select, dialect: Dialect) -> str:
     """One column to a line. sqlglot's own layout gives a line to every parenthesis."""
-    generator = Library.get_or_raise(dialect).generator(unsupported_level=ErrorLevel.RAISE)
+    generator = Library.get_or_raise(dialect.name).generator(unsupported_level=ErrorLevel.RAISE)
 
     def text(tree: Sql) -> str:
         return generator.generate(tree, copy=False)
@@ -64,6 +64,12 @@ def _written(query: exp.Select, dialect: str) -> str:
 
     stages = query.ctes
     stages[0].parent.pop()  # type: ignore[union-attr]
+    if dialect.nests_stages:
+        inner, *outer = (select(tree, "") for tree in (*(stage.this for stage in stages), query))
+        for stage, reader in zip(stages, outer, strict=True):
+            alias = text(stage.args["alias"])
+            inner = f"{reader.removesuffix(alias)}(\n{inner}\n) AS {alias}"
+        return inner
     named = []
     for stage in stages:
         keyword = "AS MATERIALIZED" if stage.args.get("materialized") else "AS"

@@ -74,9 +74,13 @@ class Dialect:
     name: ClassVar[str]
     title: ClassVar[str]
     types: ClassVar[dict[type, str]] = {int: "BIGINT", float: "DOUBLE", str: "TEXT"}
-    most_stages: ClassVar[int] = sys.maxsize
+    most_stages: ClassVar[int] = 1500
+    """The time taken to plan a query grows faster than the square of its stages."""
+    usual_stages: ClassVar[int] = sys.maxsize
     depth_setting: ClassVar[str] = ""
     """What allows more stages than that."""
+    nests_stages: ClassVar[bool] = False
+    """Whether each stage is a subquery of the next, and not a part of WITH."""
     stored_every: ClassVar[int | None] = None
     """How many stages apart the rows are stored, where planning a long chain would take quadratic time."""
     longest_name: ClassVar[int | None] = None

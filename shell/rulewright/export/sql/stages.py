@@ -18,8 +18,6 @@ from rulewright.performer.primitives import Term
 
 MOST_COLUMNS = 1600
 """PostgreSQL's limit for a table. It and SQLite allow a few more in a query."""
-MOST_STAGES = 1500
-"""The time that a database takes to plan a query grows faster than the square of its stages."""
 _REPEATED = (12, 48, 192, 768)
 """How many operations may be repeated to save naming one term. Each is tried, until few stages are needed."""
 _DEEPEST = 64
@@ -48,17 +46,18 @@ def lay_out(graph: Graph, results: Sequence[Term], readings: Mapping[int, int], 
         layout = _Layout(results, graph.refusals, roots, readings, repeated)
         if layout.width < MOST_COLUMNS:
             fitting.append(layout)
-            if layout.height <= min(dialect.most_stages, _FEW_STAGES):
+            if layout.height <= min(dialect.usual_stages, _FEW_STAGES):
                 break
     if not fitting:
         message = f"the query would need {layout.width:,} columns at once, and the limit is {MOST_COLUMNS:,}"
         raise ExportError(Problem(message, hint="split the knowledge base, or export it to Python"))
-    if (height := min(layout.height for layout in fitting)) > MOST_STAGES:
-        message = f"the query would need {height:,} stages, and the limit is {MOST_STAGES:,}"
+    shallow = [layout for layout in fitting if layout.height <= dialect.most_stages]
+    if not shallow:
+        height = min(layout.height for layout in fitting)
+        message = f"the query would need {height:,} stages, and {dialect.title} can plan {dialect.most_stages:,}"
         raise ExportError(Problem(message, hint="shorten the longest chain of rules, or export it to Python"))
     # What needs no setting changed is best, and then what is shortest.
-    best = min(fitting, key=lambda own: (own.height > MOST_STAGES, own.height > dialect.most_stages, own.length))
-    return best.stages()
+    return min(shallow, key=lambda each: (each.height > dialect.usual_stages, each.length)).stages()
 
 
 def _flatten_chains(graph: Graph, nodes: list[Node]) -> None:

@@ -1,6 +1,7 @@
 """Working memory under random additions and removals, against the plain evaluator."""
 
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from hypothesis import given, settings
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 import rulewright
 from tests.support.plain_relations import PlainMemory
+from tests.support.production_programs import Busy
 from tests.support.relational_programs import GIVEN, VALUES, Generated
 
 seeds = st.integers(0, 2**32)
@@ -134,3 +136,19 @@ def test_productions_fire_in_order_and_survive_saving(seed):
         assert (firing and (firing.rule, firing.facts)) == expected, context
         if firing is None or generated.chance(0.15):
             change(generated, memory, plain)
+
+
+@fewer
+@given(seeds)
+def test_a_run_fires_what_the_plain_evaluator_does_step_by_step(seed):
+    generated = Busy(seed)
+    _, memory, plain = start(generated, 14)
+    for _ in range(4):
+        limit = generated.random.choice([1, 3, 12, 12])
+        with suppress(rulewright.CaseError):
+            memory.run(limit)
+        for _ in range(limit):
+            if not plain.step() or plain.is_halted:
+                break
+        assert memory.said == plain.said, generated.text
+        change(generated, memory, plain)

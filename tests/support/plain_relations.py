@@ -34,7 +34,7 @@ class PlainMemory(Plain):
         }
         self.given_facts = {name: {} for name in self.relations}
         self.facts, self.variables = {name: {} for name in self.relations}, {}
-        self.clock, self.fired = 0, set()
+        self.clock, self.fired, self.said, self.is_halted = 0, set(), [], False
 
     def add(self, relation, fact):
         if fact not in self.given_facts[relation]:
@@ -148,7 +148,11 @@ class PlainMemory(Plain):
             return None
         key, rule, bound, facts = agenda[0]
         self.fired.add(key)
-        planned = [(action, self.planned(action, bound)) for action in rule.actions]
+        self.is_halted = any(action.verb == "halt" for action in rule.actions)
+        for words in (action.subject for action in rule.actions if action.verb == "say"):
+            pieces = words.operands if isinstance(words, s.Arithmetic) else [words]
+            self.said.append("".join(p.text if isinstance(p, s.Text) else str(bound[p.name]) for p in pieces))
+        planned = [(a, self.planned(a, bound)) for a in rule.actions if a.verb not in ("say", "halt")]
         for action, (name, new) in planned:
             if action.verb == "set":
                 self.set(name, new)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -18,7 +17,7 @@ from rulewright.knowledge.relations import Fact, Production, Relation
 from rulewright.language.printer import render_statement
 from rulewright.performer.relational.agenda import Agenda
 from rulewright.performer.relational.engine import Engine
-from rulewright.performer.relational.store import Store
+from rulewright.performer.relational.store import Store, match_of
 
 
 class _Strict(BaseModel):
@@ -103,9 +102,9 @@ def save_memory(engine: Engine, agenda: Agenda, path: StrPath) -> None:
     relations, places = program.relation_names.exact.values(), {own: at for at, own in enumerate(waiting)}
     with uncollected():
         firings = [
-            SavedFiring(stamp=store.facts[fact], production=places[production], match=_rows(program, production, match))
+            SavedFiring(stamp=stamp, production=places[production], match=_rows(program, production, match))
             for store in engine.stores
-            for fact, (production, match) in store.makers.items()
+            for stamp, (production, match) in zip(store.makers, map(match_of, store.makers.values()), strict=True)
             if production in places
         ]
         memory = SavedMemory(
@@ -190,11 +189,11 @@ def _restore(engine: Engine, agenda: Agenda, saved: SavedMemory) -> None:
             with suppress(CaseError, ValueError):
                 pairs = zip(maker.body.atoms, firing.match, strict=True)
                 match = tuple(read_fact(program.relations[atom.relation], row) for atom, row in pairs)
-                homes[firing.stamp].makers[by_stamp[firing.stamp]] = maker, match
+                homes[firing.stamp].makers[firing.stamp] = maker, *match
     agenda.start(already=known)
     for matcher, at in known.items():
         for stamps in saved.productions[at].waiting:
             if len(stamps) == len(matcher.production.body.atoms) and all(stamp in by_stamp for stamp in stamps):
                 negated, facts_ = tuple(-stamp for stamp in stamps), tuple(by_stamp[stamp] for stamp in stamps)
                 if matcher.is_alive(negated, facts_):
-                    agenda.offer(matcher, negated, facts_, -math.inf)
+                    matcher.level.offer(matcher, negated, facts_)

@@ -97,7 +97,7 @@ class FactProofs(Proofs):
             rule = proof.derivation.rule
             step = Step(f"{words}, by {rule_words(rule)}", rule.syntax.because or "", rule=rule)
             return self._later(claim, step, lambda: self._premises(proof))
-        if maker := self.engine.stores[relation.given].makers.get(fact):
+        if maker := self.engine.stores[relation.given].maker(fact):
             production, facts = maker
             step = Step(f"{words}, made by {rule_words(production)}", production.syntax.because or "", rule=production)
             for atom, premise in zip(production.body.atoms, facts, strict=True):

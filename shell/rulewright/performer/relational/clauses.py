@@ -1,4 +1,4 @@
-"""Writes a join as the clauses of one Python comprehension.
+"""Writes a join as clauses, which become one Python comprehension or nested statements.
 
 Tests and values go through the same lowering as rules about attributes. What a plan needs of a working
 memory, such as an index, is a resource: the plan is compiled once, and then bound to each memory's own.
@@ -6,7 +6,7 @@ memory, such as an index, is a resource: the plan is compiled once, and then bou
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
 from functools import partial
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ from rulewright.performer import numbers
 from rulewright.performer.lowering import Lowering
 from rulewright.performer.primitives import Term
 from rulewright.performer.relational.planner import Step, bound_columns
-from rulewright.performer.relational.store import NOTHING, Columns
+from rulewright.performer.relational.store import NOTHING, Columns, index_key
 from rulewright.performer.scalar import SourceWriter, tupled
 from rulewright.performer.terms import Truth, Value, truth_where
 
@@ -58,10 +58,22 @@ class Compiled(NamedTuple):
     resources: tuple[tuple[Any, ...], ...]
 
 
-def presence(key: Sequence[str], table: str, width: int) -> str:
-    """Source for whether a table has the key. Only an index on one column of several is keyed by a bare value."""
-    is_tuple = len(key) > 1 or len(key) == width
-    return f"{tupled(key) if is_tuple else key[0]} in {table}" if key else table
+class Clause(NamedTuple):
+    """A test if it has no target. `last` is a statement to end a loop's body with."""
+
+    target: str
+    source: str
+    is_loop: bool = False
+    last: str = ""
+
+    def __str__(self) -> str:
+        if not self.target:
+            return f"if {self.source}"
+        return f"for {self.target} in {self.source if self.is_loop else f'({self.source},)'}"
+
+
+def indented(lines: Iterable[str], depth: int = 1) -> list[str]:
+    return [" " * depth + line for line in lines]
 
 
 class Clauses(Lowering):
@@ -69,13 +81,13 @@ class Clauses(Lowering):
         self.writer = SourceWriter()
         super().__init__(self.writer, source)
         self.guard, self.mode = True, mode
-        self.clauses: list[str] = ["for _ in (0,)"]
+        self.clauses: list[Clause] = []
         self.names: dict[e.Variable, str] = {}
         self.sure = "True"
         self._noises: dict[e.Variable, str] = {}
         self._resources: dict[tuple[Any, ...], str] = {}
         self._hoisted: dict[e.Expression, str] = {}
-        self._widths, self._count = widths, 0
+        self.widths, self._count = widths, 0
         self.writer.globals.update(undecided=_undecided, refuse=_refuse, nothing=NOTHING, sorted=sorted, next=next)
 
     def resource(self, *description: Any) -> str:
@@ -86,31 +98,41 @@ class Clauses(Lowering):
         return f"{prefix}{self._count}"
 
     def let(self, source: str, prefix: str = "x") -> str:
-        name = self.fresh(prefix)
-        self.clauses.append(f"for {name} in ({source},)")
-        return name
+        self.clauses.append(Clause(self.fresh(prefix), source))
+        return self.clauses[-1].target
+
+    def test(self, *sources: str) -> None:
+        self.clauses += (Clause("", source) for source in sources)
+
+    def loop(self, target: str, source: str, last: str = "") -> None:
+        self.clauses.append(Clause(target, source, True, last))
 
     def take(self) -> str:
-        """The clauses so far, which are then forgotten."""
-        taken, self.clauses = " ".join(self.clauses), ["for _ in (0,)"]
-        return taken
+        """The clauses so far, for a comprehension. They are then forgotten."""
+        taken, self.clauses = self.clauses, []
+        return " ".join(["for _ in (0,)", *map(str, taken)])
 
-    def statements(self) -> list[str]:
-        """As `take`, but as statements that return None when a test fails. No clause may be a true loop."""
-        lines = []
-        for clause in self.clauses[1:]:
-            target, _, source = clause.removeprefix("for ").partition(" in ")
-            lines.append(
-                f"if not ({clause[3:]}): return None" if clause.startswith("if ") else f"{target} = {source[1:-2]}"
-            )
-        self.take()
-        return lines
+    def statements(self, *innermost: str) -> list[str]:
+        """As `take`, but as statements around the innermost ones. A test that fails outside any loop returns."""
+        lines, lasts, depth = list[str](), list[str](), 0
+        for target, source, is_loop, last in self.clauses:
+            if is_loop:
+                lines += indented([f"for {target} in {source}:"], depth)
+                depth += 1
+                lasts[:0] = indented([last], depth)
+            else:
+                failure = "continue" if depth else "return"
+                lines += indented([f"{target} = {source}" if target else f"if not ({source}): {failure}"], depth)
+        self.clauses = []
+        return [*lines, *indented(innermost, depth), *lasts]
+
+    def hoisting(self) -> list[str]:
+        """A statement that works out what has been hoisted so far, which is then forgotten."""
+        hoisted, self._hoisted = self._hoisted, {}
+        return [f"{tupled(hoisted.values())} = {self.resource('values', *hoisted)}()"] if hoisted else []
 
     def compiled(self, parameters: str, *lines: str) -> Compiled:
-        hoisting = (
-            [f"{tupled(self._hoisted.values())} = {self.resource('values', *self._hoisted)}()"] if self._hoisted else []
-        )
-        body = [f"def plan({parameters}):", *(f" {line}" for line in (*hoisting, *lines)), "return plan"]
+        body = [f"def plan({parameters}):", *indented([*self.hoisting(), *lines]), "return plan"]
         return Compiled(self.writer.function(", ".join(self._resources.values()), body), tuple(self._resources))
 
     # ---- Expressions
@@ -150,8 +172,8 @@ class Clauses(Lowering):
         )
         if is_sure and node.kind == "exists":
             table = writer.parameter(self.resource("table", node.relation, node.columns))
-            is_tuple = len(key) > 1 or self._widths[node.relation] == 1
-            return Value(writer.spell("holds", table, writer.spell("tuple", *key) if is_tuple else key[0]))
+            held = index_key(key, self.widths[node.relation], lambda parts: writer.spell("tuple", *parts))
+            return Value(writer.spell("holds", table, held) if key else writer.spell("call", bool, table))
         found = writer.spell("call", writer.parameter(self.resource("probe", node, self.source)), *key)
         return Value(found) if is_sure and node.kind in ("count", "sum") else self._nullable(node, found)
 
@@ -165,18 +187,18 @@ class Clauses(Lowering):
     def texts(self, *terms: Term) -> list[str]:
         """Source for the terms, after clauses for whatever they share and for any overflow."""
         assignments, refusals, texts = self.writer.pieces(terms)
-        self.clauses += (f"for {name} in ({source},)" for name, source in assignments)
-        self.clauses += (f"if not {test} or refuse({self.writer.constant(problem)})" for test, problem in refusals)
+        self.clauses += (Clause(name, source) for name, source in assignments)
+        self.test(*(f"not {test} or refuse({self.writer.constant(problem)})" for test, problem in refusals))
         return texts
 
     def _require(self, true: Term, possible: Term) -> None:
         if true is possible or self.mode is Mode.MATCHING:
-            self.clauses += [f"if {text}" for text in self.texts(true) if true is not True]
+            self.test(*(text for text in self.texts(true) if true is not True))
         elif self.mode is Mode.SURE:
-            self.clauses.append("if {} or ({} and undecided())".format(*self.texts(true, possible)))
+            self.test("{} or ({} and undecided())".format(*self.texts(true, possible)))
         else:
             is_true, is_possible = self.texts(true, possible)
-            self.clauses.append(f"if {is_possible}")
+            self.test(is_possible)
             self.sure = self.let(f"{self.sure} and {is_true}", "sure")
 
     def output(self, node: e.Expression, field: Field | None = None, required: bool = True) -> str:
@@ -205,55 +227,56 @@ class Clauses(Lowering):
         assert term is not None
         return self.names[term] if isinstance(term, e.Variable) else self.writer.constant(term.value)
 
-    def unpack(self, terms: Terms, facts: str, matched: Columns = ()) -> None:
-        """Loop over facts, binding the new variables and checking what an index has not `matched` already."""
+    def unpack(self, terms: Terms, source: str, matched: Columns = (), is_loop: bool = False) -> None:
+        """Bind the new variables to a fact's fields, or each fact's, and check what is not `matched` already."""
         targets, checks = [], []
         for at, term in enumerate(terms):
             targets.append("_" if term is None or at in matched else self.fresh())
             if isinstance(term, e.Variable) and term not in self.names:
                 self.names[term] = targets[-1]
             elif targets[-1] != "_":
-                checks.append(f"if {targets[-1]} == {self.term(term)}")
-        self.clauses += [f"for {tupled(targets)} in {facts}", *checks]
+                checks.append(f"{targets[-1]} == {self.term(term)}")
+        if is_loop or set(targets) - {"_"}:
+            self.clauses.append(Clause(tupled(targets), source, is_loop))
+        self.test(*checks)
 
-    def bucket(self, atom: Atom, columns: Columns, kind: str = "table") -> str:
-        """Source for the facts that agree with the pattern in these columns, with their stamps."""
-        key = [self.term(atom.terms[at]) for at in columns]
+    def key(self, atom: Atom, columns: Columns) -> str:
+        """Source for the pattern's key in these columns. Where fields may be blank, a blank finds nothing."""
+        terms = [atom.terms[at] for at in columns]
         if self.mode is Mode.MATCHING:
-            self.clauses += (
-                f"if {self.term(atom.terms[at])} is not None"
-                for at in columns
-                if isinstance(atom.terms[at], e.Variable)
-            )
-        table = self.resource(kind, atom.relation, columns)
-        if not columns:
-            return table
-        if len(columns) == len(atom.terms):
-            fact = self.let(tupled(key))
-            self.clauses.append(f"if {fact} in {table}")
-            return f"{{{fact}: {table}[{fact}]}}"
-        return f"{table}.get({tupled(key) if key[1:] else key[0]}, nothing)"
+            self.test(*(f"{self.term(term)} is not None" for term in terms if isinstance(term, e.Variable)))
+        source: str = index_key(list(map(self.term, terms)), len(atom.terms), tupled)
+        return source
 
-    def stamped(self, atom: Atom, items: str) -> tuple[str, str]:
-        """Match a pattern against the items of its bucket, and give the names of the fact and its stamp."""
+    def bucket(self, atom: Atom, columns: Columns) -> str:
+        """Source for the facts that agree with the pattern in these columns, with their stamps."""
+        key, table = self.key(atom, columns), self.resource("table", atom.relation, columns)
+        if len(columns) < len(atom.terms):
+            return f"{table}.get({key}, nothing)" if columns else table
+        fact = self.let(key)
+        self.test(f"{fact} in {table}")
+        return f"{{{fact}: {table}[{fact}]}}"
+
+    def stamped(self, atom: Atom) -> tuple[str, str]:
+        """Match a pattern, and give the names of the fact and its stamp."""
         columns, fact, stamp = bound_columns(atom, set(self.names)), self.fresh("f"), self.fresh("s")
-        self.clauses.append(f"for {fact}, {stamp} in {items}")
-        self.unpack(atom.terms, f"({fact},)", columns)
+        self.loop(f"{fact}, {stamp}", f"{self.bucket(atom, columns)}.items()")
+        self.unpack(atom.terms, fact, columns)
         return fact, stamp
 
     def match(self, atom: Atom, scan: bool = False) -> None:
         """With `scan`, look at every fact: for one pass, that is cheaper than building an index."""
         columns = () if scan else bound_columns(atom, set(self.names))
         if scan or not self.names.keys() >= set(atom.variables):
-            self.unpack(atom.terms, self.bucket(atom, columns), columns)
-            return
-        key, table = [self.term(atom.terms[at]) for at in columns], self.resource("table", atom.relation, columns)
-        self.clauses.append(f"if {presence(key, table, len(atom.terms))}")
+            self.unpack(atom.terms, self.bucket(atom, columns), columns, is_loop=True)
+        else:
+            table = self.resource("table", atom.relation, columns)
+            self.test(f"{self.key(atom, columns)} in {table}" if columns else table)
 
     def match_doubting(self, atom: Atom, store: str) -> None:
         columns, fact, sure = bound_columns(atom, set(self.names)), self.fresh("f"), self.fresh("sure")
         key = tupled(self.term(atom.terms[at]) for at in columns)
-        self.clauses.append(f"for {fact}, {sure} in {store}.possible({columns!r}, {key})")
+        self.loop(f"{fact}, {sure}", f"{store}.possible({columns!r}, {key})")
         self.sure = self.let(f"{self.sure} and {sure}", "sure")
         for at, term in enumerate(atom.terms):
             if isinstance(term, e.Variable):

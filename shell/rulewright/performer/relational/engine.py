@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import heapq
+import math
 from collections.abc import Callable, Collection, Hashable, Sequence
 from itertools import count, filterfalse
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from rulewright.errors import Source
 from rulewright.knowledge import expressions as e
@@ -62,6 +63,16 @@ class Reckoner:
 Unit = Deriver | Table | Reckoner
 
 
+class Listener(Protocol):
+    """The agenda, once productions have begun to match."""
+
+    def interrupt(self) -> None:
+        """Conclusions are no longer up to date."""
+
+    def sweep(self) -> None:
+        """Drop what is held of facts that are gone. This is needed even if no production is run again."""
+
+
 class Engine:
     def __init__(self, program: Program, case: Case, limit: int = DEFAULT_LIMIT) -> None:
         self.program, self.case, self.limit = program, dict(case), limit
@@ -71,8 +82,8 @@ class Engine:
         """The stores as productions see them."""
         self.clock = 0
         self.assigned: dict[int, Production] = {}
-        self.sweep: Callable[[], None] | None = None
-        """Lets the agenda drop what it holds of facts that are gone, even if it is never run."""
+        self.listener: Listener | None = None
+        self.sweep_at = math.inf
         self.packed: dict[int, Closure] = {}
         """Relations that are worked out, but whose facts nothing has yet needed one by one."""
         self.unlisted: set[int] = set()
@@ -118,16 +129,14 @@ class Engine:
         return self._probes[lookup]
 
     def bind(self, compiled: Compiled) -> Callable[..., Any]:
-        return compiled.make(*(self._resource(*description) for description in compiled.resources))
+        return compiled.make(*(self.resource(*description) for description in compiled.resources))
 
-    def _resource(self, kind: str, *details: Any) -> Any:
+    def resource(self, kind: str, *details: Any) -> Any:
         if kind == "values":
             return lambda: [self._value(node) for node in details]
         if kind == "probe":
             return self.probe(*details)
-        if kind == "engine":
-            return self
-        store = (self.views if kind.startswith("view") else self.stores)[details[0]]
+        store = self.stores[details[0]]
         if len(details) == 1:
             return store
         return store.facts if len(details[1]) in (0, store.width) else store.index(details[1])
@@ -148,8 +157,8 @@ class Engine:
             return False
         self.clock += 1
         store.add(fact, self.clock)
-        if self.sweep and not self.clock & 0xFF:
-            self.sweep()
+        if self.listener and self.clock > self.sweep_at:
+            self.listener.sweep()
         return True
 
     def add_all(self, relation: int, facts: list[Fact], may_be_blank: bool = True) -> int:
@@ -165,16 +174,12 @@ class Engine:
         self.clock += len(fresh)
         if fresh:
             store.add_all(fresh, may_be_blank)
-        if self.sweep:
-            self.sweep()
+        if self.listener and self.clock > self.sweep_at:
+            self.listener.sweep()
         return self.clock + 1 - start
 
     def remove(self, relation: int, fact: Fact) -> bool:
-        store = self.stores[relation]
-        if fact not in store.facts:
-            return False
-        store.remove_all((fact,))
-        return True
+        return self.stores[relation].remove(fact)
 
     def add_stated_facts(self) -> None:
         for relation, fact in self.program.facts:
@@ -201,6 +206,8 @@ class Engine:
         if not unit.is_dirty:
             unit.is_dirty = True
             heapq.heappush(self.dirty, unit.place)
+            if self.listener:
+                self.listener.interrupt()
 
     def is_worked_out(self, relation: int) -> bool:
         """Whether the relation can be brought up to date without starting afresh."""

@@ -1,63 +1,127 @@
-"""One production in one memory, and what the agenda keeps for each priority."""
+"""One production in one memory. Its plans are compiled when first needed."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
-from heapq import heapify
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 from rulewright.knowledge.relations import Atom, Fact, Gate, Production
 from rulewright.performer.relational import matching
+from rulewright.performer.relational.alphas import Alpha, Selection, family
+from rulewright.performer.relational.clauses import Compiled
 from rulewright.performer.relational.engine import Engine
 from rulewright.performer.relational.plans import Plan
-from rulewright.performer.relational.store import Seed, Store
+from rulewright.performer.relational.store import Firing, index_key, match_of
 
 if TYPE_CHECKING:
-    from rulewright.performer.relational.agenda import Agenda
+    from rulewright.performer.relational.levels import Level
 
 Stamps = tuple[int, ...]
+"""Negated, so that the least are those of the first match to fire."""
 Facts = tuple[Fact, ...]
-Cursor = tuple[Iterator[tuple[Stamps, Facts]], Seed]
-Entry = tuple[int, int, Stamps, int, Facts, "Matcher", Cursor | None, float, int]
-"""A match in a heap, first to fire first: its newest stamp negated, its production's place, its stamps negated,
-a tie-breaker, its facts, its matcher, the cursor that gave it, when it returned, and when it was last checked."""
+Match = tuple[Stamps, Facts]
 
 _SLACK = 20_000
+
+
+def allowance(alive: int) -> int:
+    """How much may be held before it is worth looking again for what is dead."""
+    return 2 * alive + _SLACK
 
 
 class Matcher:
     def __init__(self, engine: Engine, production: Production, place: int, level: Level) -> None:
         self.production, self.place, self.level = production, place, level
         self.has_fired = False
-        # Only a gate can bring a match up twice, and not even a gate if firing takes one of its facts away.
-        can_return = production.gates and all(action.atom is None for action in production.actions)
-        self.fired: dict[Stamps, tuple[int, Facts]] | None = {} if can_return else None
-        """When each match last fired."""
-        self._engine, self._sweep_at = engine, _SLACK
+        self.fired: dict[Stamps, Firing] = {}
+        """The matches that have fired and not returned since, if the production is one whose matches can return."""
+        self._engine, self._sweep_at = engine, allowance(0)
         self._plans: dict[Atom | Gate | None, Plan] = {}
-        for compile_ in (matching.validity, matching.actions):
-            if (production, compile_) not in engine.shared:
-                engine.shared[production, compile_] = compile_(engine, production)
-        self.is_valid = engine.bind(engine.shared[production, matching.validity])
-        self.act = engine.bind(engine.shared[production, matching.actions])
 
-    def plan(self, seed: Atom | Gate | None) -> Plan:
+    @cached_property
+    def is_valid(self) -> Plan:
+        return self._bound(self._remembered(matching.validity))
+
+    @cached_property
+    def fire(self) -> Plan:
+        return self._bound(self._remembered(matching.firing))
+
+    def behind(self, gate: Gate | None, key: Fact) -> list[Match]:
+        """The matches that have returned through the gate with this key or, without a gate, all matches."""
+        if gate not in self._plans:
+            self._plans[gate] = self._bound(matching.behind(self._engine, self.production, gate))
+        matches: list[Match] = self._plans[gate](key)
+        for stamps, _ in matches if gate and self.fired else ():
+            self.fired.pop(stamps, None)
+        return matches
+
+    def remaining(self, seed: Atom, position: tuple[Fact, int, Stamps]) -> list[Match]:
+        """The matches of a fact with its stamp that come after these stamps. None of them is fired."""
+        (fact, stamp, after), cycle = position, self.level.cycle
+        cycle.rank = min(cycle.rank, self.level.rank)
+        is_there = self._engine.views[seed.relation].facts.get(fact) == stamp
+        return [match for match in self._cursor(seed, fact, stamp) if match[0] > after] if is_there else []
+
+    def seeded(self, seed: Atom, is_cursor: bool = False) -> Plan:
+        return self._bound(matching.seeded(self._engine, self.production, seed, self.level.rank, is_cursor))
+
+    def _cursor(self, seed: Atom, fact: Fact, stamp: int) -> Iterator[Match]:
         if seed not in self._plans:
-            self._plans[seed] = matching.matches(self._engine, self.production, seed)
-        return self._plans[seed]
+            self._plans[seed] = self.seeded(seed, is_cursor=True)
+        cursor: Iterator[Match] = self._plans[seed](fact, stamp)
+        return cursor
+
+    def _remembered(self, compile_: Any) -> Compiled:
+        shared, key = self._engine.shared, (compile_, self.production)
+        if key not in shared:
+            shared[key] = compile_(self._engine, self.production)
+        compiled: Compiled = shared[key]
+        return compiled
+
+    def _bound(self, compiled: Compiled) -> Plan:
+        return compiled.make(*(self._resource(*description) for description in compiled.resources))
+
+    def _resource(self, *description: Any) -> Any:
+        engine = self._engine
+        match description:
+            case ("engine" | "matcher" | "cycle" as kind,):
+                return {"engine": engine, "matcher": self, "cycle": self.level.cycle}[kind]
+            case "view", relation:
+                return engine.views[relation]
+            case "facts", relation:
+                return engine.views[relation].facts
+            case "family", relation, columns:
+                return family(engine.views[relation], columns)
+            case "alpha", selection:
+                return self.alpha(selection)
+            case "index", selection, columns:
+                return self.alpha(selection).index(columns)
+            case "tally", selection, columns:
+                return self.alpha(selection).tally(columns)
+            case "cursor", seed:
+                return partial(self._cursor, seed)
+        return engine.resource(*description)
+
+    def alpha(self, selection: Selection) -> Alpha:
+        store = self._engine.views[selection.relation]
+        alphas, key = family(store, selection.columns), index_key(selection.values, store.width)
+        if key not in alphas:
+            alphas[key] = Alpha(self._engine, selection, self.level.cycle)
+        return alphas[key]
 
     def is_alive(self, stamps: Stamps, facts: Facts) -> bool:
         tables = (self._engine.views[atom.relation].facts for atom in self.production.body.atoms)
         return all(table.get(fact) == -stamp for table, fact, stamp in zip(tables, facts, stamps, strict=True))
 
     def sweep(self) -> None:
-        if self.fired and len(self.fired) > self._sweep_at:
-            self.fired = {stamps: record for stamps, record in self.fired.items() if self.is_alive(stamps, record[1])}
-            self._sweep_at = 2 * len(self.fired) + _SLACK
+        if len(self.fired) > self._sweep_at:
+            self.fired = {stamps: own for stamps, own in self.fired.items() if self.is_alive(stamps, match_of(own)[1])}
+            self._sweep_at = allowance(len(self.fired))
 
 
 class Site:
-    """One pattern of a production, where a new fact can seed matches. Its plan is compiled when first needed."""
+    """One pattern of a production, where a new fact can seed matches."""
 
     __slots__ = ("atom", "matcher", "plan")
 
@@ -66,55 +130,5 @@ class Site:
         self.plan: Plan = self._first
 
     def _first(self, fact: Fact, stamp: int) -> object:
-        self.plan = self.matcher.plan(self.atom)
+        self.plan = self.matcher.seeded(self.atom)
         return self.plan(fact, stamp)
-
-
-class Level:
-    """The productions of one priority: their matches so far, and the facts that have yet to seed any."""
-
-    def __init__(self) -> None:
-        self.heap: list[Entry] = []
-        self.seeds: list[Seed] = []
-        self.sites: dict[Store, list[Site]] = {}
-        self._sweep_at = _SLACK
-
-    def sweep(self) -> None:
-        """What is gone is usually dropped when its turn comes, but that turn may never come."""
-        if len(self.seeds) + len(self.heap) > self._sweep_at:
-            self.seeds[:] = [seed for seed in self.seeds if seed[2].facts.get(seed[1]) == seed[0]]
-            self.heap[:] = [entry for entry in self.heap if _may_fire(entry)]
-            heapify(self.heap)
-            self._sweep_at = 2 * (len(self.seeds) + len(self.heap)) + _SLACK
-
-
-def _may_fire(entry: Entry) -> bool:
-    if entry[6] is None:
-        return bool(entry[5].is_valid(entry[2], entry[4]))
-    stamp, fact, store = entry[6][1]
-    return store.facts.get(fact) == stamp
-
-
-class GateWatcher:
-    """Notes the keys for which a gate may have opened since the last cycle."""
-
-    def __init__(self, agenda: Agenda, matcher: Matcher, gate: Gate, store: Store) -> None:
-        self._agenda, self._matcher, self._gate = agenda, matcher, gate
-        (store.watchers if gate.present else store.mourners).append(self)
-
-    def added(self, store: Store, facts: Collection[Fact]) -> None:
-        for fact in facts:
-            self._agenda.reopened[self._matcher, self._gate, fact] = None
-
-    def removing(self, store: Store, facts: Collection[Fact]) -> None:
-        for fact in () if self._gate.present else facts:
-            # A fact that came and went between two cycles never made a match lapse.
-            if store.facts[fact] <= self._agenda.last_stamp:
-                key = tuple([fact[at] for at in self._gate.lookup.columns])
-                self._agenda.reopened[
-                    (self._matcher, None, ()) if None in key else (self._matcher, self._gate, key)
-                ] = None
-
-    def resetting(self, store: Store) -> None:
-        if not self._gate.present:
-            self._agenda.reopened[self._matcher, None, ()] = None

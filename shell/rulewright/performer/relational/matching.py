@@ -1,61 +1,39 @@
-"""Compiles a production: its matches, found lazily in the order in which they would fire, and its actions."""
+"""Compiles the searches for a production's matches, with its actions in the innermost loop."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from rulewright.errors import CaseError
 from rulewright.knowledge import expressions as e
-from rulewright.knowledge.cases import Graded
-from rulewright.knowledge.relations import Action, Atom, Body, Fact, Field, Gate, Production
-from rulewright.knowledge.types import spell
-from rulewright.performer.relational.clauses import Clauses, Compiled, Mode, presence
+from rulewright.knowledge.relations import Atom, Body, Fact, Gate, Production
+from rulewright.performer.relational.actions import Actions, Named, can_return, negated, selected, selections
+from rulewright.performer.relational.clauses import Clauses, Compiled, Mode, Terms, indented
 from rulewright.performer.relational.engine import Engine
 from rulewright.performer.relational.planner import Progress, Step, bound_columns
-from rulewright.performer.relational.plans import Plan, ordering, seed_terms
+from rulewright.performer.relational.plans import ordering, seed_terms
+from rulewright.performer.relational.store import index_key
 from rulewright.performer.scalar import tupled
 
 _AT_ONCE = 12
+_DEEPEST = 16
+"""Python allows twenty blocks inside each other. Any further patterns are joined in a comprehension."""
 
 
-_NEWEST_FIRST = f"([*{{0}}.items()][::-1] if len({{0}}) <= {_AT_ONCE} else in_batches({{0}}))"
-"""Source for a bucket's facts, newest first. It may change while they are being looked at."""
-
-
-def _in_batches(bucket: Mapping[Fact, int]) -> Iterator[tuple[Fact, int]]:
+def _in_batches(bucket: dict[int, Fact]) -> Iterator[int]:
+    """The stamps, newest first, of a bucket that may change meanwhile."""
     # Most searches end within the first few, and copying all would make a long queue quadratic.
     size, below = _AT_ONCE, float("inf")
     while True:
-        batch = list(islice(reversed(bucket.items()), size))  # type: ignore[call-overload]
-        for item in batch:
-            if item[1] < below:
-                below = item[1]
-                yield item
+        batch = list(islice(reversed(bucket), size))
+        for stamp in batch:
+            if stamp < below:
+                below = stamp
+                yield stamp
         if len(batch) < size:
             return
         size *= 4
-
-
-def _clauses(engine: Engine, production: Production) -> Clauses:
-    clauses = Clauses(Mode.MATCHING, production.source, [store.width for store in engine.stores])
-    clauses.writer.globals.update(in_batches=_in_batches, len=len)
-    return clauses
-
-
-def _gate(clauses: Clauses, engine: Engine, gate: Gate) -> None:
-    lookup = gate.lookup
-    key = [clauses.output(part, required=False) for part in lookup.parts]
-    table, store = clauses.resource("view", lookup.relation, lookup.columns), clauses.resource("view", lookup.relation)
-    found = presence(key, table, engine.stores[lookup.relation].width)
-    if gate.present:
-        clauses.clauses.append(f"if {found}")
-        return
-    is_plain = "".join(
-        f" and {text} is not None" for text, part in zip(key, lookup.parts, strict=True) if type(part) is not e.Constant
-    )
-    surely_absent = f"{clauses.resource('probe', lookup, clauses.source)}{tupled(key)} is False"
-    clauses.clauses.append(f"if (not {found} if {store}.is_regular{is_plain} else {surely_absent})")
 
 
 def _with_gates(production: Production) -> Body:
@@ -64,132 +42,238 @@ def _with_gates(production: Production) -> Body:
     return Body(body.atoms, body.bindings, (*body.filters, *(gate.lookup for gate in production.gates)))
 
 
-def _write(clauses: Clauses, engine: Engine, production: Production, steps: Sequence[Step]) -> None:
-    gates = {gate.lookup: gate for gate in production.gates}
-    for step in steps:
-        if isinstance(step, e.Lookup) and step in gates:
-            _gate(clauses, engine, gates[step])
+class _Search(Clauses):
+    def __init__(self, engine: Engine, production: Production, seed: Atom | None = None) -> None:
+        super().__init__(Mode.MATCHING, production.source, [store.width for store in engine.stores])
+        self.writer.globals.update(in_batches=_in_batches, len=len, reversed=reversed, CaseError=CaseError)
+        self._engine, self.production, self.seed = engine, production, seed
+        self._gates = {gate.lookup: gate for gate in production.gates}
+        self._named: dict[Atom, Named] = {}
+        self._standing: list[str] = []
+        """Source for each condition met so far that a change to the facts could undo."""
+        self._written = 0
+        self.buckets: list[str] = []
+        """Those that are looped over."""
+
+    @property
+    def named(self) -> list[Named]:
+        return [self._named[atom] for atom in self.production.body.atoms]
+
+    @property
+    def found(self) -> str:
+        return f"({negated(self.named)}, {tupled(each.fact for each in self.named)})"
+
+    def begin(self, terms: Terms, given: str) -> None:
+        """Start from a seed, whose constants its alpha memory has checked, or from the key of a gate."""
+        self.unpack(terms, given, selected(self.seed).columns if self.seed else ())
+        if self.seed:
+            self._named[self.seed] = Named(given, "stamp")
+            self._standing.append(self._is_there(self.seed))
+        self._progress = Progress(_with_gates(self.production), self.names)
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        """Compute and test whatever the patterns so far allow."""
+        steps: Sequence[Step] = self._progress.steps[self._written :]
+        self._written += len(steps)
+        for step in steps:
+            if isinstance(step, e.Lookup) and step in self._gates:
+                self._standing.append(self._is_open(self._gates[step]))
+                self.test(self._standing[-1])
+            elif not isinstance(step, Atom):
+                self.step(step)
+
+    def _is_there(self, atom: Atom) -> str:
+        fact, stamp = self._named[atom]
+        return f"{self.resource('facts', atom.relation)}.get({fact}) == {stamp}"
+
+    def _is_open(self, gate: Gate) -> str:
+        lookup, own, width = gate.lookup, selected(gate), self.widths[gate.lookup.relation]
+        key = [self.output(part, required=False) for part in lookup.parts]
+        varying = {at: text for at, text in zip(lookup.columns, key, strict=True) if at not in own.columns}
+        if len(key) == width:
+            found = f"{tupled(key)} in {self.resource('facts', lookup.relation)}"
         else:
-            clauses.step(step)
+            found = f"{index_key([*varying.values()], width, tupled)} in {self.resource('tally', own, tuple(varying))}"
+        if gate.present:
+            return found
+        is_plain = [
+            f"{self.resource('view', lookup.relation)}.is_regular",
+            *(f"{x} is not None" for x in varying.values()),
+        ]
+        surely_absent = f"{self.resource('probe', lookup, self.source)}{tupled(key)} is False"
+        return f"(not {found} if {' and '.join(is_plain)} else {surely_absent})"
+
+    def _stop_if_lapsed(self) -> str:
+        return f"if moved and not ({' and '.join(self._standing)}): break"
+
+    def join(self, atom: Atom, order: str = "{0}", may_change: bool = False) -> None:
+        """`order` is source for the stamps of a bucket. Facts that `may_change` in the loop are checked again."""
+        columns, own = bound_columns(atom, set(self.names)), selected(atom)
+        if len(columns) == len(atom.terms):
+            fact = self.let(self.key(atom, columns), "f")
+            stamp = self.let(f"{self.resource('facts', atom.relation)}.get({fact})", "s")
+            self._named[atom] = Named(fact, stamp)
+            self.test(stamp, *self._is_older(atom, stamp))
+            self._standing.append(self._is_there(atom))
+        else:
+            varying = tuple(at for at in columns if at not in own.columns)
+            bucket = self.let(f"{self.resource('index', own, varying)}.get({self.key(atom, varying)})", "b")
+            stamp = self.fresh("s")
+            self.test(bucket)
+            self.buckets.append(bucket)
+            self.loop(stamp, order.format(bucket), self._stop_if_lapsed() if may_change else "")
+            self._standing.append(f"{stamp} in {bucket}")
+            self.test(*self._is_older(atom, stamp), *self._standing[-1:] * may_change)
+            self._named[atom] = Named(self.let(f"{bucket}[{stamp}]", "f"), stamp)
+            self.unpack(atom.terms, self._named[atom].fact, columns)
+        self._progress.join(atom)
+        self._catch_up()
+
+    def _is_older(self, atom: Atom, stamp: str) -> list[str]:
+        """A seed's matches are those in which it is the newest. One that fits two patterns seeds at the first."""
+        if self.seed is None:
+            return []
+        atoms = self.production.body.atoms
+        return [f"{stamp} {'<' if atoms.index(atom) < atoms.index(self.seed) else '<='} stamp"]
+
+    def join_and_sort(self, atoms: Sequence[Atom], may_change: bool = False) -> None:
+        """Join the remaining patterns in any order, and then go through the matches in the order of firing."""
+        outer, self.clauses, last = self.clauses, [], self._stop_if_lapsed() if may_change else ""
+        for atom in atoms:
+            self.join(atom)
+        matches, self.clauses = f"sorted([{self.found} {self.take()}])", outer
+        self.loop("stamps, facts", matches, last)
+        self.recall()
+
+    def recall(self) -> None:
+        """Take up a match that was found earlier, from its `stamps` and `facts`, if it still stands."""
+        self.names.clear()
+        for at, atom in enumerate(self.production.body.atoms):
+            self._named[atom] = Named(self.let(f"facts[{at}]", "f"), self.let(f"-stamps[{at}]", "s"))
+            self.test(self._is_there(atom))
+            self.unpack(atom.terms, self._named[atom].fact, bound_columns(atom, set(self.names)))
+        for binding in self.production.body.bindings:
+            self.bind(binding, required=False)
+        for gate in self.production.gates:
+            self.test(self._is_open(gate))
+        if can_return(self.production):
+            self.test(f"stamps not in {self.resource('matcher')}.fired")
+
+    def actions(self) -> Actions:
+        engine, outer, self.clauses = self._engine, self.clauses, []
+        actions = Actions(
+            self, engine.program, engine.remembered(selections, engine.program), self.production, self.named
+        )
+        self.clauses = outer
+        return actions
+
+    def firing(self, rank: int, afterwards: str, otherwise: str) -> list[str]:
+        """Statements that fire the match if its turn has surely come."""
+        actions, cycle = self.actions(), self.resource("cycle")
+        return [
+            # A mistake would end the search. The match is put on the heap instead, to fail again from there.
+            f"if {cycle}.rank > {rank}:",
+            " try:",
+            *indented(actions.values or ["pass"], 2),
+            f" except CaseError: {cycle}.rank = {rank}",
+            f"if {cycle}.rank > {rank}:",
+            *indented([*actions.changes, afterwards]),
+            f"else: {otherwise}",
+        ]
 
 
-def _in_written_order(body: Body, others: list[Atom], bound: list[e.Variable]) -> int:
-    """How many patterns can be matched as written, without a cross product that another order would avoid."""
-    progress = Progress(body, bound)
+def validity(engine: Engine, production: Production) -> Compiled:
+    """`plan(stamps, facts)` tells whether a match that was found earlier could fire."""
+    search = _Search(engine, production)
+    search.recall()
+    return search.compiled("stamps, facts", *search.statements("return True"))
+
+
+def firing(engine: Engine, production: Production) -> Compiled:
+    """`plan(stamps, facts)` fires a match that was found earlier, if it could."""
+    search = _Search(engine, production)
+    search.recall()
+    actions = search.actions()
+    return search.compiled("stamps, facts", *search.statements(*actions.values, *actions.changes))
+
+
+def behind(engine: Engine, production: Production, gate: Gate | None) -> Compiled:
+    """`plan(key)` lists in any order the matches that pass the gate with that key or, without a gate, all matches."""
+    body = _with_gates(production)
+    terms = seed_terms(body, gate.lookup.parts) if gate else ()
+    bound = [term for term in terms if isinstance(term, e.Variable)]
+    atoms = ordering(engine, (production, gate), body, body.atoms, bound, False, engine.views.__getitem__)
+    if (key := (behind, production, gate, *atoms)) not in engine.shared:
+        search = _Search(engine, production)
+        search.begin(terms, "key")
+        for atom in atoms:
+            search.join(atom)
+        engine.shared[key] = search.compiled("key", f"return [{search.found} {search.take()}]")
+    compiled: Compiled = engine.shared[key]
+    return compiled
+
+
+def _in_written_order(site: tuple[Production, Atom]) -> list[Atom]:
+    """The other patterns that can be matched as written, without a cross product that another order would avoid."""
+    production, seed = site
+    progress, others = Progress(production.body, seed.variables), [a for a in production.body.atoms if a is not seed]
 
     def is_joined(atom: Atom) -> bool:
         return any(isinstance(atom.terms[at], e.Variable) for at in bound_columns(atom, progress.bound))
 
-    for at, atom in enumerate(others):
-        if not is_joined(atom) and any(map(is_joined, others[at + 1 :])):
-            return at
+    for at, atom in enumerate(others[:_DEEPEST]):
+        is_one_fact = len(bound_columns(atom, progress.bound)) == len(atom.terms)
+        if not (is_one_fact or is_joined(atom)) and any(map(is_joined, others[at + 1 :])):
+            return others[:at]
         progress.join(atom)
-    return len(others)
+    return others[:_DEEPEST]
 
 
-def matches(engine: Engine, production: Production, seed: Atom | Gate | None) -> Plan:
-    """Gives pairs of negated stamps and facts, so that the least pair is the first to fire.
+def seeded(engine: Engine, production: Production, seed: Atom, rank: int, is_cursor: bool) -> Compiled:
+    """`plan(fact, stamp)` searches the matches in which that fact stands at the pattern and is the newest.
 
-    For a pattern, `plan(fact, stamp)` yields in order the matches in which that fact stands there and is the
-    newest. Patterns that cannot well be searched in their written order are joined as the planner likes, and
-    sorted. For a gate, `plan(key, 0)` yields in any order the matches with that key; for None, all matches.
+    A cursor fires them in order for as long as nothing else could come first, and otherwise yields them. But it
+    must work from copies, and most seeds have one firing or none. So the other plan looks for the first match,
+    fires it if there can be no second, and only otherwise gives a cursor.
     """
-    body, atoms = _with_gates(production), production.body.atoms
-    terms = seed.terms if isinstance(seed, Atom) else seed_terms(body, seed.lookup.parts) if seed else ()
-    bound = [term for term in terms if isinstance(term, e.Variable)]
-    others = [atom for atom in atoms if atom is not seed]
-    lazy = others[: _in_written_order(body, others, bound)] if isinstance(seed, Atom) else []
-    bound += [variable for atom in lazy for variable in atom.variables]
-    rest = ordering(engine, (production, seed), body, others[len(lazy) :], bound, False, engine.views.__getitem__)
-    key = (production, seed, "matches", *rest)
-    if key in engine.shared:
-        return engine.bind(engine.shared[key])
-
-    clauses, named = _clauses(engine, production), dict[Atom, tuple[str, str]]()
-    if isinstance(seed, Atom):
-        named[seed] = "fact", "stamp"
-    clauses.unpack(terms, "(fact,)")
-    progress, written, outer, opening = Progress(body, clauses.names), 0, "", list[str]()
-    for atom in [*lazy, *rest]:
-        _write(clauses, engine, production, progress.steps[written:])
-        if rest and atom is rest[0] and isinstance(seed, Atom) and lazy:
-            outer = clauses.take()
-        bucket = clauses.let(clauses.bucket(atom, bound_columns(atom, set(clauses.names)), "view"))
-        if isinstance(seed, Atom) and not opening:
-            # Most seeds lead nowhere, and are turned away before a generator has to be made.
-            opening = [*clauses.statements(), f"if not {bucket}: return None"]
-            outer = "" if lazy else clauses.take()
-        named[atom] = clauses.stamped(atom, (_NEWEST_FIRST if atom in lazy else "{0}.items()").format(bucket))
-        if isinstance(seed, Atom):
-            # A fact that fits two patterns seeds the match only at the first of them.
-            clauses.clauses.append(
-                f"if {named[atom][1]} {'<' if atoms.index(atom) < atoms.index(seed) else '<='} stamp"
-            )
-        written = len(progress.steps) + 1
-        progress.join(atom)
-    _write(clauses, engine, production, progress.steps[written:])
-    match = f"({tupled('-' + named[atom][1] for atom in atoms)}, {tupled(named[atom][0] for atom in atoms)})"
-    found = f"match {outer} for match in sorted([{match} {clauses.take()}])" if outer else f"{match} {clauses.take()}"
-    engine.shared[key] = clauses.compiled("fact, stamp", *opening, f"return ({found})")
-    return engine.bind(engine.shared[key])
+    lazy = engine.remembered(_in_written_order, (production, seed))
+    rest = [atom for atom in production.body.atoms if atom is not seed and atom not in lazy]
+    if rest:
+        bound = [variable for atom in (seed, *lazy) for variable in atom.variables]
+        rest = ordering(engine, (production, seed), production.body, rest, bound, False, engine.views.__getitem__)
+    if (key := (seeded, production, seed, is_cursor, *rest)) not in engine.shared:
+        search = _Search(engine, production, seed)
+        search.begin(seed.terms, "fact")
+        engine.shared[key] = (_cursor if is_cursor else _first)(search, lazy, rest, rank)
+    compiled: Compiled = engine.shared[key]
+    return compiled
 
 
-def _unpacked(engine: Engine, production: Production) -> Clauses:
-    clauses = _clauses(engine, production)
-    for at, atom in enumerate(production.body.atoms):
-        clauses.unpack(atom.terms, f"(facts[{at}],)", bound_columns(atom, set(clauses.names)))
-    for binding in production.body.bindings:
-        clauses.bind(binding, required=False)
-    return clauses
+def _first(search: _Search, lazy: list[Atom], rest: list[Atom], rank: int) -> Compiled:
+    handing_over = f"return {search.resource('cursor', search.seed)}(fact, stamp)"
+    for atom in lazy:
+        search.join(atom, "reversed({0})")
+    atoms = search.production.body.atoms
+    is_spent = any(
+        action.atom is not None and atoms[action.atom] is search.seed for action in search.production.actions
+    )
+    if rest and not is_spent:
+        return search.compiled("fact, stamp", *search.statements(handing_over))
+    if rest:
+        search.join_and_sort(rest)
+    guards = [f"if len({bucket}) > 1: {handing_over}" for bucket in search.buckets if not is_spent]
+    return search.compiled("fact, stamp", *search.statements(*guards, *search.firing(rank, "return", handing_over)))
 
 
-def validity(engine: Engine, production: Production) -> Compiled:
-    """`plan(stamps, facts)` tells whether a match found earlier still stands."""
-    clauses = _unpacked(engine, production)
-    for at, atom in enumerate(production.body.atoms):
-        clauses.clauses.append(f"if {clauses.resource('view', atom.relation, ())}.get(facts[{at}]) == -stamps[{at}]")
-    for gate in production.gates:
-        _gate(clauses, engine, gate)
-    return clauses.compiled("stamps, facts", *clauses.statements(), "return True")
-
-
-def actions(engine: Engine, production: Production) -> Compiled:
-    """`plan(facts, agenda)` takes the actions. Every value is worked out first, so a mistake changes nothing."""
-    clauses, program = _unpacked(engine, production), engine.program
-    for binding in production.late:
-        clauses.bind(binding, required=False)
-    constant, memory = clauses.writer.constant, clauses.resource("engine")
-    values, lines = [], []
-    for number, action in enumerate(production.actions):
-        new, old = f"new{number}", f"new{number}" if action.atom is None else f"facts[{action.atom}]"
-        fields: Sequence[Field | None] = [None] * len(action.values)
-        if action.verb == "say":
-            lines.append(f"agenda.said.append({constant(partial(_message, action))}({new}))")
-        elif action.verb == "halt":
-            lines.append("agenda.is_halted = True")
-        elif action.verb == "set":
-            fields = [Field(program.attributes[action.target].name, program.attributes[action.target].type)]
-            lines.append(f"{memory}.assign({action.target}, {constant(Graded)}(*{new}), {constant(production)})")
-        else:
-            fields = program.relations[action.target].fields[: len(action.values)]
-            store, table = clauses.resource("store", action.target), clauses.resource("table", action.target, ())
-            removal = [f"if {old} in {table}:", f" {store}.remove_all(({old},))"]
-            addition = [
-                f"if {new} not in {table}:",
-                f" {memory}.clock = stamp = {memory}.clock + 1",
-                f" {store}.add({new}, stamp)",
-                f" {store}.makers[{new}] = {constant(production)}, facts",
-            ]
-            modification = removal + [f" {line}" for line in addition]
-            lines += {"assert": addition, "retract": removal, "modify": modification}[action.verb]
-        own = (
-            clauses.output(value, field, required=False) if value else f"{old}[{at}]"
-            for at, (value, field) in enumerate(zip(action.values, fields, strict=True))
-        )
-        values.append(f"{new} = {tupled(own)}")
-    return clauses.compiled("facts, agenda", *clauses.statements(), *values, *lines)
-
-
-def _message(action: Action, values: Fact) -> str:
-    pieces = zip(action.values, values, strict=True)
-    return "".join(spell(held if held is None or piece is None else piece.type.show(held)) for piece, held in pieces)
+def _cursor(search: _Search, lazy: list[Atom], rest: list[Atom], rank: int) -> Compiled:
+    """Once the facts have `moved`, each loop checks after a turn that the conditions outside it still hold."""
+    for atom in lazy:
+        search.join(atom, f"([*{{0}}][::-1] if len({{0}}) <= {_AT_ONCE} else in_batches({{0}}))", may_change=True)
+    if rest:
+        search.join_and_sort(rest, may_change=True)
+    production = search.production
+    read = {condition.relation for condition in map(selected, (*production.body.atoms, *production.gates))}
+    moves = any(a.verb in ("assert", "retract", "modify") and a.target in read for a in production.actions)
+    innermost = search.firing(rank, "moved = True" * moves, f"moved = True; yield {search.found}")
+    return search.compiled("fact, stamp", "moved = False", *search.statements(*innermost))

@@ -116,7 +116,8 @@ def _compile(
         steps = Progress(rule.body, clauses.names, solve=False).steps
     else:
         if terms is not None:
-            clauses.unpack(terms, "(fact,)" if aim in (Aim.SUPPORT, Aim.PROOF) else "rows")
+            is_about_one = aim in (Aim.SUPPORT, Aim.PROOF)
+            clauses.unpack(terms, "fact" if is_about_one else "rows", is_loop=not is_about_one)
         progress = Progress(rule.body, clauses.names)
         for atom in atoms:
             progress.join(atom)
@@ -125,10 +126,9 @@ def _compile(
         if not isinstance(step, Atom):
             clauses.step(step)
         elif aim is Aim.PROOF or (aim is Aim.SUPPORT and step.relation in ranked):
-            premises[step], stamp = clauses.stamped(
-                step, f"{clauses.bucket(step, bound_columns(step, set(clauses.names)))}.items()"
-            )
-            clauses.clauses += [f"if {stamp} < limit"] * (aim is Aim.SUPPORT)
+            premises[step], stamp = clauses.stamped(step)
+            if aim is Aim.SUPPORT:
+                clauses.test(f"{stamp} < limit")
         else:
             clauses.match(step, scan and step is atoms[0])
 

@@ -2,21 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping
-from itertools import repeat
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from operator import itemgetter
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from rulewright.knowledge.relations import Fact, Production
+
+if TYPE_CHECKING:
+    from rulewright.performer.relational.alphas import Alpha
 
 Columns = tuple[int, ...]
 Bucket = dict[Fact, int]
 """Facts in the order added, each with its stamp."""
 
-Seed = tuple[int, Fact, "Store"]
+Firing = tuple[Any, ...]
+"""A production, the facts that it matched, and their stamps. It is flat because one is made for every firing."""
 
 NOTHING: Mapping[Fact, int] = {}
-_LONG = 64
+
+
+def index_key(parts: Sequence[Any], width: int, tupled: Callable[[Sequence[Any]], Any] = tuple) -> Any:
+    """A key as indexes hold it, whether of values or of source for them: bare if it is one column of several."""
+    return parts[0] if len(parts) == 1 < width else tupled(parts)
+
+
+def key_getter(columns: Columns, width: int) -> Callable[[Fact], Any]:
+    """A function from a fact to its `index_key`."""
+    return itemgetter(*columns) if 0 < len(columns) < width else itemgetter(slice(len(columns)))
+
+
+def match_of(firing: Firing) -> tuple[Production, tuple[Fact, ...]]:
+    return firing[0], firing[1 : 1 + len(firing[0].body.atoms)]
 
 
 class Watcher(Protocol):
@@ -34,14 +50,14 @@ class Store:
 
     __slots__ = (
         "_indexes",
-        "_keyed",
+        "alphas",
         "blanks",
         "doubtful",
         "facts",
         "is_regular",
+        "keyed",
         "makers",
         "mourners",
-        "stacks",
         "watchers",
         "width",
     )
@@ -57,29 +73,34 @@ class Store:
         """Whether every absent fact is simply false: nothing is blank, and nothing is doubtful."""
         self.watchers: list[Watcher] = []
         self.mourners: list[Watcher] = []
-        """Watchers that need not hear of additions."""
-        self.stacks: list[list[Seed]] = []
-        """Where productions want new facts put, to be matched in their turn."""
-        self.makers: dict[Fact, tuple[Production, tuple[Fact, ...]]] = {}
-        """For each fact that a production asserted, that production and its match."""
+        """Watchers that hear only of what makes absence undecided: the going of blanks, and changes of doubt."""
+        self.alphas: dict[Columns, tuple[Callable[[Fact], Any], dict[Any, Alpha]]] = {}
+        """What productions keep of the facts, by the columns in which their patterns have constants, and by those."""
+        self.makers: dict[int, Firing] = {}
+        """What asserted each fact that a production did, by the fact's stamp."""
         self._indexes: dict[Columns, dict[Any, Bucket]] = {}
-        self._keyed: list[tuple[Callable[[Fact], Any], dict[Any, Bucket]]] = []
+        self.keyed: list[tuple[Callable[[Fact], Any], dict[Any, Bucket]]] = []
+
+    def maker(self, fact: Fact) -> tuple[Production, tuple[Fact, ...]] | None:
+        """The production that asserted the fact, and its match."""
+        firing = self.makers.get(self.facts.get(fact, 0))
+        return match_of(firing) if firing else None
 
     def has_index(self, columns: Columns) -> bool:
         return columns in self._indexes or len(columns) in (0, self.width)
 
     def index(self, columns: Columns) -> dict[Any, Bucket]:
-        """Keyed by a bare value for one column, and by a tuple for several. No bucket is empty."""
+        """No bucket is empty."""
         if columns not in self._indexes:
-            self._keyed.append((itemgetter(*columns), {}))
-            self._indexes[columns] = self._keyed[-1][1]
-            _enter(*self._keyed[-1], self.facts)
+            self.keyed.append((key_getter(columns, self.width), {}))
+            self._indexes[columns] = self.keyed[-1][1]
+            _enter(*self.keyed[-1], self.facts)
         return self._indexes[columns]
 
     def bucket(self, columns: Columns, key: Fact) -> Mapping[Fact, int]:
         if len(columns) == self.width:
             return {key: self.facts[key]} if key in self.facts else NOTHING
-        return self.index(columns).get(key if len(key) > 1 else key[0], NOTHING) if columns else self.facts
+        return self.index(columns).get(index_key(key, self.width), NOTHING) if columns else self.facts
 
     def possible(self, columns: Columns, key: Fact) -> Iterator[tuple[Fact, bool]]:
         """The facts that match or might, each with whether it surely does."""
@@ -99,7 +120,7 @@ class Store:
     def add(self, fact: Fact, stamp: int) -> None:
         """The fact must be new."""
         self.facts[fact] = stamp
-        for key_of, index in self._keyed:
+        for key_of, index in self.keyed:
             key = key_of(fact)
             if key in index:
                 index[key][fact] = stamp
@@ -107,8 +128,8 @@ class Store:
                 index[key] = {fact: stamp}
         if None in fact:
             self._note_blanks([fact])
-        for stack in self.stacks:
-            stack.append((stamp, fact, self))
+        if self.alphas:
+            self._sort_out({fact: stamp})
         for watcher in self.watchers:
             watcher.added(self, (fact,))
 
@@ -117,35 +138,48 @@ class Store:
         self.fill(fresh)
         if may_be_blank:
             self._note_blanks([fact for fact in fresh if None in fact])
-        for stack in self.stacks:
-            stack += zip(fresh.values(), fresh, repeat(self))
+        if self.alphas:
+            self._sort_out(fresh)
         for watcher in self.watchers:
             watcher.added(self, fresh)
+
+    def _sort_out(self, fresh: Bucket) -> None:
+        for fact, stamp in fresh.items():
+            for key_of, alphas in self.alphas.values():
+                if alpha := alphas.get(key_of(fact)):
+                    alpha.enter(fact, stamp)
 
     def fill(self, fresh: Bucket) -> None:
         """Add facts without telling anyone."""
         if fresh is not self.facts:
             self.facts.update(fresh)
-        for key_of, index in self._keyed:
+        for key_of, index in self.keyed:
             _enter(key_of, index, fresh)
+
+    def remove(self, fact: Fact) -> bool:
+        """Tells whether the fact was there."""
+        if is_there := fact in self.facts:
+            self.remove_all((fact,))
+        return is_there
 
     def remove_all(self, facts: Collection[Fact]) -> None:
         """The facts must all be there."""
-        for watcher in self.watchers:
-            watcher.removing(self, facts)
-        for watcher in self.mourners:
+        for watcher in self.watchers + self.mourners if self.blanks else self.watchers:
             watcher.removing(self, facts)
         for fact in facts:
-            _delete(self.facts, fact)
+            stamp = self.facts.pop(fact)
             if self.makers:
-                self.makers.pop(fact, None)
-            for key_of, index in self._keyed:
+                self.makers.pop(stamp, None)
+            for key_of, alphas in self.alphas.values() if self.alphas else ():
+                if alpha := alphas.get(key_of(fact)):
+                    alpha.leave(fact, stamp)
+            for key_of, index in self.keyed:
                 key = key_of(fact)
                 bucket = index[key]
                 if len(bucket) == 1:
                     del index[key]
                 else:
-                    _delete(bucket, fact)
+                    del bucket[fact]
         if self.blanks:
             for own in self.blanks.values():
                 own.difference_update(facts)
@@ -182,14 +216,6 @@ def _enter(key_of: Callable[[Fact], Any], index: dict[Any, Bucket], facts: Bucke
             index[key][fact] = stamp
         else:
             index[key] = {fact: stamp}
-
-
-def _delete(bucket: Bucket, fact: Fact) -> None:
-    # `del` leaves a gap that every later look at the newest facts would have to step over. `popitem` does not.
-    if len(bucket) > _LONG and next(reversed(bucket)) == fact:
-        bucket.popitem()
-    else:
-        del bucket[fact]
 
 
 def in_order(fact: Fact) -> Fact:

@@ -9,7 +9,8 @@ from itertools import count
 from typing import NamedTuple
 
 from rulewright.knowledge import expressions as e
-from rulewright.knowledge.relations import Derivation, Fact
+from rulewright.knowledge.relations import Derivation, Fact, Stratum
+from rulewright.performer.relational.closure import is_transitive
 from rulewright.performer.relational.engine import Engine
 from rulewright.performer.relational.plans import Aim, Plan, plan
 
@@ -23,11 +24,17 @@ class Proof(NamedTuple):
     variables: Variables
 
 
+def _is_recursive(derivation: Derivation) -> bool:
+    return any(atom.relation == derivation.relation for atom in derivation.body.atoms)
+
+
 class ShortestProofs:
     def __init__(self, engine: Engine) -> None:
         self._engine, self._derivations = engine, engine.program.derivations
         self._plans: dict[Derivation, Plan] = {}
         self._found: dict[Claim, tuple[int, Proof | None]] = {}
+        strata = (step for step in engine.program.schedule if isinstance(step, Stratum))
+        self._transitive = {stratum.relations[0] for stratum in strata if engine.remembered(is_transitive, stratum)}
 
     def of(self, claim: Claim) -> Proof | None:
         """None for a fact that no rule concludes."""
@@ -39,13 +46,24 @@ class ShortestProofs:
         self._search([(relation, fact) for fact in facts])
         return min(facts, key=lambda fact: self._found[relation, fact][0])
 
+    def _matches(self, derivation: Derivation, fact: Fact) -> Iterator[tuple[tuple[Fact, ...], Variables]]:
+        if derivation not in self._plans:
+            self._plans[derivation] = plan(self._engine, derivation, Aim.PROOF)
+        yield from self._plans[derivation](fact)
+
     def _proofs(self, claim: Claim) -> Iterator[Proof]:
-        for derivation in self._derivations[claim[0]]:
-            if derivation not in self._plans:
-                self._plans[derivation] = plan(self._engine, derivation, Aim.PROOF)
-            relations = [atom.relation for atom in derivation.body.atoms]
-            for facts, variables in self._plans[derivation](claim[1]):
-                yield Proof(derivation, tuple(zip(relations, facts, strict=True)), variables)
+        relation, fact = claim
+        chaining = [d for d in self._derivations[relation] if relation in self._transitive and _is_recursive(d)]
+        links = [d for d in self._derivations[relation] if d not in chaining]
+        for derivation in self._derivations[relation]:
+            atoms = derivation.body.atoms
+            for facts, variables in self._matches(derivation, fact):
+                if derivation in chaining:
+                    # A chain has as many steps however it is split, so it need only be split after its first link.
+                    first = facts[atoms[0].terms[0] is not derivation.head[0]]
+                    if not any(next(self._matches(link, first), None) for link in links):
+                        continue
+                yield Proof(derivation, tuple(zip([atom.relation for atom in atoms], facts, strict=True)), variables)
 
     def _search(self, roots: list[Claim]) -> None:
         """Gather every proof that could bear on the roots, then settle claims in order of size, from the given up."""

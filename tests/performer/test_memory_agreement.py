@@ -1,5 +1,6 @@
 """Working memory under random additions and removals, against the plain evaluator."""
 
+import itertools
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -152,3 +153,32 @@ def test_a_run_fires_what_the_plain_evaluator_does_step_by_step(seed):
                 break
         assert memory.said == plain.said, generated.text
         change(generated, memory, plain)
+
+
+def knowledge(generated, memory):
+    """Every fact, and which facts are undecided."""
+    found = {}
+    for name, arity in list(generated.arity.items())[len(GIVEN) :]:
+        keys = itertools.product([*VALUES[:3], "_"], repeat=arity)
+        found[name] = memory.facts(name), [memory.query(f"{name}({', '.join(map(str, k))})").undecided for k in keys]
+    return found
+
+
+@fewer
+@given(seeds)
+def test_following_changes_among_blanks_gives_what_starting_afresh_does(seed):
+    generated = Generated(seed)
+    kb, memory, plain = start(generated)
+    for name, fact in [generated.fact() for _ in range(generated.random.choice([1, 1, 2]))]:
+        at = generated.random.randrange(len(fact))
+        for each in (memory, plain):
+            each.add(name, (*fact[:at], None, *fact[at + 1 :]))
+    for _ in range(3):
+        for _ in range(4):
+            memory.run()
+            change(generated, memory, plain)
+        fresh = kb.memory()
+        fresh.set("k", plain.case["k"][0])
+        for name, facts in plain.given_facts.items():
+            fresh.add_many(name, list(facts))
+        assert knowledge(generated, memory) == knowledge(generated, fresh), f"{plain.given_facts}\n{generated.text}"

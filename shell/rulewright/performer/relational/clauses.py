@@ -273,7 +273,8 @@ class Clauses(Lowering):
             table = self.resource("table", atom.relation, columns)
             self.test(f"{self.key(atom, columns)} in {table}" if columns else table)
 
-    def match_doubting(self, atom: Atom, store: str) -> None:
+    def match_doubting(self, atom: Atom, store: str) -> str:
+        """Gives the name of the fact."""
         columns, fact, sure = bound_columns(atom, set(self.names)), self.fresh("f"), self.fresh("sure")
         key = tupled(self.term(atom.terms[at]) for at in columns)
         self.loop(f"{fact}, {sure}", f"{store}.possible({columns!r}, {key})")
@@ -283,6 +284,7 @@ class Clauses(Lowering):
                 # Where one side of a join is blank, the other says what the value would have to be.
                 earlier = self.names.get(term)
                 self.names[term] = self.let(f"{fact}[{at}]" + f" if {earlier} is None else {earlier}" * bool(earlier))
+        return fact
 
     def step(self, step: Step) -> None:
         if isinstance(step, Atom):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
@@ -15,9 +16,8 @@ from rulewright.performer.relational.store import Columns, Store
 Step = Atom | Binding | e.Expression
 """Match a pattern, compute a variable, or pass a test."""
 
-_SAMPLE = 300
 _TEST_PASSES = 0.4
-_INDEXING = 2.0
+_INDEXING = 4.0
 """What it costs to index a fact, where looking at one costs 1."""
 
 
@@ -114,6 +114,7 @@ def _fan_out(store: Store | None, columns: Columns, width: int) -> float:
         return 8 / (1 + 2 * len(columns))
     if not columns:
         return size
-    sample = list(islice(store.facts, 0, None, max(1, size // _SAMPLE)))
+    # As with birthdays, repeats show only in a sample of about the square root of the whole.
+    sample = list(islice(store.facts, 0, None, max(1, math.isqrt(size) // 4)))
     repeats = sum(count * (count - 1) for count in Counter(map(itemgetter(*columns), sample)).values())
     return 1 + repeats * (size - 1) / (len(sample) * (len(sample) - 1))

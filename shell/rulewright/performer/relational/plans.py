@@ -77,9 +77,23 @@ def ordering(
     return [atoms[at] for at in engine.shared[key]]
 
 
-def plan(engine: Engine, derivation: Derivation, aim: Aim, seed: Seed = None, ranked: Collection[int] = ()) -> Plan:
-    """`ranked` are the relations of the rule's own stratum."""
-    body = derivation.body
+def plan(
+    engine: Engine,
+    derivation: Derivation,
+    aim: Aim,
+    seed: Seed = None,
+    ranked: Collection[int] = (),
+    wary: bool = False,
+) -> Plan:
+    """`ranked` are the relations of the rule's own stratum.
+
+    A `wary` plan allows for blanks and doubts in all but its seed, and is abandoned at a match that is not sure.
+    """
+    body, job = derivation.body, (derivation, aim, seed, wary)
+    # With few facts any fair plan will do, and finding it would take longer than running it.
+    is_small = sum([len(engine.stores[atom.relation].facts) for atom in body.atoms]) <= _FEW_FACTS
+    if is_small and job in engine.shared:
+        return engine.bind(engine.shared[job])
     if aim in (Aim.SUPPORT, Aim.PROOF):
         terms: Terms | None = seed_terms(body, derivation.head)
     else:
@@ -90,50 +104,60 @@ def plan(engine: Engine, derivation: Derivation, aim: Aim, seed: Seed = None, ra
     atoms = ordering(engine, (derivation, aim, seed), rule.body, others, bound, terms is None)
     first = bound_columns(atoms[0], set()) if terms is None and atoms else ()
     scan = bool(first) and not engine.stores[atoms[0].relation].has_index(first)
-    key = (derivation, aim, seed, scan, *atoms)
+    key = job if is_small else (*job, scan, *atoms)
     if key not in engine.shared:
-        engine.shared[key] = _compile(engine, rule, aim, seed, terms, atoms, ranked, scan)
+        mode = Mode.DOUBTING if wary or aim is Aim.DOUBT else Mode.MATCHING if aim is Aim.PROOF else Mode.SURE
+        clauses = Clauses(mode, rule.source, [store.width for store in engine.stores])
+        if aim is Aim.DOUBT and isinstance(seed, Atom):
+            clauses.match_doubting(seed, "rows")
+        elif aim in (Aim.SUPPORT, Aim.PROOF):
+            clauses.unpack(terms or (), "fact")
+        elif terms is not None:
+            clauses.unpack(terms, "rows", is_loop=True)
+        older = ranked if aim is Aim.SUPPORT else ()
+        if mode is Mode.DOUBTING:
+            premises = _join_doubting(clauses, rule.body, atoms, older)
+        else:
+            premises = _join(clauses, rule.body, atoms, older, scan)
+        engine.shared[key] = _concluding(engine, clauses, rule, aim, premises)
     return engine.bind(engine.shared[key])
 
 
-def _compile(
-    engine: Engine,
-    rule: Derivation,
-    aim: Aim,
-    seed: Seed,
-    terms: Terms | None,
-    atoms: list[Atom],
-    ranked: Collection[int],
-    scan: bool,
-) -> Compiled:
-    mode = {Aim.DOUBT: Mode.DOUBTING, Aim.PROOF: Mode.MATCHING}.get(aim, Mode.SURE)
-    clauses = Clauses(mode, rule.source, [store.width for store in engine.stores])
-    premises: dict[Atom, str] = {}
-    if aim is Aim.DOUBT:
-        # Tests wait for all the patterns, since a later one may fill in a blank.
-        for atom in [seed, *atoms] if isinstance(seed, Atom) else atoms:
-            clauses.match_doubting(atom, "rows" if atom is seed else clauses.resource("store", atom.relation))
-        steps = Progress(rule.body, clauses.names, solve=False).steps
-    else:
-        if terms is not None:
-            is_about_one = aim in (Aim.SUPPORT, Aim.PROOF)
-            clauses.unpack(terms, "fact" if is_about_one else "rows", is_loop=not is_about_one)
-        progress = Progress(rule.body, clauses.names)
-        for atom in atoms:
-            progress.join(atom)
-        steps = progress.steps
-    for step in steps:
+def _join(clauses: Clauses, body: Body, atoms: list[Atom], older: Collection[int], scan: bool) -> dict[Atom, str]:
+    """Facts of the `older` relations must be stamped below the limit. Gives the names of the facts that have any."""
+    progress, premises = Progress(body, clauses.names), dict[Atom, str]()
+    for atom in atoms:
+        progress.join(atom)
+    for step in progress.steps:
         if not isinstance(step, Atom):
             clauses.step(step)
-        elif aim is Aim.PROOF or (aim is Aim.SUPPORT and step.relation in ranked):
+        elif clauses.mode is Mode.MATCHING or step.relation in older:
             premises[step], stamp = clauses.stamped(step)
-            if aim is Aim.SUPPORT:
+            if step.relation in older:
                 clauses.test(f"{stamp} < limit")
         else:
             clauses.match(step, scan and step is atoms[0])
+    return premises
 
+
+def _join_doubting(clauses: Clauses, body: Body, atoms: list[Atom], older: Collection[int]) -> dict[Atom, str]:
+    """As `_join`, but tests wait for all the patterns, since a later one may fill in a blank."""
+    premises = {}
+    for atom in atoms:
+        store = clauses.resource("store", atom.relation)
+        premises[atom] = clauses.match_doubting(atom, store)
+        if atom.relation in older:
+            clauses.test(f"{store}.facts.get({premises[atom]}, 0) < limit")
+    for step in Progress(body, clauses.names, solve=False).steps:
+        clauses.step(step)
+    return premises
+
+
+def _concluding(engine: Engine, clauses: Clauses, rule: Derivation, aim: Aim, premises: dict[Atom, str]) -> Compiled:
     fields = engine.fields(rule.relation) if aim is not Aim.SUSPECT else [None] * len(rule.head)
     head = tupled(clauses.output(value, field) for value, field in zip(rule.head, fields, strict=True))
+    if clauses.mode is Mode.DOUBTING and aim is not Aim.DOUBT:
+        clauses.test(f"{clauses.sure} or undecided()")
     if aim is Aim.SUPPORT:
         return clauses.compiled("fact, limit", f"return next((True {clauses.take()} if {head} == fact), False)")
     if aim is Aim.PROOF:

@@ -3,6 +3,9 @@
 Each concluded fact is stamped later than the facts of its own stratum that first gave it. When a premise
 goes, what rested on it is suspected, and is kept if older facts still support it. So a cycle cannot hold
 itself up, and a removal spreads no further than the support that it really breaks.
+
+Where something is blank or undecided, changes are followed in the same way so long as every match that they
+touch is sure. One that touches any other has the stratum worked out afresh.
 """
 
 from __future__ import annotations
@@ -10,7 +13,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Iterable
 from itertools import filterfalse
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rulewright.errors import CaseError, Problem, listing
 from rulewright.knowledge import expressions as e
@@ -29,18 +32,42 @@ MATCHES_PER_FIRING = 10
 _BATCH = 128
 
 
+class _Layout(NamedTuple):
+    """What every memory needs to know of a stratum."""
+
+    sites: list[tuple[Derivation, Atom | e.Lookup, Columns, set[int]]]
+    bases: list[Derivation]
+    """The rules that read nothing of the stratum's own."""
+    invents: bool
+    """Whether its recursion can conclude values that no fact holds, and so might never end."""
+    carried: int | None
+    is_transitive: bool
+
+
+def _layout(stratum: Stratum) -> _Layout:
+    sites: list[tuple[Derivation, Atom | e.Lookup, Columns, set[int]]] = []
+    for derivation in stratum.derivations:
+        stable = without_lookups(derivation)[1]
+        for atom in derivation.body.atoms:
+            sites.append((derivation, atom, stable, {at for at, term in enumerate(atom.terms) if term is not None}))
+        for lookup in e.lookups(*derivation.expressions):
+            measured = () if lookup.measured is None else (lookup.measured,)
+            sites.append((derivation, lookup, stable, {*lookup.columns, *measured}))
+    own = set(stratum.relations)
+    bases = [d for d in stratum.derivations if not any(atom.relation in own for atom in d.body.atoms)]
+    invents = len(bases) < len(stratum.derivations) and any(map(_computes, stratum.derivations))
+    transitive = is_transitive(stratum)
+    return _Layout(sites, bases, invents, 0 if transitive else None if invents else carried_column(stratum), transitive)
+
+
 class Site:
     """One place at which a rule reads a relation, with the rows that have yet to pass through it."""
 
     __slots__ = ("derivation", "pending", "seed", "stable", "used")
 
-    def __init__(self, derivation: Derivation, seed: Atom | e.Lookup, stable: Columns) -> None:
-        self.derivation, self.seed, self.stable = derivation, seed, stable
+    def __init__(self, derivation: Derivation, seed: Atom | e.Lookup, stable: Columns, used: set[int]) -> None:
+        self.derivation, self.seed, self.stable, self.used = derivation, seed, stable, used
         self.pending: dict[Fact, Any] = {}
-        if isinstance(seed, Atom):
-            self.used = {at for at, term in enumerate(seed.terms) if term is not None}
-        else:
-            self.used = {*seed.columns, seed.measured} - {None}  # type: ignore[assignment]
 
     def keys(self, store: Store, facts: Collection[Fact]) -> list[Fact]:
         """For a lookup, the keys whose answer these facts may change."""
@@ -56,14 +83,11 @@ class Deriver:
         self.is_dirty = self.is_stale = True
         self._is_doubting = False
         self._sites: dict[Store, list[Site]] = {}
-        for derivation in stratum.derivations:
-            stable = engine.remembered(without_lookups, derivation)[1]
-            seeds: list[Atom | e.Lookup] = [*derivation.body.atoms, *e.lookups(*derivation.expressions)]
-            for seed in seeds:
-                self._sites.setdefault(engine.stores[seed.relation], []).append(Site(derivation, seed, stable))
+        self._layout = engine.remembered(_layout, stratum)
+        for site in self._layout.sites:
+            self._sites.setdefault(engine.stores[site[1].relation], []).append(Site(*site))
         self._own = [engine.stores[relation] for relation in stratum.relations]
-        self._is_recursive = any(store in self._sites for store in self._own)
-        self._invents = self._is_recursive and any(map(_computes, stratum.derivations))
+        self._is_recursive = len(self._layout.bases) < len(stratum.derivations)
         self._waiting: dict[Site, None] = {}
         self._suspects: dict[int, set[Fact]] = {}
         self._plans: dict[tuple[Derivation, Aim, Seed], Plan] = {}
@@ -78,7 +102,8 @@ class Deriver:
     def _plan(self, derivation: Derivation, aim: Aim, seed: Seed = None) -> Plan:
         key = derivation, aim, seed
         if key not in self._plans:
-            self._plans[key] = plan(self._engine, derivation, aim, seed, self._stratum.relations)
+            wary = self._is_doubting and aim is not Aim.DOUBT
+            self._plans[key] = plan(self._engine, derivation, aim, seed, self._stratum.relations, wary)
         return self._plans[key]
 
     def _replan_if_grown(self) -> None:
@@ -88,7 +113,12 @@ class Deriver:
             self._planned_for = size
 
     def _is_unsure(self, store: Store) -> bool:
+        if store.is_regular:
+            return False
         return bool(store.doubtful) or any(site.used & store.blanks.keys() for site in self._sites[store])
+
+    def _reads_blank(self, store: Store, facts: Collection[Fact]) -> bool:
+        return any(fact[at] is None for site in self._sites[store] for at in site.used for fact in facts)
 
     # ---- Noticing changes
 
@@ -104,9 +134,9 @@ class Deriver:
         if not self.is_stale:
             self.spoil()
 
-    def _follows(self, store: Store) -> bool:
+    def _follows(self, store: Store, facts: Collection[Fact]) -> bool:
         """Whether a change to the store can be followed fact by fact."""
-        if not self.is_stale and (self._is_doubting or (not store.is_regular and self._is_unsure(store))):
+        if not self.is_stale and store.blanks and self._reads_blank(store, facts):
             self.spoil()
         elif not self.is_dirty:
             self._engine.disturb(self)
@@ -117,7 +147,7 @@ class Deriver:
     def added(self, store: Store, facts: Collection[Fact]) -> None:
         if len(facts) > 1000 and 2 * len(facts) > len(store.facts) and store not in self._own:
             self.spoil()
-        for site in self._sites[store] if self._follows(store) else ():
+        for site in self._sites[store] if self._follows(store, facts) else ():
             if type(site.seed) is Atom:
                 site.pending.update(facts if type(facts) is dict else dict.fromkeys(facts))
                 self._waiting[site] = None
@@ -125,7 +155,7 @@ class Deriver:
                 self._shake(site, store, facts)
 
     def removing(self, store: Store, facts: Collection[Fact]) -> None:
-        for site in self._sites[store] if self._follows(store) else ():
+        for site in self._sites[store] if self._follows(store, facts) else ():
             if type(site.seed) is Atom:
                 for fact in facts if site.pending else ():
                     site.pending.pop(fact, None)
@@ -151,6 +181,9 @@ class Deriver:
             return
         relation = site.derivation.relation
         store = self._engine.stores[relation]
+        if store.doubtful and any(store.doubtful.bucket(site.stable, key) for key in found):
+            self.spoil()
+            return
         if len(site.stable) < store.width:
             found = [fact for key in set(found) for fact in store.bucket(site.stable, key)]
         if found:
@@ -195,17 +228,10 @@ class Deriver:
             store.clear()
         self._planned_for = sum(len(store.facts) for store in self._sites)
 
-    def _is_base(self, derivation: Derivation) -> bool:
-        return not any(atom.relation in self._stratum.relations for atom in derivation.body.atoms)
-
     def derive(self) -> None:
         """Semi-naive evaluation, from nothing: each round joins only what the last one added."""
-        engine, derivations = self._engine, self._stratum.derivations
-        column = engine.remembered(carried_column, self._stratum) if not self._invents else None
-        transitive = engine.remembered(is_transitive, self._stratum)
-        column = 0 if transitive else column
+        engine, (_, bases, _, column, transitive) = self._engine, self._layout
         self.is_stale = column is not None
-        bases = (d for d in derivations if self._is_base(d))
         if column is None:
             for derivation in bases:
                 self._add(derivation.relation, self._plan(derivation, Aim.GAIN)(None))
@@ -226,7 +252,9 @@ class Deriver:
         store = self._engine.stores[relation]
         self._stamp += 1
         if fresh := dict.fromkeys(filterfalse(store.facts.__contains__, facts) if store.facts else facts, self._stamp):
-            store.add_all(fresh)
+            if store.doubtful and not store.doubtful.facts.keys().isdisjoint(fresh):
+                raise UndecidedError
+            store.add_all(fresh, may_be_blank=self._is_doubting)
 
     def _propagate(self) -> None:
         waiting, rounds, work = self._waiting, 0, 0
@@ -236,7 +264,7 @@ class Deriver:
             rows, site.pending = site.pending, {}
             rounds += 1
             # A recursion without end may multiply its facts each round, so it is checked as it goes.
-            for batch in _batches(rows) if self._invents else [rows] * bool(rows):
+            for batch in _batches(rows) if self._layout.invents else [rows] * bool(rows):
                 found = self._plan(site.derivation, Aim.GAIN, site.seed)(batch)
                 self._add(site.derivation.relation, found)
                 if self._is_recursive:
@@ -245,8 +273,8 @@ class Deriver:
                     self._guard(rounds, work)
 
     def _guard(self, rounds: int, work: int) -> None:
-        if self._invents and (rounds > self._engine.limit or work > MATCHES_PER_FIRING * self._engine.limit):
-            rules = [d.rule for d in self._stratum.derivations if d.rule and not self._is_base(d)]
+        if self._layout.invents and (rounds > self._engine.limit or work > MATCHES_PER_FIRING * self._engine.limit):
+            rules = [d.rule for d in self._stratum.derivations if d.rule and d not in self._layout.bases]
             message = f"these rules keep concluding new facts: {listing(dict.fromkeys(rule.name for rule in rules))}"
             raise CaseError(Problem(message, rules[0].place if rules else None, "bound the values, or raise --limit"))
 
@@ -269,11 +297,12 @@ class Deriver:
         """As `derive`, but keeping the facts that undecided matches might give, too."""
         stores, rounds, work = self._engine.stores, 0, 0
         doubts = {relation: Store(stores[relation].width) for relation in self._stratum.relations}
-        found = [(d.relation, self._plan(d, Aim.DOUBT)(None)) for d in self._stratum.derivations if self._is_base(d)]
+        found = [(d.relation, self._plan(d, Aim.DOUBT)(None)) for d in self._layout.bases]
         while found:
             relation, matches = found.pop()
             store, doubtful, news = stores[relation], doubts[relation], Store(stores[relation].width)
-            sure = {fact: 0 for fact, is_sure in matches if is_sure and fact not in store.facts}
+            self._stamp += 1
+            sure = {fact: self._stamp for fact, is_sure in matches if is_sure and fact not in store.facts}
             store.add_all(sure, may_be_blank=True)
             news.add_all(sure, may_be_blank=True)
             # A doubtful blank may stand for a value that no sure fact has, so it is never redundant.
@@ -304,6 +333,5 @@ def _batches(rows: Iterable[Fact]) -> list[list[Fact]]:
 
 
 def _computes(derivation: Derivation) -> bool:
-    """Whether a rule can conclude a value that no fact holds, so that recursion might never end."""
     computed = {binding.variable for binding in derivation.body.bindings}
     return any(not isinstance(value, e.Variable | e.Constant) or value in computed for value in derivation.head)

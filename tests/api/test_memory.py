@@ -3,6 +3,8 @@
 import datetime
 import gc
 import json
+import random
+import re
 import sys
 from pathlib import Path
 
@@ -226,6 +228,27 @@ def test_a_file_that_does_not_fit_is_refused(damage, message, tmp_path):
     (tmp_path / "memory.json").write_text(json.dumps(saved))
     with pytest.raises(FileError, match=message):
         rulewright.load(SAVED / "shop.kb").memory(tmp_path / "memory.json")
+
+
+def test_a_damaged_file_opens_or_is_refused(tmp_path):
+    chance, kb = random.Random(0), rulewright.load(SAVED / "shop.kb")
+    text = (SAVED / "shop-version-1.json").read_text(encoding="utf-8")
+    tokens = list(re.finditer(r'"[^"]*"|[\w.-]+', text))
+    odd = ["null", "[]", "{}", "-1", "0", "1e999", "9" * 40, '""', "true", "[" * 300 + "]" * 300]
+    outcomes = set()
+    for _ in range(60):
+        token = chance.choice(tokens)
+        new = chance.choice([chance.choice(odd), chance.choice(tokens)[0]])
+        (tmp_path / "memory.json").write_text(text[: token.start()] + new + text[token.end() :], encoding="utf-8")
+        try:
+            memory = kb.memory(tmp_path / "memory.json")
+        except FileError:
+            outcomes.add("refused")
+        else:
+            memory.run()
+            memory.how("stock(_, _)")
+            outcomes.add("opened")
+    assert outcomes == {"refused", "opened"}
 
 
 # ---- Long use

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from operator import itemgetter
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError
@@ -144,6 +145,37 @@ def restore_memory(engine: Engine, agenda: Agenda, path: StrPath) -> None:
 
 
 def _restore(engine: Engine, agenda: Agenda, saved: SavedMemory) -> None:
+    _restore_attributes(engine, saved)
+    stamped = _restore_facts(engine, saved)
+    engine.clock = max(stamped, default=0)
+    agenda.said += saved.said
+    if not saved.productions:
+        return
+    # A production that has been edited, or is new, has fired for nothing yet.
+    places: dict[str, list[int]] = {}
+    for at, production in enumerate(saved.productions):
+        places.setdefault(production.text, []).append(at)
+    unchanged = {own.pop(0): matcher for matcher in agenda.matchers if (own := places.get(_text(matcher.production)))}
+    for firing in saved.firings:
+        if firing.stamp in stamped and firing.production in unchanged:
+            maker = unchanged[firing.production].production
+            # Only an explanation is lost if the relations that it matched have changed since.
+            with suppress(CaseError, ValueError):
+                pairs = zip(maker.body.atoms, firing.match, strict=True)
+                match = [read_fact(engine.program.relations[atom.relation], row) for atom, row in pairs]
+                stamped[firing.stamp][0].makers[firing.stamp] = maker, *match
+    waiting = {
+        matcher: [
+            (tuple(-stamp for stamp in stamps), tuple(stamped[stamp][1] for stamp in stamps))
+            for stamps in saved.productions[at].waiting
+            if len(stamps) == len(matcher.production.body.atoms) and all(stamp in stamped for stamp in stamps)
+        ]
+        for at, matcher in unchanged.items()
+    }
+    agenda.start(waiting)
+
+
+def _restore_attributes(engine: Engine, saved: SavedMemory) -> None:
     program = engine.program
     setters = {production.name: production for production in program.productions}
     for name, own in saved.attributes.items():
@@ -152,48 +184,32 @@ def _restore(engine: Engine, agenda: Agenda, saved: SavedMemory) -> None:
         answer = read_answer(attribute if is_set else program.input(name), Graded(own.value, own.certainty))
         setter = setters.get(own.set_by or "") or next(iter(setters.values()), None)
         engine.assign(attribute.index, answer, setter if is_set else None)
-    by_stamp: dict[int, Fact] = {}
-    homes: dict[int, Store] = {}
-    for tables, is_given in ((saved.given, True), (saved.concluded, False)):
-        for name, table in tables.items():
-            relation = program.relation(name) if table.rows and is_given else program.relation_names.get(name)
-            if relation is None or (not is_given and engine.views[relation.index] is engine.stores[relation.index]):
-                continue
-            if len(table.stamps) != len(table.rows) or any(len(row) != len(table.fields) for row in table.rows):
-                raise CaseError(f"the rows of {name} are damaged")
-            is_same = table.fields == [field.name for field in relation.fields]
-            facts, _ = read_facts(
-                relation, table.rows if is_same else [dict(zip(table.fields, row, strict=True)) for row in table.rows]
-            )
-            store = engine.stores[relation.given] if is_given else engine.views[relation.index]
-            if len(set(facts)) < len(facts) or len(set(table.stamps) - by_stamp.keys()) < len(facts):
-                raise CaseError(f"the rows of {name} are repeated, or their stamps are")
-            homes.update(dict.fromkeys(table.stamps if saved.firings else (), store))
-            store.add_all(
-                dict(sorted(zip(facts, table.stamps, strict=True), key=lambda pair: pair[1])), may_be_blank=True
-            )
-            by_stamp.update(zip(table.stamps, facts, strict=True))
-    engine.clock = max(by_stamp, default=0)
-    agenda.said += saved.said
-    if not saved.productions:
-        return
-    # A production that has been edited, or is new, has fired for nothing yet.
-    places: dict[str, list[int]] = {}
-    for at, production in enumerate(saved.productions):
-        places.setdefault(production.text, []).append(at)
-    known = {m: places[_text(m.production)].pop(0) for m in agenda.matchers if places.get(_text(m.production))}
-    unchanged = {at: matcher.production for matcher, at in known.items()}
-    for firing in saved.firings:
-        if firing.stamp in homes and (maker := unchanged.get(firing.production)):
-            # Only an explanation is lost if the relations that it matched have changed since.
-            with suppress(CaseError, ValueError):
-                pairs = zip(maker.body.atoms, firing.match, strict=True)
-                match = tuple(read_fact(program.relations[atom.relation], row) for atom, row in pairs)
-                homes[firing.stamp].makers[firing.stamp] = maker, *match
-    agenda.start(already=known)
-    for matcher, at in known.items():
-        for stamps in saved.productions[at].waiting:
-            if len(stamps) == len(matcher.production.body.atoms) and all(stamp in by_stamp for stamp in stamps):
-                negated, facts_ = tuple(-stamp for stamp in stamps), tuple(by_stamp[stamp] for stamp in stamps)
-                if matcher.is_alive(negated, facts_):
-                    matcher.level.offer(matcher, negated, facts_)
+
+
+def _restore_facts(engine: Engine, saved: SavedMemory) -> dict[int, tuple[Store, Fact]]:
+    """Gives the fact that has each stamp, and where it is."""
+    program, stamped = engine.program, dict[int, tuple[Store, Fact]]()
+
+    def fill(store: Store, relation: Relation, table: SavedFacts) -> None:
+        if len(table.stamps) != len(table.rows) or any(len(row) != len(table.fields) for row in table.rows):
+            raise CaseError(f"the rows of {relation.name} are damaged")
+        is_same = table.fields == [field.name for field in relation.fields]
+        rows = table.rows if is_same else [dict(zip(table.fields, row, strict=True)) for row in table.rows]
+        facts, _ = read_facts(relation, rows)
+        if store.facts or len(set(facts)) < len(facts) or len(set(table.stamps) - stamped.keys()) < len(facts):
+            raise CaseError(f"the rows of {relation.name} are repeated, or their stamps are")
+        store.add_all(dict(sorted(zip(facts, table.stamps, strict=True), key=itemgetter(1))), may_be_blank=True)
+        stamped.update((stamp, (store, fact)) for fact, stamp in store.facts.items())
+
+    for name, table in saved.given.items():
+        if table.rows:
+            relation = program.relation(name)
+            fill(engine.stores[relation.given], relation, table)
+    for relation in program.relation_names.exact.values():
+        view = engine.views[relation.index]
+        if view is not engine.stores[relation.index] and relation.name in saved.concluded:
+            fill(view, relation, saved.concluded[relation.name])
+        elif view is not engine.stores[relation.index] and relation.given != relation.index:
+            # No rule concluded it then, so productions saw the given facts themselves.
+            view.add_all(dict(engine.stores[relation.given].facts), may_be_blank=True)
+    return stamped

@@ -11,7 +11,7 @@ match to a heap, which puts it in order among the rest.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 
 from rulewright.errors import CaseError, Problem, listing
 from rulewright.knowledge.loader import uncollected
@@ -19,7 +19,7 @@ from rulewright.knowledge.relations import Production
 from rulewright.performer.relational.alphas import INTERRUPTED, Cycle
 from rulewright.performer.relational.engine import Engine
 from rulewright.performer.relational.levels import Level
-from rulewright.performer.relational.matchers import Facts, Matcher
+from rulewright.performer.relational.matchers import Facts, Match, Matcher
 from rulewright.performer.relational.store import Changes, Store, match_of
 
 Fired = tuple[Production, Facts]
@@ -52,21 +52,29 @@ class Agenda:
     def is_halted(self) -> bool:
         return self._cycle.is_halted
 
-    def start(self, already: Collection[Matcher] = ()) -> None:
-        """Take in the facts so far. Productions that have `already` seen them are told only of later ones."""
+    def start(self, waiting: Mapping[Matcher, Collection[Match]] | None = None) -> None:
+        """Take in the facts so far. A production with a list of `waiting` matches has fired for all its others."""
         engine = self._engine
         engine.settle(self._read)
         self.has_started, engine.listener, engine.sweep_at = True, self, 0
-        for index, view in enumerate(engine.views):
-            if view is not engine.stores[index]:
-                changes = Changes(engine.stores[index], lambda own: self._changed.setdefault(own))
+        for index, (view, store) in enumerate(zip(engine.views, engine.stores, strict=True)):
+            if view is not store:
+                changes = Changes(store, lambda own: self._changed.setdefault(own))
                 self._mirrors[changes] = index
-                changes.added(changes.store, [fact for fact in changes.store.facts if fact not in view.facts])
-                view.remove_all([fact for fact in view.facts if fact not in changes.store.facts])
-        self._catch_up()
+                changes.added(store, [fact for fact in store.facts if fact not in view.facts])
+                changes.removing(store, [fact for fact in view.facts if fact not in store.facts])
+                view.doubt(store.doubtful)
+                if waiting and engine.program.relations[index].hidden:
+                    self._mirror(changes)
         # Otherwise a level opens when its turn first comes, and until then costs nothing.
-        for level in self._levels if already else ():
-            level.open(already)
+        if waiting:
+            self._cycle.settled = engine.clock
+            for level in self._levels:
+                level.open(waiting)
+            for matcher, matches in waiting.items():
+                matcher.resume(matches)
+        # A restored view is as it was saved, so whatever changed rules make of it now comes as news.
+        self._catch_up()
 
     # ---- Between firings
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from rulewright.knowledge.relations import Atom, Fact, Gate, Production
 from rulewright.performer.relational import matching
+from rulewright.performer.relational.actions import can_return
 from rulewright.performer.relational.alphas import Alpha, Selection, family
 from rulewright.performer.relational.clauses import Compiled
 from rulewright.performer.relational.engine import Engine
@@ -62,6 +63,16 @@ class Matcher:
         cycle.rank = min(cycle.rank, self.level.rank)
         is_there = self._engine.views[seed.relation].facts.get(fact) == stamp
         return [match for match in self._cursor(seed, fact, stamp) if match[0] > after] if is_there else []
+
+    def resume(self, waiting: Collection[Match]) -> None:
+        """Go on from a saved memory, in which every standing match but these had fired."""
+        production = self.production
+        if can_return(production):
+            self.fired = {stamps: (production, *facts) for stamps, facts in self.behind(None, ())}
+        for stamps, facts in waiting:
+            if self.is_alive(stamps, facts):
+                self.fired.pop(stamps, None)
+                self.level.offer(self, stamps, facts)
 
     def seeded(self, seed: Atom, is_cursor: bool = False) -> Plan:
         return self._bound(matching.seeded(self._engine, self.production, seed, self.level.rank, is_cursor))

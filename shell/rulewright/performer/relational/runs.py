@@ -10,7 +10,7 @@ from typing import Any
 from rulewright.errors import CaseError, Problem
 from rulewright.knowledge.cases import Case, read_case
 from rulewright.knowledge.facts import Pattern, read_facts
-from rulewright.knowledge.program import Program
+from rulewright.knowledge.program import Attribute, Program
 from rulewright.knowledge.relations import Fact, Relation
 from rulewright.performer.relational.agenda import Agenda
 from rulewright.performer.relational.engine import DEFAULT_LIMIT, Engine
@@ -56,6 +56,17 @@ class MemoryTrace(Trace):
     def holds(self, pattern: Pattern) -> bool | None:
         facts, is_open = find(self.engine, pattern)
         return True if facts else None if is_open else False
+
+    def reopened(self) -> Trace:
+        """Most cases lack nothing, and need no second trace to tell so."""
+        program = self.program
+        if program.has_trees or program.productions or self.engine.unlisted:
+            return super().reopened()
+        gaps = (attribute for attribute in program.inputs if not self.values[attribute.index].known)
+        return super().reopened() if any(a.when is None or self.truth(a.when).possible for a in gaps) else self
+
+    def needs(self, attribute: Attribute) -> list[Attribute | Relation]:
+        return super().needs(attribute) if self.asking else []
 
     def supposing(self, changes: Case) -> Trace:
         engine, own = self.engine, self.situation

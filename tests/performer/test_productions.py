@@ -1,0 +1,114 @@
+"""The corners of the recognise-act cycle that random programs seldom reach."""
+
+import pytest
+
+import rulewright
+from rulewright import CaseError
+
+DECLARED = "relation a(x: integer) relation b(x: integer) relation c(x: integer) relation ab(x: integer, y: integer)\n"
+UNBLOCKED = 'rule when a(?x) and not ab(?x, _) do say "" + ?x'
+
+
+def filled(rules, saved=None, **facts):
+    memory = rulewright.loads(DECLARED + rules).memory(saved)
+    for relation, rows in facts.items():
+        memory.add_many(relation, rows)
+    return memory
+
+
+def heard(memory):
+    memory.run()
+    said = " ".join(memory.said)
+    memory.said.clear()
+    return said
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        'when b(?y) and a(?x) and ?x * ?y > 0 do say "" + ?x',
+        'when b(?y) and a(?x) do say "" + (?x * ?y - 3 * ?x)',
+    ],
+    ids=["in a test", "in an action"],
+)
+@pytest.mark.parametrize("fault", [0, 2])
+def test_a_run_goes_on_where_it_failed_once_the_fact_at_fault_is_gone(rule, fault):
+    numbers = [3, 2, 1]
+    numbers.insert(3 - fault, 2**62)
+    memory = filled(f'rule {rule} rule when b(_) do say "last"', a=numbers, b=[4])
+    for _ in range(2):
+        with pytest.raises(CaseError, match="64 bits"):
+            memory.run()
+    memory.remove("a", 2**62)
+    assert heard(memory) == "1 2 3 last"
+
+
+def test_a_match_returns_when_its_last_blocker_is_a_passing_one():
+    memory = filled(UNBLOCKED, a=[1], ab=[(1, 0)])
+    assert heard(memory) == ""
+    memory.add("ab", (1, 5))
+    memory.remove("ab", (1, 0))
+    memory.remove("ab", (1, 5))
+    assert heard(memory) == "1"
+
+
+def test_a_blank_blocks_every_match_until_it_goes():
+    memory = filled(UNBLOCKED, a=[1])
+    assert heard(memory) == "1"
+    memory.add_many("ab", [(None, 0)])
+    memory.add("a", 2)
+    assert heard(memory) == ""
+    memory.remove("ab", (None, 0))
+    assert heard(memory) == "2"
+
+
+def test_a_blank_that_a_production_asserts_blocks_too():
+    memory = filled(f"rule priority 1 when b(?x) do assert ab(?x, 0) {UNBLOCKED}", a=[1], b=[(None,)])
+    assert heard(memory) == ""
+
+
+def test_a_production_may_have_more_patterns_than_python_has_nested_loops():
+    chain = " and ".join(f"ab(?x{at}, ?x{at + 1})" for at in range(24))
+    memory = filled(f'rule when a(?x0) and {chain} do say "" + ?x24', ab=[(at, at + 1) for at in range(24)])
+    memory.add("a", 0)
+    assert heard(memory) == "24"
+
+
+def test_a_long_queue_is_taken_newest_first_while_it_changes():
+    memory = filled('rule when b(_) and ?a is a(?x) do say "" + ?x, retract ?a, retract a(?x - 1)', a=range(200), b=[0])
+    assert heard(memory).split() == list(map(str, range(199, 0, -2)))
+
+
+def test_each_of_many_constants_wakes_only_its_own_production():
+    rules = " ".join(f'rule when ?t is ab({at}, _) do modify ?t(x: {at + 1}), say "{at}"' for at in range(12))
+    assert heard(filled(rules, ab=[(5, 0), (10, 1)])) == "10 11 5 6 7 8 9 10 11"
+
+
+# ---- Restoring
+
+
+def saved(tmp_path, rules, **facts):
+    memory = filled(rules, **facts)
+    memory.run()
+    memory.said.clear()
+    memory.save(tmp_path / "memory.json")
+    return tmp_path / "memory.json"
+
+
+def test_a_new_production_fires_once_for_a_fact_added_after_restoring(tmp_path):
+    old = "rule when c(_) do halt"
+    memory = filled(f'{old} rule when a(?x) do say "" + ?x', saved(tmp_path, old, a=[1]), a=[2])
+    assert heard(memory) == "2 1"
+
+
+@pytest.mark.parametrize("before", ["", "rule if c(?x) then a(?x)"])
+def test_a_production_fires_for_what_a_new_rule_concludes_and_for_nothing_else(before, tmp_path):
+    old = f'{before} rule when a(?x) do say "" + ?x'
+    assert heard(filled(f"{old} rule if b(?x) then a(?x)", saved(tmp_path, old, a=[1], b=[2]))) == "2"
+
+
+def test_what_fired_before_saving_does_not_fire_again_when_a_blank_comes_and_goes(tmp_path):
+    memory = filled(UNBLOCKED, saved(tmp_path, UNBLOCKED, a=[1]), ab=[(None, 0)])
+    assert heard(memory) == ""
+    memory.remove("ab", (None, 0))
+    assert heard(memory) == ""

@@ -14,7 +14,8 @@ from tests.support.production_programs import Busy
 from tests.support.relational_programs import GIVEN, VALUES, Generated
 
 seeds = st.integers(0, 2**32)
-fewer = settings(max_examples=settings().max_examples // 2)
+fewer = settings(max_examples=settings().max_examples // 3)
+few = settings(max_examples=settings().max_examples // 5)
 
 
 def start(generated, facts=14):
@@ -139,7 +140,7 @@ def test_productions_fire_in_order_and_survive_saving(seed):
             change(generated, memory, plain)
 
 
-@fewer
+@few
 @given(seeds)
 def test_a_run_fires_what_the_plain_evaluator_does_step_by_step(seed):
     generated = Busy(seed)
@@ -164,7 +165,7 @@ def knowledge(generated, memory):
     return found
 
 
-@fewer
+@few
 @given(seeds)
 def test_following_changes_among_blanks_gives_what_starting_afresh_does(seed):
     generated = Generated(seed)

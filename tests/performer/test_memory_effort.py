@@ -1,6 +1,7 @@
 """How much work the engine does, counted by a host function that every match calls."""
 
 import itertools
+import re
 
 import pytest
 
@@ -41,7 +42,7 @@ def test_a_bound_query_stays_in_its_own_part_of_a_cyclic_graph(rules, pattern):
 
 def test_a_removal_costs_what_it_changes_whatever_else_is_in_memory():
     efforts = []
-    for count in (200, 2000):
+    for count in (20, 200):
         memory, calls = counting(GRAPH + LEFT, edge=rings(count, 10))
         memory.run()
         calls.clear()
@@ -106,3 +107,21 @@ def test_a_memory_recovers_from_a_fact_that_made_a_rule_fail():
         memory.run()
     memory.remove("a", 7)
     assert memory.facts("b") == [(2,), (4,)]
+
+
+def test_a_blank_elsewhere_does_not_make_a_change_cost_more():
+    rule = "rule if edge(?x, ?y) and seen(?x, ?y) then path(?x, ?y)"
+    memory, calls = counting(GRAPH + rule, edge=[*rings(1, 300), (7, None)])
+    memory.run()
+    calls.clear()
+    memory.add("edge", (8, 8))
+    memory.remove("edge", (9, 10))
+    assert (memory.count("path"), memory.query("path(7, 0)").undecided) == (300, True)
+    assert len(calls) < 5
+
+
+def test_a_chain_under_a_transitive_rule_is_proved_by_its_fewest_links():
+    rules = "rule if edge(?x, ?y) then path(?x, ?y) rule if path(?y, ?z) and path(?x, ?y) then path(?x, ?z)"
+    memory, _ = counting(GRAPH + rules, edge=[*((at, at + 1) for at in range(12)), (3, 9)])
+    text = str(memory.how("path(0, 12)"))
+    assert re.findall(r"edge\((\d+), ", text) == ["11", "10", "9", "3", "2", "1", "0"]

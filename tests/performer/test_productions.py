@@ -67,6 +67,13 @@ def test_a_blank_that_a_production_asserts_blocks_too():
     assert heard(memory) == ""
 
 
+@pytest.mark.parametrize(
+    ("test", "said"), [("?y + 1 > 0", "1"), ("?y = unknown", "2"), ("(?y > 0 or ?x = 2)", "2 1"), ("?y <> ?x", "1")]
+)
+def test_a_blank_passes_only_a_test_that_can_do_without_it(test, said):
+    assert heard(filled(f'rule when ab(?x, ?y) and {test} do say "" + ?x', ab=[(1, 5), (2, None)])) == said
+
+
 def test_a_production_may_have_more_patterns_than_python_has_nested_loops():
     chain = " and ".join(f"ab(?x{at}, ?x{at + 1})" for at in range(24))
     memory = filled(f'rule when a(?x0) and {chain} do say "" + ?x24', ab=[(at, at + 1) for at in range(24)])

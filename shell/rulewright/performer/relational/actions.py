@@ -117,7 +117,11 @@ class Actions:
 
     def _addition(self, relation: int, fact: str, known: Mapping[int, Any], nullable: list[str]) -> list[str]:
         store, table = self._clauses.resource("store", relation), self._clauses.resource("table", relation, ())
-        cares = [f"{store}.watchers", f"{store}.keyed", *(f"{part} is None" for part in nullable)]
+        cares = [
+            f"{store}.watchers",
+            f"{store}.keyed",
+            *(f"{x} is None" for x in nullable if x not in self._clauses.filled),
+        ]
         return [
             f"if {fact} not in {table}:",
             f" {self._engine}.clock = clock = clock + 1",
@@ -142,7 +146,7 @@ class Actions:
         resource, lines = self._clauses.resource, []
         for columns, wanted in self._wanted.get(relation, {}).items():
             if not known.keys() >= set(columns):
-                key = index_key([f"{fact}[{at}]" for at in columns], self._clauses.widths[relation], tupled)
+                key = index_key([f"{fact}[{at}]" for at in columns], self._clauses.stores[relation].width, tupled)
                 lines.append(f"if alpha := {resource('family', relation, columns)}.get({key}): alpha.{call}")
             elif (values := tuple(known[at] for at in columns)) in wanted:
                 lines.append(f"{resource('alpha', Selection(relation, columns, values))}.{call}")

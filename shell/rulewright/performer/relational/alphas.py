@@ -59,12 +59,8 @@ class Alpha:
     """`enter` and `leave` take a fact and its stamp. They are generated, to do only what has been asked for so far."""
 
     def __init__(self, engine: Engine, selection: Selection, cycle: Cycle) -> None:
-        self.store, self._engine, self._selection, self._cycle = (
-            engine.views[selection.relation],
-            engine,
-            selection,
-            cycle,
-        )
+        self._engine, self._selection, self._cycle = engine, selection, cycle
+        self.store = engine.views[selection.relation]
         self._indexes: dict[Columns, dict[Any, dict[int, Fact]]] = {}
         self._tallies: dict[Columns, dict[Any, int]] = {}
         self._stacks: list[tuple[list[Any], object]] = []
@@ -112,10 +108,10 @@ class Alpha:
 
     def mourn(self, columns: Columns, mourner: Callable[[Fact], None]) -> None:
         """Have it told of a fact that goes, if that may leave no other with the same values in these columns."""
-        tallied = tuple(at for at in columns if at not in self._selection.columns)
+        tallied = None
         if len(columns) < self.store.width:
-            self.tally(tallied)
-        self._mourners.setdefault(tallied if len(columns) < self.store.width else None, []).append(mourner)
+            self.tally(tallied := tuple(at for at in columns if at not in self._selection.columns))
+        self._mourners.setdefault(tallied, []).append(mourner)
         self._generate()
 
     def _generate(self) -> None:

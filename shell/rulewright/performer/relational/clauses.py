@@ -19,7 +19,7 @@ from rulewright.performer import numbers
 from rulewright.performer.lowering import Lowering
 from rulewright.performer.primitives import Term
 from rulewright.performer.relational.planner import Step, bound_columns
-from rulewright.performer.relational.store import NOTHING, Columns, index_key
+from rulewright.performer.relational.store import NOTHING, Columns, Store, index_key
 from rulewright.performer.scalar import SourceWriter, tupled
 from rulewright.performer.terms import Truth, Value, truth_where
 
@@ -51,6 +51,15 @@ def _admitted(field: Field, source: Source, node: e.Expression, held: Any) -> An
         raise CaseError(slip.within(source, node.syntax.span)) from None
 
 
+def _needed(node: e.Expression) -> list[e.Expression]:
+    """Variables without which a test cannot be true. Checking them first spares it the logic of unknowns."""
+    if isinstance(node, e.Test):
+        return [] if node.blank else _needed(node.operand)
+    if isinstance(node, e.Comparison | e.Arithmetic):
+        return [variable for part in node.parts for variable in _needed(part)]
+    return [node] * isinstance(node, e.Variable)
+
+
 class Compiled(NamedTuple):
     """Give `make` each resource, as a memory supplies it, to get the plan."""
 
@@ -77,17 +86,19 @@ def indented(lines: Iterable[str], depth: int = 1) -> list[str]:
 
 
 class Clauses(Lowering):
-    def __init__(self, mode: Mode, source: Source, widths: Sequence[int]) -> None:
+    def __init__(self, mode: Mode, source: Source, stores: Sequence[Store]) -> None:
         self.writer = SourceWriter()
         super().__init__(self.writer, source)
         self.guard, self.mode = True, mode
         self.clauses: list[Clause] = []
         self.names: dict[e.Variable, str] = {}
         self.sure = "True"
+        self.filled: set[str] = set()
+        """The names that a test has shown not to be blank."""
         self._noises: dict[e.Variable, str] = {}
         self._resources: dict[tuple[Any, ...], str] = {}
         self._hoisted: dict[e.Expression, str] = {}
-        self.widths, self._count = widths, 0
+        self.stores, self._count = stores, 0
         self.writer.globals.update(undecided=_undecided, refuse=_refuse, nothing=NOTHING, sorted=sorted, next=next)
 
     def resource(self, *description: Any) -> str:
@@ -152,7 +163,8 @@ class Clauses(Lowering):
         parameter = self.writer.parameter
         if isinstance(node, e.Variable):
             held, noise = parameter(self.names[node]), parameter(self._noises[node]) if node in self._noises else None
-            return Value(held, noise=noise) if self.mode is Mode.SURE else self._nullable(node, held, noise)
+            is_filled = self.mode is Mode.SURE or self.names[node] in self.filled
+            return Value(held, noise=noise) if is_filled else self._nullable(node, held, noise)
         if self._is_hoisted(node):
             name = self._hoisted.setdefault(node, f"h{len(self._hoisted)}")
             noise = parameter(f"{name}.noise") if isinstance(node.type, t.Number) else None
@@ -172,7 +184,7 @@ class Clauses(Lowering):
         )
         if is_sure and node.kind == "exists":
             table = writer.parameter(self.resource("table", node.relation, node.columns))
-            held = index_key(key, self.widths[node.relation], lambda parts: writer.spell("tuple", *parts))
+            held = index_key(key, self.stores[node.relation].width, lambda parts: writer.spell("tuple", *parts))
             return Value(writer.spell("holds", table, held) if key else writer.spell("call", bool, table))
         found = writer.spell("call", writer.parameter(self.resource("probe", node, self.source)), *key)
         return Value(found) if is_sure and node.kind in ("count", "sum") else self._nullable(node, found)
@@ -240,11 +252,16 @@ class Clauses(Lowering):
             self.clauses.append(Clause(tupled(targets), source, is_loop))
         self.test(*checks)
 
+    def _refuse_blanks(self, nodes: Iterable[e.Expression | None]) -> None:
+        for node in nodes if self.mode is Mode.MATCHING else ():
+            if isinstance(node, e.Variable) and self.names[node] not in self.filled:
+                self.filled.add(self.names[node])
+                self.test(f"{self.names[node]} is not None")
+
     def key(self, atom: Atom, columns: Columns) -> str:
         """Source for the pattern's key in these columns. Where fields may be blank, a blank finds nothing."""
         terms = [atom.terms[at] for at in columns]
-        if self.mode is Mode.MATCHING:
-            self.test(*(f"{self.term(term)} is not None" for term in terms if isinstance(term, e.Variable)))
+        self._refuse_blanks(terms)
         source: str = index_key(list(map(self.term, terms)), len(atom.terms), tupled)
         return source
 
@@ -292,5 +309,6 @@ class Clauses(Lowering):
         elif isinstance(step, Binding):
             self.bind(step)
         else:
+            self._refuse_blanks(_needed(step))
             truth = self.truth(step)
             self._require(truth.true, truth.possible)

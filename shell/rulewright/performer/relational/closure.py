@@ -16,10 +16,14 @@ from rulewright.knowledge.relations import Derivation, Fact, Stratum
 from rulewright.performer.relational.store import Bucket
 
 
+def _recursive(stratum: Stratum) -> list[Derivation]:
+    """The recursive rules, if the stratum has only one relation."""
+    derivations = stratum.derivations if len(stratum.relations) == 1 else ()
+    return [d for d in derivations if any(atom.relation == d.relation for atom in d.body.atoms)]
+
+
 def carried_column(stratum: Stratum) -> int | None:
-    (relation, *others) = stratum.relations
-    recursive = [d for d in stratum.derivations if any(atom.relation == relation for atom in d.body.atoms)]
-    if others or not recursive:
+    if not (recursive := _recursive(stratum)):
         return None
     return next((at for at in range(len(recursive[0].head)) if all(_carries(d, at) for d in recursive)), None)
 
@@ -34,8 +38,8 @@ def _carries(derivation: Derivation, column: int) -> bool:
 
 def is_transitive(stratum: Stratum) -> bool:
     """Whether the only recursion is `path(?x, ?y) and path(?y, ?z)` gives `path(?x, ?z)`."""
-    recursive = [d for d in stratum.derivations if any(atom.relation in stratum.relations for atom in d.body.atoms)]
-    if len(stratum.relations) > 1 or len(recursive) != 1 or len(recursive[0].head) != 2:
+    recursive = _recursive(stratum)
+    if len(recursive) != 1 or len(recursive[0].head) != 2:
         return False
     body, (x, z) = recursive[0].body, recursive[0].head
     between = {variable for atom in body.atoms for variable in atom.variables} - {x, z}

@@ -44,7 +44,7 @@ def _with_gates(production: Production) -> Body:
 
 class _Search(Clauses):
     def __init__(self, engine: Engine, production: Production, seed: Atom | None = None) -> None:
-        super().__init__(Mode.MATCHING, production.source, [store.width for store in engine.stores])
+        super().__init__(Mode.MATCHING, production.source, engine.stores)
         self.writer.globals.update(in_batches=_in_batches, len=len, reversed=reversed, CaseError=CaseError)
         self._engine, self.production, self.seed = engine, production, seed
         self._gates = {gate.lookup: gate for gate in production.gates}
@@ -88,7 +88,7 @@ class _Search(Clauses):
         return f"{self.resource('facts', atom.relation)}.get({fact}) == {stamp}"
 
     def _is_open(self, gate: Gate) -> str:
-        lookup, own, width = gate.lookup, selected(gate), self.widths[gate.lookup.relation]
+        lookup, own, width = gate.lookup, selected(gate), self.stores[gate.lookup.relation].width
         key = [self.output(part, required=False) for part in lookup.parts]
         varying = {at: text for at, text in zip(lookup.columns, key, strict=True) if at not in own.columns}
         if len(key) == width:
@@ -99,7 +99,7 @@ class _Search(Clauses):
             return found
         is_plain = [
             f"{self.resource('view', lookup.relation)}.is_regular",
-            *(f"{x} is not None" for x in varying.values()),
+            *(f"{x} is not None" for x in varying.values() if x not in self.filled),
         ]
         surely_absent = f"{self.resource('probe', lookup, self.source)}{tupled(key)} is False"
         return f"(not {found} if {' and '.join(is_plain)} else {surely_absent})"

@@ -107,7 +107,7 @@ def plan(
     key = job if is_small else (*job, scan, *atoms)
     if key not in engine.shared:
         mode = Mode.DOUBTING if wary or aim is Aim.DOUBT else Mode.MATCHING if aim is Aim.PROOF else Mode.SURE
-        clauses = Clauses(mode, rule.source, [store.width for store in engine.stores])
+        clauses = Clauses(mode, rule.source, engine.stores)
         if aim is Aim.DOUBT and isinstance(seed, Atom):
             clauses.match_doubting(seed, "rows")
         elif aim in (Aim.SUPPORT, Aim.PROOF):

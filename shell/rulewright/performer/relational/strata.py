@@ -91,7 +91,7 @@ class Deriver:
         self._waiting: dict[Site, None] = {}
         self._suspects: dict[int, set[Fact]] = {}
         self._plans: dict[tuple[Derivation, Aim, Seed], Plan] = {}
-        self._stamp = self._planned_for = 0
+        self._stamp = self._planned_for = self._arrivals = 0
         for store in self._own:
             store.watchers += [self] * (store in self._sites)
 
@@ -107,10 +107,11 @@ class Deriver:
         return self._plans[key]
 
     def _replan_if_grown(self) -> None:
-        size = sum([len(store.facts) for store in self._sites])
-        if size > 4 * self._planned_for + 50:
-            self._plans.clear()
-            self._planned_for = size
+        if self._arrivals > self._planned_for + len(self._sites):
+            self._arrivals, size = 0, sum([len(store.facts) for store in self._sites])
+            if size > 4 * self._planned_for + 50:
+                self._plans.clear()
+                self._planned_for = size
 
     def _is_unsure(self, store: Store) -> bool:
         if store.is_regular:
@@ -145,6 +146,7 @@ class Deriver:
         return not self.is_stale
 
     def added(self, store: Store, facts: Collection[Fact]) -> None:
+        self._arrivals += len(facts)
         if len(facts) > 1000 and 2 * len(facts) > len(store.facts) and store not in self._own:
             self.spoil()
         for site in self._sites[store] if self._follows(store, facts) else ():

@@ -120,6 +120,32 @@ def test_a_blank_elsewhere_does_not_make_a_change_cost_more():
     assert len(calls) < 5
 
 
+@pytest.mark.parametrize(
+    ("rule", "verb", "undecided"),
+    [
+        ("node(?x) and edge(?x, ?y) and not edge(?y, 0) then path(?x, 0)", "remove", False),
+        ("node(?x) and edge(?x, ?y) then path(?x, ?y)", "add", True),
+        ("edge(?x, ?y) and ?y > 0 then path(?x, 0) rule if node(?x) then path(?x, 0)", "add", False),
+    ],
+)
+def test_a_change_beside_a_blank_can_settle_a_doubt_or_raise_one(rule, verb, undecided):
+    nodes = [1] * (verb == "remove")
+    memory, _ = counting(f"{GRAPH} relation node(n: integer) rule if {rule}", edge=[(1, None), (5, 0)], node=nodes)
+    memory.run()
+    assert memory.query("path(1, 0)").undecided is not undecided
+    getattr(memory, verb)("node", 1)
+    assert memory.query("path(1, 0)").undecided is undecided
+
+
+def test_a_cycle_does_not_hold_itself_up_beside_a_blank():
+    rules = "rule if edge(?x, ?y) and ?y > 0 then path(?x, ?y) rule if path(?x, ?y) then path(?y, ?x)"
+    memory, _ = counting(GRAPH + rules, edge=[(1, 2), (2, 1), (7, None)])
+    memory.run()
+    memory.remove("edge", (1, 2))
+    memory.remove("edge", (2, 1))
+    assert memory.facts("path") == []
+
+
 def test_a_chain_under_a_transitive_rule_is_proved_by_its_fewest_links():
     rules = "rule if edge(?x, ?y) then path(?x, ?y) rule if path(?y, ?z) and path(?x, ?y) then path(?x, ?z)"
     memory, _ = counting(GRAPH + rules, edge=[*((at, at + 1) for at in range(12)), (3, 9)])

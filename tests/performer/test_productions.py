@@ -43,6 +43,42 @@ def test_a_run_goes_on_where_it_failed_once_the_fact_at_fault_is_gone(rule, faul
     assert heard(memory) == "1 2 3 last"
 
 
+def test_matches_seeded_at_two_patterns_fire_pattern_by_pattern():
+    memory = filled('rule when a(?z) and b(?x) and b(?y) do say "" + ?z + ?x + ?y', a=[1, 2], b=[1, 2])
+    assert heard(memory) == "222 221 212 122 121 112 211 111"
+
+
+def test_productions_with_different_constants_fire_in_the_order_of_the_file():
+    patterns = ["ab(1, _)", "ab(_, _)", "ab(1, _)", "ab(_, 2)", "ab(_, _)"]
+    rules = " ".join(f'rule when {pattern} do say "{at}"' for at, pattern in enumerate(patterns))
+    assert heard(filled(rules, ab=[(1, 2)])) == "0 1 2 3 4"
+
+
+def test_a_seed_fires_every_match_though_its_last_pattern_has_one_fact():
+    rule = 'rule when c(_) and a(?x) and ab(?x, _) do say "" + ?x'
+    assert heard(filled(rule, a=[1, 2], ab=[(1, 0), (2, 0)], c=[0])) == "2 1"
+
+
+def test_a_firing_can_block_the_later_matches_of_its_own_seed():
+    assert heard(filled('rule when b(_) and a(?x) and not c(0) do assert c(0), say "" + ?x', a=[1, 2], b=[0])) == "2"
+
+
+def test_a_fact_that_the_same_firing_has_retracted_is_not_modified():
+    memory = filled("rule when ?a is a(1) do retract a(1), modify ?a(x: 5)", a=[1])
+    assert (memory.run(), memory.facts("a")) == (1, [])
+
+
+@pytest.mark.parametrize(("runs_between", "said"), [(True, "1"), (False, "")])
+def test_a_match_fires_again_only_if_it_was_blocked_between_firings(runs_between, said):
+    memory = filled(UNBLOCKED, a=[1])
+    assert heard(memory) == "1"
+    memory.add("ab", (1, 0))
+    if runs_between:
+        memory.run()
+    memory.remove("ab", (1, 0))
+    assert heard(memory) == said
+
+
 def test_a_match_returns_when_its_last_blocker_is_a_passing_one():
     memory = filled(UNBLOCKED, a=[1], ab=[(1, 0)])
     assert heard(memory) == ""

@@ -161,6 +161,10 @@ class Production:
         return self.source.place(self.syntax.span)
 
     @property
+    def patterns(self) -> list[Atom | Gate]:
+        return [*self.body.atoms, *self.gates]
+
+    @property
     def expressions(self) -> list[e.Expression]:
         values = [value for action in self.actions for value in action.values if value is not None]
         return [*self.body.expressions, *(g.lookup for g in self.gates), *(b.value for b in self.late), *values]

@@ -37,7 +37,7 @@ def selected(condition: Atom | Gate) -> Selection:
 def selections(program: Program) -> Selections:
     found: Selections = {}
     for production in program.productions:
-        for relation, columns, values in map(selected, (*production.body.atoms, *production.gates)):
+        for relation, columns, values in map(selected, production.patterns):
             found.setdefault(relation, {}).setdefault(columns, set()).add(values)
     return found
 

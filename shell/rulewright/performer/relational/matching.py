@@ -273,7 +273,7 @@ def _cursor(search: _Search, lazy: list[Atom], rest: list[Atom], rank: int) -> C
     if rest:
         search.join_and_sort(rest, may_change=True)
     production = search.production
-    read = {condition.relation for condition in map(selected, (*production.body.atoms, *production.gates))}
+    read = {selected(pattern).relation for pattern in production.patterns}
     moves = any(a.verb in ("assert", "retract", "modify") and a.target in read for a in production.actions)
     innermost = search.firing(rank, "moved = True" * moves, f"moved = True; yield {search.found}")
     return search.compiled("fact, stamp", "moved = False", *search.statements(*innermost))

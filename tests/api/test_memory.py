@@ -81,6 +81,11 @@ def test_the_loop_guard_names_only_the_rules_in_the_loop():
 # ---- Cases with parts
 
 
+@pytest.mark.parametrize(("home", "needs"), [({}, []), ({"tenure": "renting"}, ["rent"])])
+def test_a_case_with_rows_needs_only_the_inputs_that_apply(home, needs):
+    assert rulewright.load("benefit").run(HOME | home | {"member": [ANN]})["payment"].needs == needs
+
+
 def test_a_case_takes_rows():
     kb = rulewright.load("benefit")
     assert kb.run(HOME | {"member": [ANN, BOB]})["payment"].value == 730
@@ -111,6 +116,19 @@ def test_parts_are_never_shared_or_dropped_by_accident():
         kb.run_table(households[1:], facts={"member": members}, key="household")
     with pytest.warns(TableWarning, match="no rows for 1 of the cases"):
         kb.run_table(households, facts={"member": members.filter(pl.col("household") != "H01")}, key="household")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name,age,income,student\n,-,-,\nann,34,100,no\n", "members.csv:2: this row has no value for any field"),
+        ("age,income,student\n34,100,no\n", "no column for the field name\n.*member has name, age"),
+    ],
+)
+def test_a_table_that_does_not_hold_facts_is_refused(text, message, tmp_path):
+    (tmp_path / "members.csv").write_text(text)
+    with pytest.raises(TableError, match=message):
+        rulewright.load("benefit").memory().add_many("member", tmp_path / "members.csv")
 
 
 def test_members_are_asked_for_one_by_one_and_can_be_changed():

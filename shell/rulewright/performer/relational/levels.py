@@ -14,7 +14,7 @@ from rulewright.performer.relational.actions import selected
 from rulewright.performer.relational.alphas import INTERRUPTED, Alpha, Cycle
 from rulewright.performer.relational.engine import Engine
 from rulewright.performer.relational.matchers import Facts, Match, Matcher, Site, Stamps, allowance
-from rulewright.performer.relational.store import Bucket, Store
+from rulewright.performer.relational.store import Bucket, Store, stamps_of
 
 Sites = tuple[Bucket, list[Site], bool]
 """A relation's facts; patterns with the same constants, in order; and whether their matches may interleave."""
@@ -24,7 +24,7 @@ Entry = tuple[int, int, Stamps, int, Facts, Matcher, Cursor | None]
 """A match in a heap, first to fire first: its newest stamp negated, its production's place, its stamps, a
 tie-breaker, its facts, its matcher, and the cursor that gave it."""
 Search = tuple[Callable[..., list[Match]], Matcher, object, object]
-"""A function that lists matches, and its arguments."""
+"""A search that is put off until the level's turn: a method of the matcher that lists matches, and its arguments."""
 
 
 class Level:
@@ -73,7 +73,7 @@ class Level:
         """A search met a mistake. It goes on in the next run, by when the fact at fault may be gone."""
         stamp, fact, _ = seed
         if self.cycle.last and self.cycle.last[0] is site.matcher.production:
-            fired = tuple(-own for own in self.cycle.last[1 + len(site.matcher.production.body.atoms) :])
+            fired = tuple(-own for own in stamps_of(self.cycle.last))
             after = max(after, fired) if min(fired) == -stamp else after
         self._searches[Matcher.remaining, site.matcher, site.atom, (fact, stamp, after)] = None
 

@@ -35,6 +35,10 @@ def match_of(firing: Firing) -> tuple[Production, tuple[Fact, ...]]:
     return firing[0], firing[1 : 1 + len(firing[0].body.atoms)]
 
 
+def stamps_of(firing: Firing) -> tuple[int, ...]:
+    return firing[1 + len(firing[0].body.atoms) :]
+
+
 class Watcher(Protocol):
     def added(self, store: Store, facts: Collection[Fact]) -> None: ...
 

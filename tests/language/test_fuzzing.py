@@ -4,12 +4,10 @@ import random
 from contextlib import suppress
 
 import pytest
-from lark import UnexpectedInput
 
 import rulewright
 from rulewright import CaseError, KnowledgeError
-from rulewright.errors import SlipError, Source
-from rulewright.language import syntax as s
+from rulewright.errors import Source
 from rulewright.language.formatter import format_source
 from rulewright.language.nesting import DEEPEST_NESTING
 from rulewright.language.parser import lark, parse
@@ -21,8 +19,7 @@ DECLARED = "input x: number input b: boolean input t: text relation p(a: integer
 
 def damaged(text, chance, count):
     """With one token replaced: by another of its kind, by any other, or by something odd."""
-    tokens = []
-    parse(Source("", text), tokens)
+    tokens = list(lark().parse_interactive(text, start="start").iter_parse())
     for token in chance.sample(tokens, count):
         word = chance.choice(chance.choice([[own for own in tokens if own.type == token.type], tokens, ODD]))
         yield text[: token.start_pos] + word + text[token.end_pos :]
@@ -50,20 +47,6 @@ def test_a_damaged_file_works_or_gets_located_messages(path):
             refused += error.problems
     assert refused
     assert all(problem.place.line for problem in refused)
-
-
-def test_our_loop_gives_what_larks_own_does():
-    whole = (ROOT / "tests/language/saved/version-1.kb").read_text(encoding="utf-8")
-
-    def outcome(read, text):
-        try:
-            return [(node, node.span) for statement in read(text) for node in list(s.walk(statement))[1:]]
-        except (UnexpectedInput, SlipError, KnowledgeError):
-            return None
-
-    for text in [whole, *damaged(whole, random.Random(0), 15)]:
-        ours = outcome(lambda text: parse(Source("", text)), text)
-        assert ours == outcome(lambda text: lark().parse(text, start="start"), text)
 
 
 @pytest.mark.parametrize(

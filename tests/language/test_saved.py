@@ -3,8 +3,7 @@
 import pytest
 
 import rulewright
-from rulewright.errors import Source
-from rulewright.language.parser import lark, parse
+from rulewright.language.parser import lark
 from tests.conftest import ROOT
 
 SAVED = ROOT / "tests" / "language" / "saved"
@@ -20,5 +19,5 @@ def test_it_opens_and_gives_its_answers(name, tests):
 def test_together_they_use_every_word_and_sign_of_the_grammar():
     tokens = []
     for path in SAVED.glob("*.kb"):
-        parse(Source(path.name, path.read_text(encoding="utf-8")), tokens)
+        tokens += lark().parse_interactive(path.read_text(encoding="utf-8"), start="start").iter_parse()
     assert {terminal.name for terminal in lark().terminals} - {token.type for token in tokens} == {"BLANK"}

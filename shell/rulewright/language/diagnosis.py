@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from lark import Lark, Token
+from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 
 from rulewright.errors import SlipError, nearest
-from rulewright.language.automaton import StuckError
 from rulewright.language.typography import PLAIN
 
 _FOUND = re.compile(r'"[^"\n]*"|[\w.]*\w|[=<>!&|]+|\S')
@@ -129,11 +128,12 @@ _SLIPS = [
 ]  # fmt: skip
 
 
-def diagnose(stuck: StuckError, text: str, parser: Lark) -> SlipError:
-    start = stuck.at if stuck.at < len(text) else len(text.rstrip())
+def diagnose(error: UnexpectedInput, text: str, parser: Lark) -> SlipError:
+    at_end = isinstance(error, UnexpectedToken) and error.token.type == "$END"
+    start = len(text.rstrip()) if at_end else error.pos_in_stream or 0
     found = _FOUND.match(text, start)
     span = (start, found.end() if found else start + 1)
-    if (bracket := _left_open(stuck, text, start)) is not None:
+    if (bracket := _left_open(error, text, start)) is not None:
         return SlipError("this [ is not closed", "end it with ], as in [name = value]", (bracket, bracket + 1))
     before = text[max(0, start - 200) : start]
     for behind, ahead, cause, fix in _SLIPS:
@@ -144,7 +144,7 @@ def diagnose(stuck: StuckError, text: str, parser: Lark) -> SlipError:
         if stray := _stray_character(text[at : at + 1]):
             return SlipError(*stray, (at, at + 1))
 
-    accepted = stuck.accepted
+    accepted = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     keywords = [name.strip("_").lower() for name in sorted(accepted) if _is_keyword(name, parser)]
     # A word in the first column is rarely meant to go on with the statement above.
     is_opening = "RULE" in accepted and found is not None and before[-1:] in ("", "\n")
@@ -180,9 +180,10 @@ def _stray_character(sign: str) -> tuple[str, str] | None:
     return f"this {name} is not part of the language", hint
 
 
-def _left_open(stuck: StuckError, text: str, failure: int) -> int | None:
+def _left_open(error: UnexpectedInput, text: str, failure: int) -> int | None:
     """Words run on between brackets, so the parser may not fail until lines after one that was left open."""
-    starts = [part.start_pos or 0 for part in stuck.parts if isinstance(part, Token) and part.type == "OPEN_BRACKET"]
+    parts = error.interactive_parser.parser_state.value_stack
+    starts = [part.start_pos or 0 for part in parts if isinstance(part, Token) and part.type == "OPEN_BRACKET"]
     is_open = starts and "\n" in text[starts[-1] : failure] and not _BRACKETED.match(text, starts[-1])
     return starts[-1] if is_open else None
 

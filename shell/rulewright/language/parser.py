@@ -7,12 +7,11 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from lark import Lark, Token
+from lark import Lark, TextSlice, UnexpectedInput
 
 from rulewright.errors import KnowledgeError, Problem, SlipError, Source
 from rulewright.files import bundled, cache_file
 from rulewright.language import syntax as s
-from rulewright.language.automaton import Automaton, StuckError
 from rulewright.language.builder import Builder
 from rulewright.language.nesting import refuse_deep
 
@@ -40,18 +39,13 @@ def lark(building: type[Builder] = Builder) -> Lark:
     )
 
 
-@cache
-def _automaton() -> Automaton:
-    return Automaton(lark())
-
-
-def parse(source: Source, tokens: list[Token] | None = None) -> tuple[s.Statement, ...]:
+def parse(source: Source) -> tuple[s.Statement, ...]:
     """The statements of a file. After a mistake parsing resumes at the next one, to report them together."""
     problems: list[Problem] = []
     start = 0
     while len(problems) < MOST_SYNTAX_ERRORS:
         try:
-            statements: tuple[s.Statement, ...] = _parse(source.text, start, "start", tokens)
+            statements: tuple[s.Statement, ...] = _parse(source.text, start, "start")
         except SlipError as slip:
             problems.append(slip.within(source))
             resume = _NEXT_STATEMENT.search(source.text, max(start + 1, slip.span[1] if slip.span else 0))
@@ -80,12 +74,12 @@ def parse_expression(source: Source) -> s.Node:
     return expression
 
 
-def _parse(text: str, start: int, rule: str, tokens: list[Token] | None = None) -> Any:
+def _parse(text: str, start: int, rule: str) -> Any:
     try:
-        parsed = _automaton().parse(text, start, rule, tokens)
-    except StuckError as stuck:
+        parsed: Any = lark().parse(TextSlice(text, start, len(text)), start=rule)
+    except UnexpectedInput as error:
         from rulewright.language.diagnosis import diagnose
 
-        raise diagnose(stuck, text, lark()) from None
+        raise diagnose(error, text, lark()) from None
     refuse_deep(parsed if rule == "start" else [parsed])
     return parsed

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from lark import Token
+from lark import Token, UnexpectedInput
 
-from rulewright.errors import Source
+from rulewright.errors import SlipError, Source
 from rulewright.language import syntax as s
-from rulewright.language.parser import parse
+from rulewright.language.nesting import refuse_deep
+from rulewright.language.parser import lark, parse
 
 
 @dataclass(slots=True)
@@ -33,10 +34,15 @@ class Wording:
 
 
 def read_wording(source: Source) -> tuple[list[Wording], list[str]]:
-    """Each statement with its words, and the lines after the last."""
-    tokens: list[Token] = []
-    statements = parse(source, tokens)
-    words = list(map(_word, tokens))
+    """Each statement with its words, and the lines after the last. A syntax error is raised as `parse` raises it."""
+    parser = lark().parse_interactive(source.text, start="start")
+    try:
+        words = [_word(token) for token in parser.iter_parse()]
+        statements = parser.feed_eof()  # type: ignore[no-untyped-call]
+        refuse_deep(statements)
+    except (UnexpectedInput, SlipError):
+        parse(source)
+        raise
     end = Word("END", "", len(source.text), len(source.text))
     _attach_comments([*words, end], source.text)
     return list(_divided(statements, words)), end.above

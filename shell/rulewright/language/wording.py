@@ -9,6 +9,7 @@ from lark import Token, UnexpectedInput
 
 from rulewright.errors import SlipError, Source
 from rulewright.language import syntax as s
+from rulewright.language.nesting import refuse_deep
 from rulewright.language.parser import lark, parse
 
 
@@ -38,6 +39,7 @@ def read_wording(source: Source) -> tuple[list[Wording], list[str]]:
     try:
         words = [_word(token) for token in parser.iter_parse()]
         statements = parser.feed_eof()  # type: ignore[no-untyped-call]
+        refuse_deep(statements)
     except (UnexpectedInput, SlipError):
         parse(source)
         raise
@@ -47,7 +49,7 @@ def read_wording(source: Source) -> tuple[list[Wording], list[str]]:
 
 
 def _word(token: Token) -> Word:
-    kind, text = token.type.lstrip("_"), str(token)
+    kind, text = token.type.lstrip("_"), token.value
     if kind == "LABEL":
         text = " ".join(text.split())
     elif kind != "NAME" and text.upper() == kind:
@@ -60,7 +62,7 @@ def _attach_comments(words: list[Word], text: str) -> None:
         gap = text[before.end if before else 0 : word.start]
         if "\n" not in gap and "#" not in gap:
             continue
-        lines = [line.rstrip() if "#" in line else "" for line in gap.split("\n")]
+        lines = [line.rstrip(" \t\r") if "#" in line else "" for line in gap.split("\n")]
         if before:
             before.beside = bare_comment(lines.pop(0))
         word.above, word.starts_line = lines if lines[-1:] != [""] else lines[:-1], True

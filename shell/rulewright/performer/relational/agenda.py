@@ -13,8 +13,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping
 
+from rulewright.collector import uncollected
 from rulewright.errors import CaseError, Problem, listing
-from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.relations import Production
 from rulewright.performer.relational.alphas import INTERRUPTED, Cycle
 from rulewright.performer.relational.engine import Engine

@@ -8,7 +8,7 @@ from rulewright.errors import Problem, RulewrightError
 
 _MODULES = {
     "dask": ("dask", "distributed"),
-    "documents": ("ir_measures", "pypdfium2", "rdflib", "scipy", "selectolax"),
+    "documents": ("ir_measures", "pypdfium2", "pyromark", "rdflib", "scipy", "selectolax"),
     "gym": ("gymnasium",),
     "lsp": ("pygls",),
     "serve": ("fastapi", "uvicorn"),

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import re
+from itertools import accumulate
 from typing import Any
 
 from rulewright.documents.reading.document import Document
+from rulewright.errors import SlipError
 from rulewright.extras import require
+
+DEEPEST_NESTING = 10_000
 
 _BLOCKS = frozenset(
     """address article aside blockquote caption center dd details dialog div dl dt fieldset figcaption figure footer
@@ -16,6 +20,7 @@ _BLOCKS = frozenset(
 _UNSEEN = frozenset(["script", "style", "template", "noscript", "svg", "title", "-comment"])
 _BOXES = ("td", "th", "img", "button", "input", "label", "select", "textarea")
 _BREAKS = {"br": "\n"} | dict.fromkeys(_BOXES, " ") | dict.fromkeys(_BLOCKS, "\n\n")
+_CONTAINER = re.compile(rb"<(/?)(?:div|section|blockquote|[uod]l)[\s>]", re.IGNORECASE)
 _METADATA = ("author", "date", "description", "keywords")
 _DECLARED = re.compile(rb"<meta[^>]{0,200}charset\s*=\s*[\"']?(?!utf)[\w-]", re.IGNORECASE)
 _FRONT_MATTER = re.compile(r"---[ \t]*\n((?:\w[\w -]*:.*\n)(?:[\w \t#-].*\n|\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
@@ -29,14 +34,22 @@ def declares_encoding(data: bytes) -> bool:
 
 def read_html(id_: str, page: str | bytes) -> Document:
     """Each block is a paragraph. The title is the page's, or else its first heading."""
-    require("documents", "reading HTML or Markdown")
+    require("documents", "reading HTML")
     from selectolax.lexbor import LexborHTMLParser
 
+    _check_depth(page)
     tree = LexborHTMLParser(page, encoding=True)
     titles = (" ".join(node.text().split()) for place in ("head > title", "h1") for node in tree.css(place))
     stated = {(tag.attributes.get("name") or "").lower(): tag.attributes.get("content") for tag in tree.css("meta")}
     fields = {name: value.strip() for name in _METADATA if (value := stated.get(name))}
     return Document(id_, _text(tree.body), next(filter(None, titles), ""), fields)
+
+
+def _check_depth(page: str | bytes) -> None:
+    """HTML's rules for parsing take time that grows with the square of the depth."""
+    closings = _CONTAINER.findall(page if isinstance(page, bytes) else page.encode(errors="replace"))
+    if max(accumulate(-1 if closing else 1 for closing in closings), default=0) > DEEPEST_NESTING:
+        raise SlipError(f"has blocks nested deeper than the limit of {DEEPEST_NESTING:,}")
 
 
 def _text(body: Any) -> str:
@@ -58,7 +71,8 @@ def _text(body: Any) -> str:
 
 def read_markdown(id_: str, text: str) -> Document:
     """The plain entries and lists of any front matter become fields."""
-    from markdown_it import MarkdownIt
+    require("documents", "reading Markdown")
+    from pyromark import Options, html
 
     fields = {}
     if front := _FRONT_MATTER.match(text):
@@ -67,6 +81,6 @@ def read_markdown(id_: str, text: str) -> Document:
             bracketed = re.fullmatch(r"\[(.*)]\s*", value)
             parts = bracketed[1].split(",") if bracketed else re.findall(r"- (.*)", items) or [value]
             fields[name.strip()] = "; ".join(part.strip().strip("\"'") for part in parts)
-    page = read_html(id_, MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text))
+    page = read_html(id_, html(text, options=Options.ENABLE_TABLES | Options.ENABLE_STRIKETHROUGH))
     title = fields.pop("title", "") or page.title
     return Document(id_, page.text, title, {name: value for name, value in fields.items() if value})

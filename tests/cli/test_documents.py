@@ -1,5 +1,6 @@
 import json
 import runpy
+from pathlib import Path
 
 import pytest
 
@@ -98,3 +99,15 @@ def test_mistakes(cli, reports, arguments, message):
     status, out, err = cli("search", reports, *arguments)
     assert (status, out) == (2, "")
     assert message in err
+
+
+def test_many_files_that_are_unread_for_one_reason_are_counted(cli, here):
+    (here / "docs").mkdir()
+    for name in ("a.txt", "b.pdf", "z.docx", *(f"{number:02}.png" for number in range(30))):
+        (here / "docs" / name).write_text("pump")
+    _, out, err = cli("index", "docs", "-o", "i", "--json")
+    assert err.splitlines()[6:] == [
+        "  and 26 more like these: 25 .png, 1 .docx",
+        f"{Path('docs/b.pdf')}: is damaged, or is not PDF",
+    ]
+    assert len(json.loads(out)["unread"]) == 32

@@ -115,7 +115,8 @@ class Feedback:
         return Revised(program, original) if original else KnowledgeBase(program)
 
     def _unjudged(self, lack: str) -> DocumentError:
-        return DocumentError(Problem(f'{lack} for "{self.query.words}"', hint="mark some of the documents first"))
+        hint = "mark some first: on the command line, with -y ID and -n ID"
+        return DocumentError(Problem(f'{lack} for "{self.query.words}"', hint=hint))
 
 
 def adapt_descriptions(

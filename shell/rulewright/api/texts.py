@@ -11,6 +11,7 @@ from rulewright.api.documents import Collection, open_collection
 from rulewright.documents.index import Index
 from rulewright.documents.index.folder import MANIFEST
 from rulewright.documents.reading import Document
+from rulewright.documents.reading.folders import summarised
 from rulewright.errors import RulewrightError
 from rulewright.files import StrPath
 from rulewright.text.languages import ENGLISH
@@ -46,7 +47,7 @@ class Texts:
                 advice = f"That is a flag of rulewright index. Index {path} with it, and name the index here."
                 raise type(error)(*error.problems, advice) from None
             assert collection.report is not None
-            self.notes += [*collection.report.notes, *map(str, collection.report.unread)]
+            self.notes += [*collection.report.notes, *summarised(collection.report.unread)]
             return list(collection)
 
     @property

@@ -36,6 +36,7 @@ def command(documents: tuple[str, ...], output: str, as_json: bool, **flags: Any
     """
     from rulewright.api.documents import open_collection
     from rulewright.api.indexing import index_documents
+    from rulewright.documents.reading.folders import summarised
 
     if not documents and not any(o.stated(flags).values()):
         _describe(open_collection(output), as_json)
@@ -52,7 +53,7 @@ def command(documents: tuple[str, ...], output: str, as_json: bool, **flags: Any
     assert done is not None
     note(*done.notes)
     if done.unread:
-        note(f"{counted(len(done.unread), 'file')} could not be read:", *map(str, done.unread))
+        note(f"{counted(len(done.unread), 'file')} could not be read:", *summarised(done.unread))
     counts = {name: len(getattr(done, name)) for name in ("added", "changed", "removed", "unchanged")}
     if as_json:
         unread = [{"file": own.place and own.place.file, "message": own.message} for own in done.unread]

@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 
 from rulewright.api.indexing import index_documents
@@ -198,3 +200,20 @@ def test_a_source_that_has_gone_yields_only_to_itself_moved(tmp_path):
     assert "which has gone: c.txt" in report.notes[0]
     with pytest.raises(DocumentError, match="is to be removed, but is still here"):
         index_documents(moved, index, remove=["a.txt"])
+
+
+def test_a_compressed_file_goes_by_what_it_holds(tmp_path, monkeypatch):
+    monkeypatch.setattr(folders, "LARGEST_FILE", 100)
+    files = {"NEWS.gz": b"News", "a.MD.gz": b"*Seal*", "b.csv.gz": b"a,b", "c.tar.gz": b"", "d.txt.gz": b"x" * 101}
+    files = {name: gzip.compress(data) for name, data in files.items()} | {"e.gz": gzip.compress(b"cut")[:-9]}
+    collection = index_documents(write(tmp_path / "in", files), tmp_path / "index")
+    assert [(own.id, own.text) for own in collection] == [("NEWS.gz", "News"), ("a.MD.gz", "Seal")]
+    reasons = ("is a table", "is not named", "unpacks to more", "is compressed, and damaged")
+    assert all(own.message.startswith(start) for own, start in zip(collection.report.unread, reasons, strict=True))
+
+
+def test_nesting_has_a_limit_but_length_has_none(tmp_path):
+    files = {"a.html": "<div>" * 200_000, "b.md": ">" * 20_000, "c.html": "<div>x</div>" * 10_001}
+    collection = index_documents(write(tmp_path / "in", files), tmp_path / "index")
+    assert collection.index.ids == ["c.html"]
+    assert {own.message for own in collection.report.unread} == {"has blocks nested deeper than the limit of 10,000"}

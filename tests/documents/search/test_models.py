@@ -160,3 +160,16 @@ def test_a_stairs_query_says_that_it_fails_though_its_words_are_there(tmp_path):
 )
 def test_the_signs_of_other_engines_are_not_dropped_in_silence(collection, query, is_noted):
     assert any("passed over" in note for note in collection.search(query).notes) == is_noted
+
+
+def test_a_misspelt_word_gets_a_hint_though_its_stem_is_far_off(tmp_path):
+    notes = collection_of(tmp_path, "memory leaks", "members").search("memroy zzz").notes
+    assert notes == ["No document has memroy; did you mean memory?", "No document has zzz."]
+
+
+def test_an_excerpt_keeps_the_words_for_which_it_was_chosen(tmp_path):
+    text = "so " * 30 + "pump " + "on " * 49 + "x\nseal(" + "y" * 40 + ") and so on"
+    assert [own.text for own in collection_of(tmp_path, text).search("pump seal")[0].excerpt if own.marked] == [
+        "pump",
+        "seal",
+    ]

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import gzip
 import os
-from collections.abc import Callable, Iterator
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from hashlib import sha256
+from io import BytesIO
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
@@ -13,7 +17,7 @@ from rulewright.documents.reading.document import Document
 from rulewright.documents.reading.markup import declares_encoding, read_html, read_markdown
 from rulewright.documents.reading.pdf import read_pdf
 from rulewright.documents.reading.smart import is_smart
-from rulewright.errors import FileError, Place, Problem, SlipError
+from rulewright.errors import FileError, Place, Problem, SlipError, listing
 from rulewright.files import decode, read_bytes
 
 LARGEST_FILE = 256 << 20
@@ -25,6 +29,7 @@ _KINDS = {
     ".pdf": "pdf",
 }
 _TABLES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".xls", ".ods", ".parquet")
+_MOST_ALIKE = 5
 
 Earlier = Callable[[str], Document | None]
 """What is already known under an id."""
@@ -45,7 +50,7 @@ def files_under(
         for link in filter(Path.is_symlink, (Path(parent, own) for own in folders)):
             refuse(link, "is a link to a folder, and was not followed", "name it beside the others")
         for path in (Path(parent, own) for own in sorted(files) if own[0] != "."):
-            if path.suffix.lower() in _TABLES:
+            if _suffix(path) in _TABLES:
                 refuse(path, "is a table", "name it on its own to index its rows")
             elif not kind_of(path):
                 refuse(path, "is not named as text, Markdown, HTML or PDF")
@@ -57,7 +62,24 @@ def files_under(
 
 def kind_of(path: Path) -> str:
     """Empty if it is no kind of document. The end of `Apache-2.0` or `minutes 3.5.2020` is not a suffix."""
-    return "text" if path.suffix[1:].isdigit() else _KINDS.get(path.suffix.lower(), "")
+    return "text" if _suffix(path)[1:].isdigit() else _KINDS.get(_suffix(path), "")
+
+
+def _suffix(path: Path) -> str:
+    """A compressed file goes by what it holds."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def summarised(unread: Iterable[Problem]) -> Iterator[str]:
+    """Where many files have one reason, the first few are named, and the others are counted by their suffix."""
+    alike: dict[str, list[Problem]] = {}
+    for problem in unread:
+        alike.setdefault(problem.message, []).append(problem)
+    for problems in alike.values():
+        yield from map(str, problems[:_MOST_ALIKE])
+        rest = Counter(_suffix(Path(own.place.file)) or "with no suffix" for own in problems[_MOST_ALIKE:] if own.place)
+        if rest:
+            yield f"  and {rest.total():,} more like these: {listing(f'{n:,} {kind}' for kind, n in rest.most_common())}"
 
 
 def file_id(path: Path) -> str:
@@ -71,13 +93,25 @@ def read_document(id_: str, path: Path, encoding: str | None, earlier: Earlier) 
     if (known := earlier(id_)) and known.stamp == stamp:
         return known
     try:
-        document = _parsed(id_, kind, data, str(path), encoding)
+        document = _parsed(id_, kind, _unpacked(data), str(path), encoding)
     except SlipError as slip:
         raise FileError(slip.at(Place(str(path)))) from None
     folder = "/".join(PurePosixPath(id_).parts[:-1])
     return replace(
         document, fields={"format": kind, **({"folder": folder} if folder else {}), **document.fields}, stamp=stamp
     )
+
+
+def _unpacked(data: bytes) -> bytes:
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    try:
+        unpacked = gzip.GzipFile(fileobj=BytesIO(data)).read(LARGEST_FILE + 1)
+    except (OSError, EOFError, zlib.error):
+        raise SlipError("is compressed, and damaged") from None
+    if len(unpacked) > LARGEST_FILE:
+        raise SlipError(f"unpacks to more than the limit of {LARGEST_FILE >> 20} MB")
+    return unpacked
 
 
 def _parsed(id_: str, kind: str, data: bytes, name: str, encoding: str | None) -> Document:

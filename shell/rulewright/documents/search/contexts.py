@@ -22,10 +22,12 @@ def excerpt(text: str, marks: Sequence[Span], width: int = EXCERPT_WIDTH) -> lis
     ends, words = [end for _, end in marks], [text[start:end].casefold() for start, end in marks]
     lead = width // 5
 
-    def variety(at: int) -> int:
-        return len(set(words[at : bisect_right(ends, marks[at][0] + width - lead)]))
+    def in_reach(at: int) -> slice:
+        """The marks that fit on a line that begins with this one."""
+        return slice(at, max(at + 1, bisect_right(ends, marks[at][0] + width - lead)))
 
-    first, last = marks[max(range(len(marks)), key=variety)] if marks else (0, 0)
+    shown = max(map(in_reach, range(len(marks))), key=lambda run: len(set(words[run])), default=None)
+    first, last = (marks[shown.start][0], ends[shown.stop - 1]) if shown else (0, 0)
     start = max(0, min(first - lead, len(text) - width))
     end = min(len(text), max(last, start + width))
     # Cut between words, where there are any.

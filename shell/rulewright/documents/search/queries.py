@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import chain, filterfalse, pairwise
 from typing import Literal
 
@@ -85,9 +86,13 @@ def query_notes(index: Index, query: Query) -> list[str]:
     found = list(dict.fromkeys(words(query.text)))
     for word, stem in zip(found, stemmed(found, index.language), strict=True):
         if stem in query.terms and not len(index.postings(stem)[0]):
-            alike = index.vocabulary[
-                bisect_left(index.vocabulary, stem[0]) : bisect_left(index.vocabulary, stem[0] + "\uffff")
-            ]
-            close = nearest(stem, alike, 0.8) if len(notes) < _MOST_HINTS else None
-            notes.append(f"No document has {word}" + (f"; did you mean {index.form(close)}?" if close else "."))
+            close = _respelt(index, word, stem) if len(notes) < _MOST_HINTS else None
+            notes.append(f"No document has {word}" + (f"; did you mean {close}?" if close else "."))
     return notes
+
+
+def _respelt(index: Index, word: str, stem: str) -> str | None:
+    """A misspelt word is often stemmed amiss, so stems only make a short list, and whole words decide."""
+    start, end = (bisect_left(index.vocabulary, stem[0] + rest) for rest in ("", "\uffff"))
+    alike = get_close_matches(stem[:100], index.vocabulary[start:end], n=20)
+    return nearest(word, map(index.form, alike), 0.8)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain, count
 
 import numpy as np
 import polars as pl
@@ -16,6 +17,7 @@ from rulewright.text.words import stemmed, stop_stems, words_of_each
 _GAP = "\t"
 """Stands after each sentence. No sentence holds one."""
 _PARAGRAPHS_AT_ONCE = 1 << 12
+_LARGEST_CACHE = 1 << 21
 
 
 def invert(titles: Sequence[str], texts: Sequence[str], language: str) -> dict[str, Array]:
@@ -73,17 +75,25 @@ def _tokens(lines: list[str], language: str) -> tuple[list[str], list[str], Arra
 
 
 def _chunks(lines: list[str]) -> tuple[list[str], list[Array]]:
-    """What stands between spaces recurs, so each distinct chunk is taken apart only once."""
-    kind = pl.Categorical(pl.Categories.random())
-    coded = [batch.str.split(" ").explode().cast(kind) for batch in _batches(lines)]
-    codes = [batch.to_physical().to_numpy() for batch in coded]
-    count = max((int(batch.max()) + 1 for batch in codes), default=0)
-    return pl.Series(np.arange(count, dtype=np.uint32)).cat.to(kind).cast(pl.String).to_list() if count else [], codes
+    """What stands between spaces recurs, so each distinct chunk is numbered, and then taken apart only once.
 
-
-def _batches(lines: list[str]) -> Iterator[pl.Series]:
+    Looking every chunk up in a dictionary would be most of the work of indexing. So the dictionary has a cache in
+    front of it, which goes by 64-bit hashes and can be asked about a whole batch at once.
+    """
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    size = min(_LARGEST_CACHE, 1 << sum(map(len, lines)).bit_length())
+    cached_hashes, cached_numbers, batches = np.zeros(size, np.uint64), np.zeros(size, np.int32), []
     for start in range(0, len(lines), _PARAGRAPHS_AT_ONCE):
-        yield pl.Series(lines[start : start + _PARAGRAPHS_AT_ONCE], dtype=pl.String)
+        chunks = pl.Series(lines[start : start + _PARAGRAPHS_AT_ONCE], dtype=pl.String).str.split(" ").explode()
+        hashes = chunks.hash().to_numpy()
+        slots = hashes.view(np.int64) & (size - 1)
+        batch, missed = cached_numbers.take(slots), np.flatnonzero(cached_hashes.take(slots) != hashes)
+        _, firsts, kinds = np.unique(hashes[missed], return_index=True, return_inverse=True)
+        new = missed[firsts]
+        batch[missed] = np.fromiter(map(numbers.__getitem__, chunks.gather(new).to_list()), np.int32)[kinds]
+        cached_hashes[slots[new]], cached_numbers[slots[new]] = hashes[new], batch[new]
+        batches.append(batch)
+    return list(numbers), batches
 
 
 def _postings(tokens: Array, stem_count: int, zone_sizes: Array) -> dict[str, Array]:

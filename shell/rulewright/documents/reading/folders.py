@@ -79,7 +79,8 @@ def summarised(unread: Iterable[Problem]) -> Iterator[str]:
         yield from map(str, problems[:_MOST_ALIKE])
         rest = Counter(_suffix(Path(own.place.file)) or "with no suffix" for own in problems[_MOST_ALIKE:] if own.place)
         if rest:
-            yield f"  and {rest.total():,} more like these: {listing(f'{n:,} {kind}' for kind, n in rest.most_common())}"
+            kinds = listing(f"{number:,} {suffix}" for suffix, number in rest.most_common())
+            yield f"  and {rest.total():,} more like these: {kinds}"
 
 
 def file_id(path: Path) -> str:

@@ -16,11 +16,12 @@ OPERATORS = ("and", "or", "not", "adj", "with", "same")
 
 _TOKEN = re.compile(r'["\u201c][^"\u201d]*["\u201d]|[()"\u201c\u201d]|[^\s()"\u201c\u201d]+')
 _QUOTES = '"\u201c\u201d'
+_SIGN = re.compile(rf"[{_QUOTES}]|(?<![^\s()])(?:{'|'.join(OPERATORS)})(?![^\s()])")
 
 
 def uses_stairs(text: str) -> bool:
     """Whether it has an operator or a quotation, which plain words may have too."""
-    return any(token.lower() in OPERATORS or token[0] in _QUOTES for token in _TOKEN.findall(text))
+    return bool(_SIGN.search(text.lower()))
 
 
 def insists_on_stairs(text: str) -> bool:

@@ -18,7 +18,7 @@ K1, B = 1.5, 0.75
 """BM25's usual constants: how soon repeats of a word stop counting, and how far length is allowed for."""
 _MOST_WORDS_BETWEEN = 2
 _STEMS_KEPT = 1 << 12
-_SAMPLE = 100
+_SAMPLE = 4
 
 Gains = tuple[Array, Array]
 """The documents that have a term, and what it adds to each."""
@@ -48,16 +48,14 @@ def bm25(index: Index, terms: Terms) -> Array:
 def best_by_bm25(index: Index, terms: Terms, top: int) -> tuple[Array, Array]:
     """The best documents in order, and their scores.
 
-    Those with the rarest words tend to score well. So a few of them set a floor, which leaves very few to be sorted.
+    Those with a rare word tend to score well. So the best of them set a floor, which leaves very few to be sorted.
     """
     gains = _gains_of_terms(index, terms)
     scores, floor = _summed(index, gains), 0.0
-    for documents in sorted([documents for documents, _ in gains if len(documents) >= top > 0], key=len):
-        sample = scores.take(documents)
+    if top and (samples := [documents for documents, _ in gains if len(documents) >= _SAMPLE * top]):
+        sample = scores.take(min(samples, key=len))
         sample.partition(-top)
-        floor = max(floor, sample.item(-top))
-        if len(documents) >= _SAMPLE:
-            break
+        floor = sample.item(-top)
     found = best(scores, top, floor)
     return found, scores.take(found)
 
@@ -80,6 +78,7 @@ def _gains_of_stem(index: Index, stem: str) -> Gains:
 
 
 def _gains(index: Index, documents: Array, counts: Array) -> Gains:
+    documents = documents.astype(np.intp)  # Or numpy would convert them at every use.
     gains = saturated(index, documents, counts)
     gains *= float(rarity(index, len(documents)))
     return documents, gains

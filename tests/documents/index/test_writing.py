@@ -14,8 +14,9 @@ import pytest
 from rulewright.api.documents import Collection, open_collection
 from rulewright.api.indexing import index_documents
 from rulewright.documents.errors import DocumentError
-from rulewright.documents.index import build_index, collection, open_index, writing
+from rulewright.documents.index import collection, inversion, open_index, segments, writing
 from rulewright.documents.reading import Document
+from rulewright.errors import FileError
 from rulewright.text.passage import Passage
 from rulewright.text.words import stems
 from tests.support.corpora import collection_of, ids, random_text
@@ -27,19 +28,23 @@ def names_in(folder):
     return sorted(file.name for file in folder.iterdir())
 
 
-def test_postings_hold_what_a_passage_sees(tmp_path):
+def test_postings_hold_what_a_passage_sees(tmp_path, monkeypatch):
+    """With many batches, and a cache in which chunks must displace one another."""
+    monkeypatch.setattr(inversion, "_PARAGRAPHS_AT_ONCE", 7)
+    monkeypatch.setattr(inversion, "_LARGEST_CACHE", 16)
     chance = random.Random(0)
     documents = [Document(str(at), random_text(chance), random_text(chance, 2)) for at in range(60)]
-    index = build_index(documents, tmp_path / "index")
+    index = index_documents(documents, tmp_path / "index").index
     assert list(index) == documents
-    counts = index.counts.toarray()
+    counts, postings = index.counts.toarray(), index.segments[0].postings
     for number, document in enumerate(documents):
         expected = Counter(stems(document.whole))
         assert {stem: n for stem, n in zip(index.vocabulary, counts[number], strict=True) if n} == expected
         assert [index.vocabulary[term] for term in index.tokens(number) if term >= 0] == stems(document.whole)
         for stem in expected:
-            found, places = index.positions(stem)
-            assert set(places[found == number]) == Passage(document.whole).starts((stem,))
+            places = postings.places(stem)
+            places = places[postings.documents_at(places) == number] - postings.document_places[number]
+            assert set(places) == Passage(document.whole).starts((stem,))
     assert index.form("dog") == "dogs"
 
 
@@ -58,7 +63,7 @@ def test_any_history_of_changes_gives_the_fresh_index(tmp_path, monkeypatch):
         assert {document.id: document for document in index} == held
         most = max(most, len(index.segments))
     monkeypatch.undo()
-    fresh = build_index(index, tmp_path / "fresh")
+    fresh = index_documents(list(index), tmp_path / "fresh").index
     assert most > 2
     assert any(segment.removed for segment in index.segments)
     assert (index.vocabulary, index.frequencies.tolist()) == (fresh.vocabulary, fresh.frequencies.tolist())
@@ -83,7 +88,7 @@ def test_only_what_is_new_is_written_and_segments_stay_few(tmp_path):
 
 def test_the_same_documents_give_the_same_bytes(tmp_path):
     documents = [Document(str(at), random_text(random.Random(at))) for at in range(40)]
-    first, second = (build_index(documents, tmp_path / name).folder / "segments" / "000001" for name in "ab")
+    first, second = (index_documents(documents, tmp_path / name).index.folder / "segments" / "000001" for name in "ab")
     assert first.read_bytes() == second.read_bytes()
 
 
@@ -164,7 +169,10 @@ def test_format_1_can_be_searched_and_extended(tmp_path):
         ("index.json", lambda data: b"[]", "damaged"),
         ("index.json", lambda data: data.replace(b"[]", b"[7]", 1), "damaged"),
         ("segments/000001", lambda data: data[: len(data) // 2], "damaged"),
+        ("index.json", lambda data: data.replace(b"[]", b"[-1]", 1), "damaged"),
+        ("index.json", lambda data: data.replace(b'"written": 1', b'"written": 0'), "damaged"),
         ("segments/000001", lambda data: b"", "damaged"),
+        ("segments/000001", lambda data: data.replace(b"pump", b"pomp", 1), "damaged"),
     ],
 )
 def test_a_damaged_or_newer_index_is_refused_and_can_be_rebuilt(tmp_path, file, change, message):
@@ -192,3 +200,59 @@ def test_the_language_is_chosen_once(tmp_path):
     with pytest.raises(DocumentError, match="--rebuild"):
         collection_of(tmp_path, "houses", language="english")
     assert not collection_of(tmp_path, "houses", language="none", rebuild=True).search("house")
+
+
+def test_format_1_with_a_checksum_opens():
+    assert ids(open_collection(FORMAT_1.with_name("format_1_with_checksum")).search('"dog barking"', "bm25")) == ["a"]
+
+
+def test_random_damage_is_refused_or_changes_nothing(tmp_path):
+    folder = collection_of(tmp_path, "The pump leaks.", "A valve, and a pump.").index.folder
+    file, chance = folder / "segments" / "000001", random.Random(0)
+    whole, expected, refused = file.read_bytes(), list(open_index(folder)), 0
+    for at in chance.sample(range(len(whole)), 300):
+        file.write_bytes(whole[:at] + bytes([whole[at] ^ 1 << chance.randrange(8)]) + whole[at + 1 :])
+        try:
+            opened = open_collection(folder)
+        except DocumentError:
+            refused += 1
+        else:
+            assert (list(opened), ids(opened.search("valve with pump", "bm25"))) == (expected, ["2"])
+    assert 100 < refused < 300  # The rest fell on padding.
+
+
+def test_a_large_segment_is_verified_once_and_again_when_it_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr(segments, "_ALWAYS_VERIFIED", 0)
+    folder = collection_of(tmp_path, "pump").index.folder
+    with monkeypatch.context() as patch:
+        patch.delattr(segments, "_checksum")
+        assert len(open_index(folder)) == 1
+    file = folder / "segments" / "000001"
+    file.write_bytes(file.read_bytes().replace(b"pump", b"pomp"))
+    os.utime(file, (0, 0))
+    with pytest.raises(DocumentError, match="damaged"):
+        open_index(folder)
+
+
+def test_what_a_failed_or_killed_writer_left_goes_before_the_next_needs_the_room(tmp_path, monkeypatch):
+    folder = collection_of(tmp_path, "old pump").index.folder
+    for name in ("000002", ".1a.rulewright"):
+        (folder / "segments" / name).write_text("left")
+
+    def full(*_):
+        assert names_in(folder / "segments") == ["000001", "000002"]
+        raise FileError("No space left on device")
+
+    monkeypatch.setattr("rulewright.documents.index.folder.write_atomically", full)
+    with pytest.raises(FileError, match="No space"):
+        collection_of(tmp_path, "new valve")
+    assert names_in(folder / "segments") == ["000001"]
+    assert open_index(folder).document(0).text == "old pump"
+
+
+def test_segments_are_kept_while_the_manifest_cannot_be_read(tmp_path):
+    folder = collection_of(tmp_path, "old pump").index.folder
+    (folder / "index.json").write_text('{"format": 2}')
+    with pytest.raises(DocumentError, match="has format 2"):
+        collection_of(tmp_path, "new valve")
+    assert names_in(folder / "segments") == ["000001"]

@@ -1,6 +1,6 @@
 """The index: documents and their positional postings, in files that are mapped into memory."""
 
 from rulewright.documents.index.collection import Index, open_index
-from rulewright.documents.index.writing import Changes, build_index, writing
+from rulewright.documents.index.writing import Changes, writing
 
-__all__ = ["Changes", "Index", "build_index", "open_index", "writing"]
+__all__ = ["Changes", "Index", "open_index", "writing"]

@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from rulewright.documents.index.arrays import Array, map_arrays
+from rulewright.documents.index.arrays import Array
 from rulewright.documents.index.folder import LEARNED, SEGMENTS, Manifest, damaged, read_manifest, refusal
-from rulewright.documents.index.segments import Segment
+from rulewright.documents.index.segments import Segment, read_segment
 from rulewright.documents.reading.document import Document
 from rulewright.errors import nearest
 from rulewright.extras import require
@@ -33,7 +33,7 @@ class Index:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self.manifest, self.language = folder, manifest, manifest.language
         self.segments = [
-            Segment(name, map_arrays(folder / SEGMENTS / name), self.language, removed)
+            read_segment(folder / SEGMENTS / name, self.language, removed)
             for name, removed in manifest.segments.items()
         ]
         self._firsts = list(accumulate((len(segment.live) for segment in self.segments), initial=0))
@@ -99,15 +99,6 @@ class Index:
     def postings(self, stem: str) -> tuple[Array, Array]:
         """The documents that have a stem, in order, and how often each has it."""
         return self.renumbered([segment.postings.of(stem) for segment in self.segments])
-
-    def positions(self, stem: str) -> tuple[Array, Array]:
-        """For each occurrence of a stem, the document and the place in it, as `Passage(document.whole)` counts."""
-        parts = []
-        for segment in self.segments:
-            places = segment.postings.places(stem)
-            documents = segment.postings.documents_at(places)
-            parts.append((documents, places - segment.postings.document_places[documents]))
-        return self.renumbered(parts)
 
     def renumbered(self, parts: Sequence[tuple[Array, Array]]) -> tuple[Array, Array]:
         """Documents with a value for each, from such a pair for each segment."""
@@ -204,6 +195,6 @@ def open_index(path: StrPath) -> Index:
             return Index(folder, manifest)
         except PermissionError as error:
             raise refusal(folder, f"cannot be read: {error.strerror}") from None
-        except (OSError, ValueError, TypeError, LookupError):
+        except (OSError, ValueError, TypeError, LookupError, OverflowError, SyntaxError):
             tried = manifest
     raise damaged(folder)

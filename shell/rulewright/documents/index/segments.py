@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 
-from rulewright.documents.index.arrays import Array, Strings, pack_strings, write_arrays
+from rulewright.documents.index.arrays import Array, Strings, map_arrays, pack_strings, write_arrays
 from rulewright.documents.index.postings import Postings
 from rulewright.documents.reading.document import Document
+from rulewright.files import cache_file
 from rulewright.text.languages import ENGLISH
+
+_ALWAYS_VERIFIED = 16 << 20
 
 
 class Segment:
@@ -60,7 +65,37 @@ def write_segment(path: Path, documents: Sequence[Document], sources: Sequence[s
     arrays = _inverted(columns["titles"], columns["texts"], language)
     for name, strings in columns.items():
         arrays |= pack_strings(name, strings)
-    write_arrays(path, arrays)
+    write_arrays(path, arrays | {"checksum": np.array([_checksum(arrays)], "<u4")})
+
+
+def read_segment(path: Path, language: str, removed: Sequence[int]) -> Segment:
+    """Raises ValueError if it is damaged. A segment need not have a checksum."""
+    arrays = map_arrays(path)
+    if "checksum" in arrays:
+        _verify(path, arrays.pop("checksum").item(), arrays)
+    return Segment(path.name, arrays, language, removed)
+
+
+def _verify(path: Path, expected: int, arrays: Mapping[str, Array]) -> None:
+    """A search reads little of a large segment, so the user's cache remembers that one was sound, until it changes."""
+    status = path.stat()
+    stamp = repr((expected, status.st_size, status.st_mtime_ns, status.st_ctime_ns)).encode()
+    receipt = cache_file("segment", str(path.resolve())) if status.st_size > _ALWAYS_VERIFIED else None
+    with suppress(OSError):
+        if receipt and receipt.read_bytes() == stamp:
+            return
+    if _checksum(arrays) != expected:
+        raise ValueError(f"{path} does not fit its checksum")
+    with suppress(OSError):
+        if receipt:
+            receipt.write_bytes(stamp)
+
+
+def _checksum(arrays: Mapping[str, Array]) -> int:
+    checksum = 0
+    for name, array in arrays.items():
+        checksum = crc32(np.ascontiguousarray(array).data, crc32(f"{name}{array.dtype.str}".encode(), checksum))
+    return checksum
 
 
 def _inverted(titles: Sequence[str], texts: Sequence[str], language: str) -> dict[str, Array]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -115,13 +115,3 @@ def _blank(folder: Path, language: str | None) -> Index:
         language = ENGLISH
     written = max((int(file.name) for file in (folder / SEGMENTS).iterdir() if file.name.isdecimal()), default=0)
     return Index(folder, Manifest(language, written=written))
-
-
-def build_index(documents: Iterable[Document], path: StrPath, language: str | None = None) -> Index:
-    """Make the index at `path` hold just these documents, and open it."""
-    with writing(path, language) as writer:
-        for document in documents:
-            writer.put(document)
-        for id_ in writer.index.ids:
-            writer.remove(id_)
-    return open_index(path)

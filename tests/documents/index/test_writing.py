@@ -40,7 +40,8 @@ def test_postings_hold_what_a_passage_sees(tmp_path, monkeypatch):
     for number, document in enumerate(documents):
         expected = Counter(stems(document.whole))
         assert {stem: n for stem, n in zip(index.vocabulary, counts[number], strict=True) if n} == expected
-        assert [index.vocabulary[term] for term in index.tokens(number) if term >= 0] == stems(document.whole)
+        tokens, _ = index.tokens(np.array([number]))
+        assert [index.vocabulary[term] for term in tokens if term >= 0] == stems(document.whole)
         for stem in expected:
             places = postings.places(stem)
             places = places[postings.documents_at(places) == number] - postings.document_places[number]
@@ -68,6 +69,9 @@ def test_any_history_of_changes_gives_the_fresh_index(tmp_path, monkeypatch):
     assert any(segment.removed for segment in index.segments)
     assert (index.vocabulary, index.frequencies.tolist()) == (fresh.vocabulary, fresh.frequencies.tolist())
     assert (index.counts != fresh.counts).nnz == 0
+    some = np.array(chance.sample(range(len(index)), 15))
+    assert all(map(np.array_equal, index.tokens(some, 9), fresh.tokens(some, 9)))
+    assert np.diff(index.tokens(some, 9)[1]).max() == 9
     for model in ("spread", "bm25", "cosine", "pnorm"):
         for query in ("boy dogs ball", "boy with ball not café"):
             ours, theirs = (Collection(own).search(query, model).scores for own in (index, fresh))

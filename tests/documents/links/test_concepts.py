@@ -26,6 +26,8 @@ def phrases(folder, word, *texts, **options):
         ("It is organic. Polymers melt", {"polymers melt"}),
         ("the café is organic—polymer melts", {"polymer melts"}),
         ("organic (polymer) chains", set()),
+        ("organic\uff0c polymer -- chains", set()),
+        ("½ organic, polymer chains", {"polymer chains"}),  # The fraction is two words.
         ("resin 12 polymer", {"resin 12 polymer"}),
         ("cross-linked polymer isn't resin", {"linked polymer"}),
     ],

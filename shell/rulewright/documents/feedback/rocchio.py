@@ -40,7 +40,7 @@ def centroid(index: Index, documents: Sequence[int]) -> Array:
 
 def profile(index: Index, document: int) -> tuple[Array, Array]:
     """A document's significant words, as places in the vocabulary, and their weights."""
-    tokens = index.tokens(document)
+    tokens, _ = index.tokens(np.array([document]))
     terms, counts = np.unique(tokens[tokens >= 0], return_counts=True)
     kept = significant(index)[terms]
     return terms[kept], _unit((1 + np.log(counts[kept])) * rarity(index, index.frequencies[terms[kept]]))

@@ -75,7 +75,7 @@ class Strings:
         return len(self.starts) - 1
 
     def __getitem__(self, at: int) -> str:
-        return str(self._bytes[self.starts[at] : self.starts[at + 1]], "utf-8", "replace")
+        return str(self._bytes[self.starts.item(at) : self.starts.item(at + 1)], "utf-8", "replace")
 
     def all(self) -> list[str]:
         data, starts = bytes(self._bytes), self.starts.tolist()

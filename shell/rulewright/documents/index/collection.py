@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from rulewright.documents.index.arrays import Array
+from rulewright.documents.index.arrays import Array, spans, starts_of
 from rulewright.documents.index.folder import LEARNED, SEGMENTS, Manifest, damaged, read_manifest, refusal
 from rulewright.documents.index.segments import Segment, read_segment
 from rulewright.documents.reading.document import Document
@@ -165,11 +165,22 @@ class Index:
     def _term_numbers(self) -> dict[str, Array]:
         return {own.name: np.append(numbers, -1) for own, numbers in zip(self.segments, self._lexicon[2], strict=True)}
 
-    def tokens(self, number: int, most: int | None = None) -> Array:
-        """A document's stems in turn, title first, as places in the vocabulary. Each sentence ends with -1."""
-        segment, at = self.locate(number)
-        start, end = segment.postings.document_places[at : at + 2]
-        return self._term_numbers[segment.name].take(segment.postings.tokens[start:end][:most])
+    def tokens(self, numbers: Array, most: int | None = None) -> tuple[Array, Array]:
+        """The stems of some documents end to end, as places in the vocabulary, and where each document starts.
+
+        A title comes before its text, and each sentence ends with -1. A document may be cut to the `most` tokens.
+        """
+        owners = np.searchsorted(self._firsts, numbers, "right") - 1
+        firsts, sizes = np.zeros((2, len(numbers)), np.int64)
+        parts = [(self.segments[owner], owners == owner, self._firsts[owner]) for owner in np.unique(owners).tolist()]
+        for segment, is_own, first in parts:
+            at, places = segment.live[numbers[is_own] - first], segment.postings.document_places
+            firsts[is_own], sizes[is_own] = places[at], (places[at + 1] - places[at]).clip(0, most)
+        tokens = np.empty(sizes.sum(), np.int32)
+        for segment, is_own, _ in parts:
+            own = segment.postings.tokens.take(spans(firsts[is_own], sizes[is_own]))
+            tokens[is_own.repeat(sizes)] = self._term_numbers[segment.name].take(own)
+        return tokens, starts_of(sizes)
 
     @cached_property
     def counts(self) -> Any:

@@ -44,7 +44,7 @@ class Segment:
         return Postings(_inverted(self.titles.all(), self.texts.all(), ENGLISH), ENGLISH)
 
     def document(self, at: int) -> Document:
-        fields = json.loads(self.fields[at] or "{}")
+        fields = json.loads(stored) if (stored := self.fields[at]) else {}
         return Document(self.ids[at], self.texts[at], self.titles[at], fields, self.stamps[at])
 
     def column(self, strings: Strings) -> list[str]:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,15 +17,8 @@ PAUSE = -1
 """Stands for punctuation, and for the end of a sentence."""
 
 _PUNCTUATION = re.compile(r"--| - |[,.:;!?()\[\]{}|\u2013\u2014\u2026\u3001\u3002\uff0c\uff1a\uff1b\u060c]")
-_ASCII = bytes(ord("w" if c.isalnum() else "," if _PUNCTUATION.match(c) else " ") for c in map(chr, range(256)))
-_AT_ONCE = 2000
-
-
-def _shapes(text: str) -> Iterator[bytes]:
-    """The text with a run of w for each word and a comma for each mark: first the quick way, if there is one."""
-    if text.isascii():
-        yield b" " + text.replace("'", "").replace("--", ",").replace(" - ", ",").encode().translate(_ASCII)
-    yield b",".join(b" w" * len(words(clause)) for clause in _PUNCTUATION.split(text))
+_LETTER, _MARK = 1, 2
+_AT_ONCE = 200
 
 
 @dataclass(frozen=True)
@@ -64,20 +58,48 @@ class Clauses:
         return Stream(tokens, documents, starts_of(list(map(len, parts)))[:-1] + 1)
 
     def _punctuate(self, numbers: list[int]) -> None:
-        indexed = [self._index.tokens(number) for number in numbers]
-        shapes = [self._shape(number, own) for number, own in zip(numbers, indexed, strict=True)]
-        tokens = np.concatenate(indexed, dtype=np.int32)
-        letters = np.frombuffer(b"".join([b" ", *shapes, b","]), np.uint8)
-        signs = letters[1:][(letters[1:] != letters[:-1]) & (letters[1:] != ord(" "))]
-        is_word = signs == ord("w")
-        before_marks = np.flatnonzero(tokens != PAUSE)[~is_word[1:][is_word[:-1]]] + 1
-        before_marks = before_marks[tokens[before_marks] != PAUSE]
-        ends = starts_of(list(map(len, indexed)))[1:-1]
-        parts = np.split(np.insert(tokens, before_marks, PAUSE), ends + np.searchsorted(before_marks, ends))
-        self._read.update(zip(numbers, parts, strict=True))
+        tokens, starts = self._index.tokens(np.array(numbers))
+        word_places = np.flatnonzero(tokens != PAUSE)
+        texts = [self._index.document(number).whole for number in numbers]
+        pauses = word_places[_words_before_marks(texts, np.searchsorted(word_places, starts))] + 1
+        pauses = pauses[tokens[pauses] != PAUSE]
+        bounds = (starts + np.searchsorted(pauses, starts)).tolist()
+        tokens = np.insert(tokens, pauses, PAUSE)
+        self._read.update(zip(numbers, (tokens[start:end] for start, end in pairwise(bounds)), strict=True))
 
-    def _shape(self, number: int, tokens: Array) -> bytes:
-        count = int(np.count_nonzero(tokens != PAUSE))
-        shapes = _shapes(self._index.document(number).whole)
-        # Should a sentence have been ended inside a word, the ends of sentences are the only pauses.
-        return next((own for own in shapes if own.count(b" w") + own.count(b",w") == count), b" w" * count)
+
+def _words_before_marks(texts: list[str], firsts: Array) -> Array:
+    """A truth for each word of some texts: whether punctuation follows it. `firsts` has where each text's words start.
+
+    Runs of letters are taken for words. Only where that gives the wrong count is a text read the slow way.
+    """
+    plain = [text.replace("'", "").replace("\u2019", "").replace("--", ",").replace(" - ", ",") for text in texts]
+    codes = np.frombuffer(" ".join(["", *plain]).encode("utf-32-le", "replace"), "<u4")
+    kinds = _kinds().take(codes, mode="clip")
+    runs = np.flatnonzero((kinds[1:] == _LETTER) & (kinds[:-1] != _LETTER))
+    is_marked = np.zeros(len(runs) + 1, bool)
+    is_marked[np.searchsorted(runs, np.flatnonzero(kinds == _MARK)) - 1] = True
+    bounds = np.searchsorted(runs, starts_of([len(text) + 1 for text in plain])).tolist()
+    return np.concatenate(
+        [
+            is_marked[start:end] if end - start == count else _read_slowly(text, count)
+            for text, (start, end), count in zip(texts, pairwise(bounds), np.diff(firsts).tolist(), strict=True)
+        ]
+    )
+
+
+@cache
+def _kinds() -> Array:
+    """For each character of Unicode's basic plane."""
+    characters = "".join(map(chr, range(1 << 16)))
+    kinds = np.fromiter(map(str.isalnum, characters), np.uint8)
+    kinds[[mark.start() for mark in _PUNCTUATION.finditer(characters)]] = _MARK
+    return kinds
+
+
+def _read_slowly(text: str, count: int) -> Array:
+    ends = starts_of([len(words(clause)) for clause in _PUNCTUATION.split(text)])
+    is_marked = np.zeros(count, bool)
+    if ends[-1] == count:  # Otherwise a sentence was ended inside a word, and the ends of sentences must do.
+        is_marked[ends[ends > 0] - 1] = True
+    return is_marked

@@ -121,7 +121,7 @@ class ConceptualIndex:
 
     def _known(self, concept: Concept) -> Composite | None:
         """A composite concept of any word that has been looked at so far."""
-        return next(filter(None, (self._composites.get(stem, {}).get(concept) for stem in concept)), None)
+        return self._composites.get(concept[0], {}).get(concept) or self._composites.get(concept[-1], {}).get(concept)
 
     def phrase(self, concept: Concept) -> str:
         """A concept in words, which are read back as that concept."""

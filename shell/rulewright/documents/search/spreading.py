@@ -96,8 +96,8 @@ def _vectors(index: Index, documents: Array) -> Any:
     require("documents", "the model spread")
     from scipy import sparse
 
-    tokens, width = [index.tokens(number, _LONGEST_READ) for number in documents.tolist()], len(index.vocabulary)
-    rows, terms = np.arange(len(documents)).repeat([len(own) for own in tokens]), np.concatenate(tokens)
+    (terms, starts), width = index.tokens(documents, _LONGEST_READ), len(index.vocabulary)
+    rows = np.arange(len(documents)).repeat(np.diff(starts))
     cells, counts = np.unique((rows * width + terms)[(terms >= 0) & ~index.is_stop[terms]], return_counts=True)
     rows, terms = np.divmod(cells, width)
     weights = damped(counts) * rarity(index, index.frequencies[terms])

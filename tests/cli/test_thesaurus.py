@@ -59,3 +59,9 @@ def test_users_text_stays_text(cli):
     assert "=cmd [red]\\x1b[2J" in cli("thesaurus", "show", "odd.txt")[1]
     Path("notes.csv").write_text("id,text\n1,=cmd [red]\x1b[2J\n")
     assert "1,'=cmd" in cli("thesaurus", "assign", "odd.txt", "notes.csv")[1]
+
+
+def test_a_thesaurus_passes_check_until_it_has_a_goal_that_ignores_its_links(cli, here):
+    assert cli("check", JOINTS)[0] == 0
+    (here / "t.kb").write_text('relation link(a: symbol)\nfact link("x")\ngoal g: boolean default false\n')
+    assert "nothing reads link" in cli("check", "t.kb")[1]

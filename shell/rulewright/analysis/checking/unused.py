@@ -24,9 +24,13 @@ def check_unused(inquiry: Inquiry) -> None:
         if attribute.index not in read and attribute.source is program.source and not is_excused:
             hint = "remove it" + ", or declare it as a goal" * (attribute.kind is Kind.DERIVED)
             report(attribute.name, f"nothing reads {attribute.name}", declared_at(attribute), hint)
+    # A file of facts with no goal, such as a thesaurus, is there for others to read.
+    offered = set() if program.goals else {relation.index for relation, _ in program.facts}
     for relation in program.relation_names.exact.values():
         # One that is concluded or changed may be there to be queried.
-        is_made = relation.index in program.derivations or ~relation.index in program.acted_on
+        is_made = (
+            relation.index in program.derivations or ~relation.index in program.acted_on or relation.index in offered
+        )
         if ~relation.index not in read and relation.source is program.source and not is_made:
             report(relation.name, f"nothing reads {relation.name}", relation.source.place(relation.syntax.span), "")
     if not program.has_memory:

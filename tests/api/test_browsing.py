@@ -1,6 +1,7 @@
 import pytest
 
 from rulewright.api.browsing import Browser
+from rulewright.api.feedback import Feedback
 from rulewright.errors import RulewrightError
 from tests.support.corpora import collection_of, ids
 
@@ -90,3 +91,10 @@ def test_a_thesaurus_widens_the_search_even_once_it_is_improved(tmp_path):
     browser.judging().judge("4")
     first, *others = ids(browser.improve().hits)
     assert (first, sorted(others)) == ("4", ["1", "2"])
+
+
+def test_a_query_is_searched_as_typed_though_another_with_its_words_was_judged(tmp_path):
+    collection = collection_of(tmp_path, "memory leak", "leak of memory")
+    Feedback(collection, '"memory leak"').judge(["1"])
+    assert Browser(collection).search("memory leak").hits.total == 2
+    assert Feedback(collection, "memory leak").search().total == 2

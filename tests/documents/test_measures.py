@@ -6,7 +6,7 @@ from scipy import stats
 from rulewright.api.documents import measure
 from rulewright.documents.errors import DocumentError
 from rulewright.documents.measures import agreement, concordance, spearman
-from rulewright.documents.runs import read_judgements, read_run, write_run
+from rulewright.documents.runs import read_judgements, read_run, with_escaped_ids, write_run
 
 
 def test_90_relevant_of_150_retrieved():
@@ -57,14 +57,17 @@ def test_agreement_of_runs():
 )
 def test_judgements(tmp_path, name, text):
     (tmp_path / name).write_bytes(text.encode())
-    assert read_judgements(tmp_path / name) == {"1": {"my file": 1, "28": 1}}
+    assert with_escaped_ids(read_judgements(tmp_path / name)) == {"1": {"my%20file": 1, "28": 1}}
 
 
 def test_a_run_keeps_any_id_and_replaces_only_a_run(tmp_path):
     run, path = {"q 1": {"my file.txt": 2.5, "100%20": 1.0}}, tmp_path / "run"
     write_run(path, {"0": {"a": 1.0}}, "bm25")
     write_run(path, run, "bm25")
-    assert read_run(path) == run
+    assert read_run(path) == {"q%201": {"my%20file.txt": 2.5, "100%20": 1.0}}
+    (tmp_path / "qrels.tsv").write_text("q 1\tmy file.txt\t1\nq 1\t100%20\t1\n")
+    for ranking in (run, path):
+        assert measure(ranking, tmp_path / "qrels.tsv", "recall") == {"recall": 1}
     path.write_text("1 Q0 a 1 high other\n")
     with pytest.raises(DocumentError, match="left alone"):
         write_run(path, run, "bm25")

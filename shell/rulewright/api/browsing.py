@@ -114,7 +114,7 @@ class Browser:
         return self._searched(Feedback(self.collection, words))
 
     def _searched(self, feedback: Feedback) -> View:
-        hits, heading = self._searcher.search(feedback.query.words, LISTED), feedback.query.words
+        hits, heading = self._searcher.search(feedback.words, LISTED), feedback.words
         notes = tuple(own for own in hits.notes if own not in hits.influences)
         return self._go(View(heading + ", improved" * feedback.query.is_learned, hits, feedback, notes=notes))
 

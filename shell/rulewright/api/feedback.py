@@ -14,7 +14,7 @@ from rulewright.api.revised import Revised
 from rulewright.documents.errors import DocumentError
 from rulewright.documents.feedback import Descriptions, Judged, LearnedQuery, learned_queries
 from rulewright.documents.feedback.naming import topic_name
-from rulewright.documents.runs import Judgements, read_judgements
+from rulewright.documents.runs import Judgements, escaped, read_judgements, with_escaped_ids
 from rulewright.errors import Problem, listing
 from rulewright.files import StrPath
 from rulewright.knowledge.loader import load_program
@@ -34,6 +34,8 @@ class Feedback:
         else:
             self._open = partial(LearnedQuery, self._index, Path(file), words)
         self.query = self._open()
+        self.words = " ".join(words.split()) if words else self.query.words
+        """As given. Queries that differ only in quotes and parentheses share a file, but not their results."""
         if file is not None and words is not None and self._index.stems(words) != self._index.stems(self.query.words):
             hint = "leave out the words, or name another file"
             raise DocumentError(Problem(f'{file} is for the query "{self.query.words}"', hint=hint))
@@ -77,7 +79,7 @@ class Feedback:
     def search(self, top: int = 10, **method: Any) -> Hits:
         """The keywords are those of `Collection.search`."""
         learned = self.query.path if self.query.path.exists() else True
-        return self._collection.search(self.query.words, top=top, learned=learned, **method)
+        return self._collection.search(self.words, top=top, learned=learned, **method)
 
     def unjudged(self, top: int = 10, **method: Any) -> list[Hit]:
         """The best documents that have not been judged."""
@@ -134,12 +136,13 @@ def adapt_descriptions(
         raise DocumentError("queries and their judgements go together")
     if queries is not None and judgements is not None:
         texts = queries if isinstance(queries, Mapping) else read_queries(queries)
-        grades = judgements if isinstance(judgements, dict) else read_judgements(judgements)
-        if grades.keys().isdisjoint(texts):
+        grades = with_escaped_ids(judgements if isinstance(judgements, dict) else read_judgements(judgements))
+        numbers = {escaped(id_): number for id_, number in index.numbers.items()}
+        if grades.keys().isdisjoint(map(escaped, texts)):
             hint = f"the queries are {listing(texts, 3)}; the judgements have {listing(grades, 3)}"
             raise DocumentError(Problem("none of the queries has been judged", hint=hint))
         for id_, words in texts.items():
-            found = {index.numbers[own]: grade for own, grade in grades.get(id_, {}).items() if own in index.numbers}
+            found = {numbers[own]: grade for own, grade in grades.get(escaped(id_), {}).items() if own in numbers}
             judged.append(
                 Judged(words, *([own for own in found if (found[own] > 0) is side] for side in (True, False)))
             )

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rulewright.documents.errors import DocumentError
-from rulewright.documents.runs import Judgements, Run
+from rulewright.documents.runs import Judgements, Run, with_escaped_ids
 from rulewright.errors import Problem, listing, suggest
 from rulewright.extras import require
 
@@ -24,6 +24,7 @@ def measure(run: Run, judgements: Judgements, names: Sequence[str] = USUAL_MEASU
     require("documents", "measuring a run")
     import ir_measures
 
+    run, judgements = with_escaped_ids(run), with_escaped_ids(judgements)
     judged = {query: grades for query, grades in judgements.items() if max(grades.values(), default=0) > 0}
     if not judged:
         raise DocumentError("no document is judged relevant")

@@ -6,7 +6,8 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from urllib.parse import quote, unquote
+from typing import TypeVar
+from urllib.parse import quote
 
 from rulewright.documents.errors import DocumentError
 from rulewright.errors import Place, Problem
@@ -17,21 +18,28 @@ Run = dict[str, dict[str, float]]
 Judgements = dict[str, dict[str, int]]
 """For each query, the grade of each document that was judged. Above 0 is relevant."""
 
+_Value = TypeVar("_Value")
+_SPACE = re.compile(r"\s")
 _ROLES = [re.compile(words, re.IGNORECASE) for words in ("query|qid|topic", "doc|corpus", "grade|score|rel|label")]
 _RUN_LINE = re.compile(rb"(\S+\s+){5}rulewright\S*\s*|")
 
 
 def run_text(run: Mapping[str, Mapping[str, float]], tag: str) -> str:
-    """Spaces part the columns, so a space in an id is written `%20`."""
     return "".join(
-        f"{_escaped(query)} Q0 {_escaped(id_)} {rank} {score:.9g} rulewright-{_escaped(tag)}\n"
+        f"{escaped(query)} Q0 {escaped(id_)} {rank} {score:.9g} rulewright-{escaped(tag)}\n"
         for query, scores in run.items()
         for rank, (id_, score) in enumerate(scores.items(), 1)
     )
 
 
-def _escaped(id_: str) -> str:
-    return re.sub(r"[\s%]", lambda found: quote(found.group()), id_)
+def escaped(id_: str) -> str:
+    """Spaces part the columns, so a space in an id is written `%20`. Ids are compared in this form."""
+    return _SPACE.sub(lambda found: quote(found.group()), id_)
+
+
+def with_escaped_ids(table: Mapping[str, Mapping[str, _Value]]) -> dict[str, dict[str, _Value]]:
+    """A run or judgements."""
+    return {escaped(query): {escaped(id_): value for id_, value in own.items()} for query, own in table.items()}
 
 
 def check_replaceable(path: StrPath) -> None:
@@ -94,10 +102,7 @@ def _rows(path: StrPath) -> Iterator[tuple[Place, list[str]]]:
     mark = {".tsv": "\t", ".csv": ","}.get(Path(name).suffix.lower())
     for at, line in enumerate(map(str.strip, text.split("\n")), 1):
         if line and not line.startswith("#"):
-            yield (
-                Place(name, at),
-                [unquote(cell.strip()) for cell in line.split(mark if mark and mark in line else None)],
-            )
+            yield Place(name, at), [own.strip() for own in line.split(mark)] if mark and mark in line else line.split()
 
 
 def _rows_of_table(path: StrPath) -> list[tuple[Place, list[str]]]:

@@ -138,7 +138,7 @@ same way are led where you went. Backspace goes back, and so does a click on the
 
     def _show(self, view: View) -> None:
         self._view, browser = view, self.browser
-        self._query.value = view.feedback.query.words if view.feedback and not view.topic else ""
+        self._query.value = view.feedback.words if view.feedback and not view.topic else ""
         self._show_found(view.place)
         strongest = max((link.activation for link in view.links if link.activation < 1), default=1) or 1
 

@@ -21,8 +21,9 @@ def marked_searches(text: str, searches: Iterable[s.Node], language: str) -> lis
 
 def marked_stems(text: str, stems: Collection[str], language: str) -> list[Span]:
     words = located_words(text)
-    own = stemmed([word for _, _, word in words], language)
-    return _merged((start, end) for (start, end, _), stem in zip(words, own, strict=True) if stem in stems)
+    distinct = list({word for _, _, word in words})
+    wanted = {word for word, stem in zip(distinct, stemmed(distinct, language), strict=True) if stem in stems}
+    return _merged((start, end) for start, end, word in words if word in wanted)
 
 
 def _witnesses(passage: Passage, search: s.Node, unit: Unit, counts: Callable[[int], bool]) -> Iterator[Span]:

@@ -38,8 +38,9 @@ def words_of_each(lines: Sequence[str]) -> list[list[str]]:
 
 def located_words(text: str) -> list[tuple[int, int, str]]:
     """What `words` gives, each with where it starts and ends in the text as written."""
-    if text.isascii():
-        return [(*place.span(), place.group()) for place in _WORD.finditer(text.lower())]
+    folded = _folded(text)
+    if len(folded) == len(text) and unicodedata.is_normalized("NFKC", text):  # Every character has kept its place.
+        return [(*place.span(), place.group()) for place in _WORD.finditer(folded)]
     found = []
     for chunk in re.finditer(r"\S+", text):
         own, written = words(chunk.group()), list(_WORD.finditer(text, *chunk.span()))

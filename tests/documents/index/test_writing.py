@@ -227,6 +227,7 @@ def test_random_damage_is_refused_or_changes_nothing(tmp_path):
 
 def test_a_large_segment_is_verified_once_and_again_when_it_changes(tmp_path, monkeypatch):
     monkeypatch.setattr(segments, "_ALWAYS_VERIFIED", 0)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     folder = collection_of(tmp_path, "pump").index.folder
     with monkeypatch.context() as patch:
         patch.delattr(segments, "_checksum")

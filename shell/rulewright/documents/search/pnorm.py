@@ -5,7 +5,8 @@ With p = 1 both are the mean of their parts. As p grows they tend to the least a
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from functools import reduce
 
 import numpy as np
 
@@ -20,39 +21,43 @@ from rulewright.language import syntax as s
 DEFAULT_P = 2.0
 
 
-def any_of(parts: Sequence[Array], p: float) -> Array:
-    """How far from having none of them."""
-    greatest: Array = np.max(parts, axis=0)
-    # Dividing by the greatest first keeps a high power from vanishing.
-    unit = np.where(greatest > 0, greatest, 1)
-    distance: Array = greatest * (sum((part / unit) ** p for part in parts) / len(parts)) ** (1 / p)
+def any_of(parts: Iterable[Array], p: float) -> Array:
+    """How far from having none of them. They are taken one at a time, since each is as long as the collection."""
+    greatest, powers, count = np.zeros(1), np.zeros(1), 0
+    for part in parts:
+        # The powers are of shares of the greatest so far, which keeps a high power from vanishing.
+        before, greatest = greatest, np.maximum(greatest, part)
+        unit = np.where(greatest > 0, greatest, 1)
+        powers, count = powers * (before / unit) ** p + (part / unit) ** p, count + 1
+    distance: Array = greatest * (powers / count) ** (1 / p)
     return distance
 
 
-def all_of(parts: Sequence[Array], p: float) -> Array:
+def all_of(parts: Iterable[Array], p: float) -> Array:
     """How near to having all of them."""
-    return 1 - any_of([1 - part for part in parts], p)
+    return 1 - any_of((1 - part for part in parts), p)
 
 
 def pnorm(index: Index, query: Query, p: float = DEFAULT_P) -> Array:
     """Plain words are taken as joined by `or`."""
     if query.search is not None:
         return _degree(index, query.search, p)
-    words = [_weights(index, stem) for stem, weight in query.terms.items() if weight > 0]
-    return any_of(words, p) if words else np.zeros(len(index))
+    stems = [stem for stem, weight in query.terms.items() if weight > 0]
+    return any_of((_weights(index, stem) for stem in stems), p) if stems else np.zeros(len(index))
 
 
 def _degree(index: Index, search: s.Node, p: float) -> Array:
     match search:
         case s.Or(parts):
-            return any_of([_degree(index, part, p) for part in parts], p)
+            return any_of((_degree(index, part, p) for part in parts), p)
         case s.And(parts):
-            return all_of([_degree(index, part, p) for part in parts], p)
+            return all_of((_degree(index, part, p) for part in parts), p)
         case s.Not(operand):
             return 1 - _degree(index, operand, p)
     # A phrase or a nearness holds or does not. Where it does, it weighs as much as the weightiest of its words.
-    words = [_weights(index, stem) for stem in terms_of(index, " ".join(sought(search)))]
-    degree: Array = matches(index, search) * (np.max(words, axis=0) if words else 1.0)
+    stems = terms_of(index, " ".join(sought(search)))
+    weight = reduce(np.maximum, (_weights(index, stem) for stem in stems)) if stems else 1.0
+    degree: Array = matches(index, search) * weight
     return degree
 
 

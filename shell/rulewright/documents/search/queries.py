@@ -13,7 +13,7 @@ from typing import Literal
 from rulewright.documents.errors import DocumentError
 from rulewright.documents.index import Index
 from rulewright.documents.search.stairs import insists_on_stairs, parse_stairs, sought, uses_stairs
-from rulewright.errors import nearest
+from rulewright.errors import listing, nearest
 from rulewright.language import syntax as s
 from rulewright.text.words import stemmed, words
 
@@ -84,10 +84,13 @@ def query_notes(index: Index, query: Query) -> list[str]:
     if foreign := _FOREIGN.search(query.text):
         notes.append(f"The sign in {foreign[0]} was passed over. There are no wildcards; to exclude, write NOT.")
     found = list(dict.fromkeys(words(query.text)))
-    for word, stem in zip(found, stemmed(found, index.language), strict=True):
-        if stem in query.terms and not len(index.postings(stem)[0]):
-            close = _respelt(index, word, stem) if len(notes) < _MOST_HINTS else None
-            notes.append(f"No document has {word}" + (f"; did you mean {close}?" if close else "."))
+    pairs = zip(found, stemmed(found, index.language), strict=True)
+    absent = [(word, stem) for word, stem in pairs if stem in query.terms and not len(index.postings(stem)[0])]
+    for word, stem in absent[:_MOST_HINTS]:
+        close = _respelt(index, word, stem)
+        notes.append(f"No document has {word}" + (f"; did you mean {close}?" if close else "."))
+    if others := [word for word, _ in absent[_MOST_HINTS:]]:
+        notes.append(f"Nor has any {listing(others)}.")
     return notes
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from rulewright.language.spelling import fold
 ROOT = "(top)"
 """Stands over all the top concepts, so that any two concepts are some distance apart."""
 IS_A = "is a"
+_TERMS_KEPT = 100
 
 
 class Closeness(NamedTuple):
@@ -42,18 +44,19 @@ class Matcher:
 
     def closeness(self, query: ConceptQuery, documents: Any) -> Closeness:
         """`documents` is a sparse matrix with a row for each document, and 1 under each of its concepts."""
-        names = sorted({name for minterm in query.minterms for name, _ in minterm})
         sizes = np.diff(documents.indptr)
         n = np.maximum(sizes, 1)
-        # Each term's totals over each document's concepts serve every minterm that has the term.
-        totals = {}
-        for name in names:
+
+        @lru_cache(_TERMS_KEPT)
+        def totals(name: str) -> Array:
+            """Over each document's concepts. They serve every minterm that has the term."""
             d = self.distances(name, query.qualifiers)
-            totals[name] = np.stack([documents @ d, documents @ (1 / (1 + d))])
+            return np.stack([documents @ d, documents @ (1 / (1 + d))])
+
         distance, relevance = np.full(len(n), np.inf), np.full(len(n), -np.inf)
         for minterm in query.minterms:
             m, fewer = len(minterm), np.minimum(len(minterm), n)
-            lengths, nearness = np.sum([totals[name] * (1 if on else -1) for name, on in sorted(minterm)], axis=0)
+            lengths, nearness = reduce(np.add, (totals(name) * (1 if on else -1) for name, on in sorted(minterm)))
             lengths[self._equals(minterm, documents, sizes)] = 0
             np.minimum(distance, lengths / (m * n), out=distance)
             np.maximum(relevance, nearness / (fewer + (m * n - fewer) / 2), out=relevance)

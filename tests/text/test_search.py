@@ -1,6 +1,7 @@
 import pytest
 
 import rulewright
+from rulewright.text.passage import paragraphs
 
 TEXT = "The boy kicked a football. His dogs\nbarked loudly!\n\nA girl’s Café opened. 東京タワー"
 
@@ -37,3 +38,8 @@ def test_operators(search, expected):
 def test_punctuation_of_any_script_is_not_part_of_a_word(text, word):
     kb = rulewright.loads(f'input body: text topic found rule if body has "{word}" then found')
     assert kb.run({"body": text})["found"].value is True
+
+
+def test_a_long_paragraph_without_spaces_keeps_its_sentences():
+    [sentences] = paragraphs("東京は首都です。大阪は違います。" * 1000)
+    assert [own.strip() for own in sentences] == ["東京は首都です。", "大阪は違います。"] * 1000

@@ -14,6 +14,8 @@ from rulewright.text.languages import CODES, ENGLISH
 from rulewright.text.words import stems
 
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
+_UNSPACED_END = re.compile(r"(?<=[\u3002\uff01\uff1f])(?=\w)")
+_LONG_LINE = 10_000
 
 
 class Unit(IntEnum):
@@ -28,6 +30,9 @@ def paragraphs(text: str, language: str = ENGLISH) -> Iterator[list[str]]:
         line = paragraph.replace("\n", " ").strip()
         if "  " in line or not line.isprintable():
             line = " ".join(line.encode(errors="replace").decode().split())
+        if len(line) > _LONG_LINE and not line.isascii():
+            # The time to find sentences grows with the square of a run that has no spaces.
+            line = _UNSPACED_END.sub(" ", line)
         if line and (sentences := sentencex.segment(CODES[language], line)):
             yield sentences
 

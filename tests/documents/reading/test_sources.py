@@ -176,6 +176,11 @@ def test_boolean_queries_of_smart(tmp_path):
     }
 
 
+def test_a_boolean_query_is_placed_by_its_line(tmp_path):
+    with pytest.raises(DocumentError, match="q:4: the id 1 is used twice\n  the first is on line 2"):
+        read_queries(write(tmp_path, {"q": "\n#q1= #or('a',\n'b');\n#q1= 'c';"}) / "q")
+
+
 def test_html_parts_the_words_of_menus_and_forms():
     page = "<a>Home</a><a>About</a><button>Ok</button><label>Name</label><p><a>pump</a>s"
     assert read_html("x", page).text == "Home About Ok Name\n\npumps"

@@ -33,7 +33,8 @@ def read_smart(source: Source) -> Iterator[tuple[int, Document]]:
         # An indented line starts a paragraph.
         text = re.sub(r"(?<=[.?!])[ \t]*\n[ \t]{2,}", "\n\n", "\n".join(found["W"])).strip()
         fields = {name: _one_line(found[letter], "; ") for letter, name in _FIELD_NAMES.items() if letter in found}
-        yield line, Document(re.sub(r"^0+(?=\d+$)", "", id_), text, _one_line(found.get("T", []), " "), fields)
+        unpadded = (id_.lstrip("0") or "0") if id_.isdecimal() else id_
+        yield line, Document(unpadded, text, _one_line(found.get("T", []), " "), fields)
         line += record.count("\n")
 
 
@@ -47,8 +48,10 @@ def is_boolean(text: str) -> bool:
 
 def read_boolean(source: Source) -> Iterator[tuple[int, str, str]]:
     """The line and id of each query, and the query as STAIRS writes it."""
+    line, counted_to = 1, 0
     for query in _BOOLEAN.finditer(source.text):
-        operators, words = [""], []
+        line, counted_to = line + source.text.count("\n", counted_to, query.start()), query.start()
+        operators, words = list[str](), list[str]()
         for token in _BOOLEAN_TOKEN.finditer(source.text, *query.span(2)):
             operator, word, mark = token.groups()
             if operator:
@@ -56,10 +59,12 @@ def read_boolean(source: Source) -> Iterator[tuple[int, str, str]]:
                 words.append("(not" if operator == "not" else "(")
             elif word is not None:
                 words.append(quote(word))
-            elif mark in ",)" and len(operators) > 1:
-                words.append(operators[-1] if mark == "," else ")")
-                operators = operators if mark == "," else operators[:-1]
+            elif mark == "," and operators:
+                words.append(operators[-1])
+            elif mark == ")" and operators:
+                operators.pop()
+                words.append(")")
             else:
                 slip = SlipError(f"{mark} is out of place", "write #and('a', #or('b', 'c'))", token.span())
                 raise DocumentError(slip.within(source))
-        yield source.place(query.span(1)).line, query[1], " ".join(words)
+        yield line, query[1], " ".join(words)

@@ -14,7 +14,7 @@ from rulewright.language.spelling import quote
 
 OPERATORS = ("and", "or", "not", "adj", "with", "same")
 
-_TOKEN = re.compile(r'["\u201c][^"\u201d]*["\u201d]|[()"\u201c\u201d]|[^\s()"\u201c\u201d]+')
+_TOKEN = re.compile(r'["\u201c][^"\u201c\u201d]*["\u201d]|[()"\u201c\u201d]|[^\s()"\u201c\u201d]+')
 _QUOTES = '"\u201c\u201d'
 _SIGN = re.compile(rf"[{_QUOTES}]|(?<![^\s()])(?:{'|'.join(OPERATORS)})(?![^\s()])")
 

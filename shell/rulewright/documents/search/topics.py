@@ -6,7 +6,8 @@ The rules go through the performer's own lowering. All that differs from running
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -109,19 +110,19 @@ class Topic:
         roots = [part for attribute in self._attributes for part in attribute.expressions]
         return list(e.walk(*roots, *(requirement.condition for requirement in self.program.requirements)))
 
-    def _direct_searches(self) -> Iterator[tuple[int, s.Node]]:
-        for part in self._parts():
-            if isinstance(part, e.Has) and isinstance(part.operand, e.Reference):
-                yield part.operand.attribute, part.search
+    @cached_property
+    def _direct_searches(self) -> list[tuple[int, s.Node]]:
+        searches = (part for part in self._parts() if isinstance(part, e.Has))
+        return [(own.operand.attribute, own.search) for own in searches if isinstance(own.operand, e.Reference)]
 
     def _spelt_out(self) -> set[int]:
         """The attributes that the rules do more with than search."""
         read = Counter(part.attribute for part in self._parts() if isinstance(part, e.Reference))
-        return {*(read - Counter(number for number, _ in self._direct_searches())), self.attribute.index}
+        return {*(read - Counter(number for number, _ in self._direct_searches)), self.attribute.index}
 
     def searches(self, zone: Zone) -> list[s.Node]:
         """What the topic's rules look for in the title or in the text."""
-        return [search for number, search in self._direct_searches() if self.inputs.zones.get(number) is zone]
+        return [search for number, search in self._direct_searches if self.inputs.zones.get(number) is zone]
 
 
 def _wanted(program: Program, name: str | None) -> tuple[Attribute, Any]:

@@ -20,8 +20,9 @@ from rulewright.text.words import words
 
 _OPERATOR = r"[()]|(?<![^\s()])(?:and|or|not)(?![^\s()])"
 # A quoted name may be followed by qualifiers.
-_OPERATORS = re.compile(rf'({_OPERATOR}|["\u201c][^"\u201d]*["\u201d](?:/(?:(?!{_OPERATOR}).)+)?)', re.IGNORECASE)
+_OPERATORS = re.compile(rf'({_OPERATOR}|["\u201c][^"\u201c\u201d]*["\u201d](?:/(?:(?!{_OPERATOR}).)+)?)', re.IGNORECASE)
 _QUOTES = re.compile('["\u201c\u201d]')
+_MOST_STROKES = 50
 _ADDED_WEIGHT = 0.5
 """What the words that are added for a concept weigh at most, beside 1 for a word of the query."""
 
@@ -47,7 +48,8 @@ class ConceptQuery:
 def split_qualifiers(term: str, thesaurus: Thesaurus) -> tuple[str, list[str]]:
     """ "Arthritis/surgery", as MEDLINE writes it, with a star for a main subject. A name may have a stroke too."""
     parts = [part.strip().strip("*").strip() for part in term.split("/")]
-    end = next((end for end in range(len(parts), 1, -1) if thesaurus.meanings("/".join(parts[:end]))), 1)
+    ends = range(min(len(parts), _MOST_STROKES + 1), 1, -1)
+    end = next((end for end in ends if thesaurus.meanings("/".join(parts[:end]))), 1)
     return "/".join(parts[:end]), [part for part in parts[end:] if part]
 
 

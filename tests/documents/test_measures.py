@@ -73,3 +73,13 @@ def test_a_run_keeps_any_id_and_replaces_only_a_run(tmp_path):
         write_run(path, run, "bm25")
     with pytest.raises(DocumentError, match="run:1: the score high is not a number"):
         read_run(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("query\tgrade\n1\t1\n", "not clear which column"), ("query\tdocument\tgrade\n", "no judgements")],
+)
+def test_headings_are_never_taken_for_judgements(tmp_path, text, message):
+    (tmp_path / "qrels.tsv").write_text(text)
+    with pytest.raises(DocumentError, match=message):
+        read_judgements(tmp_path / "qrels.tsv")

@@ -72,7 +72,7 @@ def read_run(path: StrPath) -> Run:
 
 def read_judgements(path: StrPath) -> Judgements:
     """TREC's `query 0 document grade`, `query document grade`, SMART's pairs, or a table with headings."""
-    rows = _rows_of_table(path) or list(_rows(path))
+    rows = _rows_of_table(path) if _is_table(path) else list(_rows(path))
     if not rows:
         raise _mistake(Place(str(path)), "there are no judgements here")
     width, judgements = len(rows[0][1]), Judgements()
@@ -105,17 +105,23 @@ def _rows(path: StrPath) -> Iterator[tuple[Place, list[str]]]:
             yield Place(name, at), [own.strip() for own in line.split(mark)] if mark and mark in line else line.split()
 
 
-def _rows_of_table(path: StrPath) -> list[tuple[Place, list[str]]]:
-    """The query, the document and any grade, if there are headings that say which is which."""
-    from rulewright.tables.formats import is_text, read_file
-    from rulewright.tables.reading import Reading
+def _is_table(path: StrPath) -> bool:
+    """Whether it has headings, or is not plain text at all."""
+    from rulewright.tables.formats import is_text
 
     with reading(path) as stream:
         start = stream.read(1024)
     opening = start.decode("ascii", "ignore").replace("\0", "").splitlines()
-    has_headings = any(all(role.search(line) for role in _ROLES[:2]) and not re.search(r"\d", line) for line in opening)
-    if is_text(start) and not has_headings and not start.startswith((b"{", b"[")):
-        return []
+    wordy = [line for line in opening if not re.search(r"\d", line)]
+    has_headings = any(sum(bool(role.search(line)) for role in _ROLES) > 1 for line in wordy)
+    return has_headings or not is_text(start) or start.startswith((b"{", b"["))
+
+
+def _rows_of_table(path: StrPath) -> list[tuple[Place, list[str]]]:
+    """The query, the document and any grade, by their headings."""
+    from rulewright.tables.formats import read_file
+    from rulewright.tables.reading import Reading
+
     table = read_file(path, Reading())
     found = [next((own for own in table.frame.columns if role.search(own)), None) for role in _ROLES]
     headings = list(filter(None, found))

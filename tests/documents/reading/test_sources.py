@@ -187,9 +187,9 @@ def test_html_parts_the_words_of_menus_and_forms():
 
 
 def test_a_version_is_no_suffix_and_smart_records_are_not_one_text(tmp_path):
-    files = {"Apache-2.0": "terms", "run.log": "started", "all.txt": ".I 1\n.W\npump\n"}
+    files = {"Apache-2.0": "terms", "run.log": "\x1b[1;32mstarted\x1b[0m", "all.txt": ".I 1\n.W\npump\n"}
     collection = index_documents(write(tmp_path / "in", files), tmp_path / "index")
-    assert collection.index.ids == ["Apache-2.0", "run.log"]
+    assert [(own.id, own.text) for own in collection] == [("Apache-2.0", "terms"), ("run.log", "started")]
     assert [own.message for own in collection.report.unread] == ["holds SMART records"]
 
 

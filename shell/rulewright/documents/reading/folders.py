@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import os
+import re
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -29,6 +30,8 @@ _KINDS = {
     ".pdf": "pdf",
 }
 _TABLES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".xls", ".ods", ".parquet")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+"""A terminal's, as in a log. Its end would join the next word."""
 _MOST_ALIKE = 5
 
 Earlier = Callable[[str], Document | None]
@@ -124,5 +127,5 @@ def _parsed(id_: str, kind: str, data: bytes, name: str, encoding: str | None) -
     if kind == "text" and is_smart(text[:512]):
         raise SlipError("holds SMART records", "name it on its own to index them")
     if kind == "text":
-        return Document(id_, text.strip())
+        return Document(id_, _COLOUR.sub("", text).strip())
     return read_html(id_, text) if kind == "html" else read_markdown(id_, text)

@@ -146,6 +146,7 @@ def test_descriptions_help_queries_that_were_not_judged(tmp_path):
     assert adapt_descriptions(collection, queries, judgements).path.read_text().count("describe 1 coronary") == 1
 
 
+@pytest.mark.slow
 def test_judging_the_top_ten_gains_a_third_on_med(tables, tmp_path):
     line = next(benchmark.weights(benchmark.read_judged(tables.parent / "text" / "med", tmp_path)))
     assert line.endswith("met"), line

@@ -261,3 +261,10 @@ def test_segments_are_kept_while_the_manifest_cannot_be_read(tmp_path):
     with pytest.raises(DocumentError, match="has format 2"):
         collection_of(tmp_path, "new valve")
     assert names_in(folder / "segments") == ["000001"]
+
+
+def test_a_segment_that_is_half_removed_gives_its_room_back(tmp_path):
+    folder = collection_of(tmp_path, "one", "two", "three", "four").index.folder
+    assert index_documents([], folder, remove=["1"]).index.manifest.segments == {"000001": [0]}
+    index = index_documents([], folder, remove=["2"]).index
+    assert (index.manifest.segments, index.ids) == ({"000002": []}, ["3", "4"])

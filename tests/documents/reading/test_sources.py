@@ -222,3 +222,11 @@ def test_nesting_has_a_limit_but_length_has_none(tmp_path):
     collection = index_documents(write(tmp_path / "in", files), tmp_path / "index")
     assert collection.index.ids == ["c.html"]
     assert {own.message for own in collection.report.unread} == {"has blocks nested deeper than the limit of 10,000"}
+
+
+def test_the_documents_of_a_folder_that_cannot_be_entered_stay(tmp_path):
+    docs = write(tmp_path / "docs", {"a.txt": "one", "sub/deep/b.txt": "two"})
+    index_documents(docs, tmp_path / "index")
+    (docs / "sub").symlink_to((docs / "sub").rename(tmp_path / "elsewhere"))
+    collection = index_documents(docs, tmp_path / "index")
+    assert (len(collection.report.unread), collection["sub/deep/b.txt"].text) == (1, "two")

@@ -12,8 +12,9 @@ from rulewright.api.documents import measure
 from rulewright.api.indexing import index_documents
 from rulewright.documents.reading.queries import read_queries
 from rulewright.documents.runs import read_judgements
-from rulewright.documents.search import best
+from rulewright.documents.search import best, score
 from rulewright.documents.search.pnorm import all_of, any_of
+from rulewright.documents.search.spreading import _shared_with_neighbours
 from rulewright.documents.search.weighting import bm25_of_pairs, discrimination_values
 from tests.support.corpora import collection_of, ids, random_text
 from tests.support.topical import planted, topic_of, topic_words
@@ -173,3 +174,14 @@ def test_an_excerpt_keeps_the_words_for_which_it_was_chosen(tmp_path):
         "pump",
         "seal",
     ]
+
+
+def test_spreading_does_not_bring_back_a_word_that_counts_against(tmp_path):
+    index = collection_of(tmp_path, "jaguar jaguar cat car", "cat", "car").index
+    assert score(index, {"jaguar": 1})[1:].all()
+    assert (score(index, {"jaguar": 1, "car": -0.1}) > 0).tolist() == [True, True, False]
+
+
+def test_a_document_takes_half_its_activation_from_its_neighbours_and_not_from_itself(tmp_path):
+    index = collection_of(tmp_path, "cat fur", "cat paw", "car").index
+    assert _shared_with_neighbours(index, np.array([1, 0.5, 0.2])) == pytest.approx([0.75, 0.75, 0.2])

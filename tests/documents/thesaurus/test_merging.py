@@ -102,6 +102,7 @@ def test_random_reports_are_right():
     assert cycles > 20
 
 
+@pytest.mark.slow
 def test_the_report_on_two_editions_of_mesh_is_right():
     files = public("mtrees2015.txt"), public("mtrees2019.bin")
     merged, report = merge_thesauri(*files)

@@ -2,6 +2,7 @@ import random
 from dataclasses import replace
 
 import networkx
+import pytest
 
 from rulewright.api.thesauri import merge_thesauri
 from rulewright.documents.thesaurus.model import Link

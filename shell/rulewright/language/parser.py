@@ -13,6 +13,7 @@ from rulewright.errors import KnowledgeError, Problem, SlipError, Source
 from rulewright.files import bundled, cache_file
 from rulewright.language import syntax as s
 from rulewright.language.builder import Builder
+from rulewright.language.nesting import refuse_deep
 
 MOST_SYNTAX_ERRORS = 20
 
@@ -75,8 +76,10 @@ def parse_expression(source: Source) -> s.Node:
 
 def _parse(text: str, start: int, rule: str) -> Any:
     try:
-        return lark().parse(TextSlice(text, start, len(text)), start=rule)
+        parsed: Any = lark().parse(TextSlice(text, start, len(text)), start=rule)
     except UnexpectedInput as error:
         from rulewright.language.diagnosis import diagnose
 
         raise diagnose(error, text, lark()) from None
+    refuse_deep(parsed if rule == "start" else [parsed])
+    return parsed

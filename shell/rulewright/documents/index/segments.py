@@ -99,8 +99,8 @@ def _checksum(arrays: Mapping[str, Array]) -> int:
 
 
 def _inverted(titles: Sequence[str], texts: Sequence[str], language: str) -> dict[str, Array]:
+    from rulewright.collector import uncollected
     from rulewright.documents.index.inversion import invert
-    from rulewright.knowledge.loader import uncollected
 
     with uncollected():
         return invert(titles, texts, language)

@@ -6,13 +6,14 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import chain, filterfalse, pairwise
 from typing import Literal
 
 from rulewright.documents.errors import DocumentError
 from rulewright.documents.index import Index
 from rulewright.documents.search.stairs import insists_on_stairs, parse_stairs, sought, uses_stairs
-from rulewright.errors import nearest
+from rulewright.errors import listing, nearest
 from rulewright.language import syntax as s
 from rulewright.text.words import stemmed, words
 
@@ -83,11 +84,18 @@ def query_notes(index: Index, query: Query) -> list[str]:
     if foreign := _FOREIGN.search(query.text):
         notes.append(f"The sign in {foreign[0]} was passed over. There are no wildcards; to exclude, write NOT.")
     found = list(dict.fromkeys(words(query.text)))
-    for word, stem in zip(found, stemmed(found, index.language), strict=True):
-        if stem in query.terms and not len(index.postings(stem)[0]):
-            alike = index.vocabulary[
-                bisect_left(index.vocabulary, stem[0]) : bisect_left(index.vocabulary, stem[0] + "\uffff")
-            ]
-            close = nearest(stem, alike, 0.8) if len(notes) < _MOST_HINTS else None
-            notes.append(f"No document has {word}" + (f"; did you mean {index.form(close)}?" if close else "."))
+    pairs = zip(found, stemmed(found, index.language), strict=True)
+    absent = [(word, stem) for word, stem in pairs if stem in query.terms and not len(index.postings(stem)[0])]
+    for word, stem in absent[:_MOST_HINTS]:
+        close = _respelt(index, word, stem)
+        notes.append(f"No document has {word}" + (f"; did you mean {close}?" if close else "."))
+    if others := [word for word, _ in absent[_MOST_HINTS:]]:
+        notes.append(f"Nor has any {listing(others)}.")
     return notes
+
+
+def _respelt(index: Index, word: str, stem: str) -> str | None:
+    """A misspelt word is often stemmed amiss, so stems only make a short list, and whole words decide."""
+    start, end = (bisect_left(index.vocabulary, stem[0] + rest) for rest in ("", "\uffff"))
+    alike = get_close_matches(stem[:100], index.vocabulary[start:end], n=20)
+    return nearest(word, map(index.form, alike), 0.8)

@@ -6,7 +6,8 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from urllib.parse import quote, unquote
+from typing import TypeVar
+from urllib.parse import quote
 
 from rulewright.documents.errors import DocumentError
 from rulewright.errors import Place, Problem
@@ -17,21 +18,28 @@ Run = dict[str, dict[str, float]]
 Judgements = dict[str, dict[str, int]]
 """For each query, the grade of each document that was judged. Above 0 is relevant."""
 
+_Value = TypeVar("_Value")
+_SPACE = re.compile(r"\s")
 _ROLES = [re.compile(words, re.IGNORECASE) for words in ("query|qid|topic", "doc|corpus", "grade|score|rel|label")]
 _RUN_LINE = re.compile(rb"(\S+\s+){5}rulewright\S*\s*|")
 
 
 def run_text(run: Mapping[str, Mapping[str, float]], tag: str) -> str:
-    """Spaces part the columns, so a space in an id is written `%20`."""
     return "".join(
-        f"{_escaped(query)} Q0 {_escaped(id_)} {rank} {score:.9g} rulewright-{_escaped(tag)}\n"
+        f"{escaped(query)} Q0 {escaped(id_)} {rank} {score:.9g} rulewright-{escaped(tag)}\n"
         for query, scores in run.items()
         for rank, (id_, score) in enumerate(scores.items(), 1)
     )
 
 
-def _escaped(id_: str) -> str:
-    return re.sub(r"[\s%]", lambda found: quote(found.group()), id_)
+def escaped(id_: str) -> str:
+    """Spaces part the columns, so a space in an id is written `%20`. Ids are compared in this form."""
+    return _SPACE.sub(lambda found: quote(found.group()), id_)
+
+
+def with_escaped_ids(table: Mapping[str, Mapping[str, _Value]]) -> dict[str, dict[str, _Value]]:
+    """A run or judgements."""
+    return {escaped(query): {escaped(id_): value for id_, value in own.items()} for query, own in table.items()}
 
 
 def check_replaceable(path: StrPath) -> None:
@@ -64,7 +72,7 @@ def read_run(path: StrPath) -> Run:
 
 def read_judgements(path: StrPath) -> Judgements:
     """TREC's `query 0 document grade`, `query document grade`, SMART's pairs, or a table with headings."""
-    rows = _rows_of_table(path) or list(_rows(path))
+    rows = _rows_of_table(path) if _is_table(path) else list(_rows(path))
     if not rows:
         raise _mistake(Place(str(path)), "there are no judgements here")
     width, judgements = len(rows[0][1]), Judgements()
@@ -94,23 +102,26 @@ def _rows(path: StrPath) -> Iterator[tuple[Place, list[str]]]:
     mark = {".tsv": "\t", ".csv": ","}.get(Path(name).suffix.lower())
     for at, line in enumerate(map(str.strip, text.split("\n")), 1):
         if line and not line.startswith("#"):
-            yield (
-                Place(name, at),
-                [unquote(cell.strip()) for cell in line.split(mark if mark and mark in line else None)],
-            )
+            yield Place(name, at), [own.strip() for own in line.split(mark)] if mark and mark in line else line.split()
 
 
-def _rows_of_table(path: StrPath) -> list[tuple[Place, list[str]]]:
-    """The query, the document and any grade, if there are headings that say which is which."""
-    from rulewright.tables.formats import is_text, read_file
-    from rulewright.tables.reading import Reading
+def _is_table(path: StrPath) -> bool:
+    """Whether it has headings, or is not plain text at all."""
+    from rulewright.tables.formats import is_text
 
     with reading(path) as stream:
         start = stream.read(1024)
     opening = start.decode("ascii", "ignore").replace("\0", "").splitlines()
-    has_headings = any(all(role.search(line) for role in _ROLES[:2]) and not re.search(r"\d", line) for line in opening)
-    if is_text(start) and not has_headings and not start.startswith((b"{", b"[")):
-        return []
+    wordy = [line for line in opening if not re.search(r"\d", line)]
+    has_headings = any(sum(bool(role.search(line)) for role in _ROLES) > 1 for line in wordy)
+    return has_headings or not is_text(start) or start.startswith((b"{", b"["))
+
+
+def _rows_of_table(path: StrPath) -> list[tuple[Place, list[str]]]:
+    """The query, the document and any grade, by their headings."""
+    from rulewright.tables.formats import read_file
+    from rulewright.tables.reading import Reading
+
     table = read_file(path, Reading())
     found = [next((own for own in table.frame.columns if role.search(own)), None) for role in _ROLES]
     headings = list(filter(None, found))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rulewright.explain.phrases import OPPOSITE, relation_words
 from rulewright.knowledge import types as t
+from rulewright.knowledge.patterns import conjuncts
 from rulewright.knowledge.program import Attribute, Program, Strategy
 from rulewright.knowledge.relations import Relation
 from rulewright.language import syntax as s
@@ -84,7 +85,7 @@ class English:
 
     def points(self, node: s.Node) -> tuple[Point, ...]:
         """All of these must hold. A part that has parts of its own is set out under a lead-in."""
-        return tuple(map(self._point, _conjuncts(node)))
+        return tuple(map(self._point, conjuncts(node)))
 
     def _point(self, node: s.Node) -> Point:
         match node:
@@ -104,7 +105,7 @@ class English:
             case s.Not(operand):
                 return self.condition(operand, not holds)
             case s.And() | s.Complex() | s.Or():
-                parts, word = (node.parts, " or ") if isinstance(node, s.Or) else (_conjuncts(node), " and ")
+                parts, word = (node.parts, " or ") if isinstance(node, s.Or) else (conjuncts(node), " and ")
                 words = chain((_enclosed(self.condition(part), _is_compound(part)) for part in parts), word, word)
                 return words if holds else ["it is not so that (", *words, ")"]
             case s.Selector(subject, operator, items):
@@ -132,9 +133,8 @@ class English:
         if left and isinstance(node.right, s.Word | s.Truth | s.Unknown) and not self.attribute(node.right):
             return [named(left), " ", *self.test(node.left, operator, (node.right,))]
         typed = left or self.attribute(node.right)
-        verb = {"=": "is", "<>": "is not"}.get(
-            operator
-        ) or f"is {relation_words(typed.type if typed else t.NUMBER, operator)}"
+        type_ = typed.type if typed else t.NUMBER
+        verb = {"=": "is", "<>": "is not"}.get(operator) or f"is {relation_words(type_, operator)}"
         sides = (
             self.amount(side) if isinstance(side, s.Arithmetic) else self._operand(side)
             for side in (node.left, node.right)
@@ -159,7 +159,7 @@ class English:
     def _item(self, item: s.Node, attribute: Attribute | None, type_: t.Type) -> Words:
         if not isinstance(item, s.Range):
             choice = t.choice_of(type_)
-            is_group = choice and isinstance(item, s.Word) and choice.find(item.text) in choice.parents
+            is_group = choice and isinstance(item, s.Word) and choice.is_group(choice.find(item.text))
             return [*self.value(item, attribute), *[" (of any kind)"] * bool(is_group)]
         low, high = (end and self.value(end, attribute) for end in (item.low, item.high))
         if low and high:
@@ -247,7 +247,7 @@ class English:
         if name == "certainty":
             return ["the certainty that (", *self.condition(first), ")"]
         if name == "count":
-            return ["the number of ", *self._matches(first)]
+            return ["the number of ", *self._matches(first.condition if isinstance(first, s.Over) else first)]
         if isinstance(first, s.Over):
             return [
                 f"the {_AGGREGATES.get(name, name)} of ",
@@ -270,7 +270,8 @@ class English:
 
     # ---- Conclusions, actions and tests
 
-    def conclusion(self, node: s.Conclusion) -> Words:
+    def conclusion(self, node: s.Conclusion, override: bool = False) -> Words:
+        """An override is neither added up nor weighed: it gives the value outright."""
         if isinstance(node.subject, s.Call):
             return self._pattern(node.subject, " has a record")
         attribute = self._program.attribute(node.subject.text)
@@ -278,6 +279,8 @@ class English:
         subject, value = named(attribute), self.amount(given, attribute)
         claim: Words = [subject, " includes " if attribute.is_many else " is ", *value]
         certainty: Words = [", with certainty ", *self.value(node.cf)] if node.cf else []
+        if override:
+            return claim + certainty
         if attribute.strategy is Strategy.SUM:
             return ["add ", *value, " to ", subject, *certainty]
         if attribute.strategy is Strategy.PRODUCT:
@@ -297,17 +300,16 @@ class English:
             name, value = node.changes[0].name, node.changes[0].value
             return ["set ", *self.amount(name), " to ", *self.amount(value, self.attribute(name))]
         if node.verb == "say":
-            is_joined = isinstance(subject, s.Arithmetic) and any(isinstance(o, s.Text) for o in subject.operands)
-            pieces = subject.operands if is_joined and isinstance(subject, s.Arithmetic) else (subject,)
-            return [
-                "say “",
-                *(w for p in pieces for w in ([p.text] if isinstance(p, s.Text) else self._operand(p))),
-                "”",
-            ]
+            return ["say “", *self._message(subject), "”"]
         if isinstance(subject, s.Call):
             return ["add to " if node.verb == "assert" else "remove from ", *self._pattern(subject, " the record")]
         verb = "change" if node.verb == "modify" else "remove"
         return [f"{verb} the record ", *self.amount(subject), *self._fields(node.changes, None, " so that ")]
+
+    def _message(self, node: s.Node) -> Words:
+        operands = node.operands if isinstance(node, s.Arithmetic) else ()
+        pieces = operands if any(isinstance(operand, s.Text) for operand in operands) else (node,)
+        return chain(([piece.text] if isinstance(piece, s.Text) else self._operand(piece) for piece in pieces), "", "")
 
     def claim(self, node: s.Node) -> Words:
         """What a test gives or expects."""
@@ -321,10 +323,6 @@ class English:
             case s.Fired(rule, fired):
                 return [f"the rule {rule.text} {'applies' if fired else 'does not apply'}"]
         return self.condition(node)
-
-
-def _conjuncts(node: s.Node) -> list[s.Node]:
-    return [leaf for part in node.parts for leaf in _conjuncts(part)] if isinstance(node, s.And | s.Complex) else [node]
 
 
 def _is_compound(node: s.Node) -> bool:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import gc
+import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+from rulewright.collector import uncollected
 from rulewright.errors import FileError, KnowledgeError, Place, Problem, Source, suggest
 from rulewright.files import StrPath, bundled, decode, read_bytes
 from rulewright.knowledge.checker import check
@@ -33,7 +33,7 @@ def bundled_names() -> list[str]:
 def locate(name: StrPath) -> Path:
     """The file of that name, or else the bundled knowledge base that goes by it."""
     path = Path(name)
-    if path.is_file() or path.suffix or len(path.parts) != 1:
+    if path.suffix or len(path.parts) != 1 or os.path.isfile(path):  # noqa: PTH113  (Path raises for a long name.)
         return path
     if path.name in bundled_names():
         return bundled("knowledge_bases") / f"{path.name}.kb"
@@ -49,34 +49,20 @@ def read_source(path: Path) -> tuple[Source, bytes]:
     return Source(name, decode(data, name)), data
 
 
-@contextmanager
-def uncollected() -> Iterator[None]:
-    """Pause the garbage collector, which would scan a large new structure again and again as it grows."""
-    was_enabled = gc.isenabled()
-    try:
-        # Another thread may have ended its own pause by now. Pausing again on its behalf would be for ever.
-        if was_enabled:
-            gc.disable()
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 def load_program(
     source: Source, path: Path | None = None, functions: Functions | None = None, read: Reader | None = None
 ) -> Program:
     """Parse and check a text. Only one that came from a file can include others, which an editor may `read` itself."""
     if len(source.text) > LARGEST_FILE:
         raise KnowledgeError(Problem(f"is larger than the limit of {LARGEST_FILE >> 20} MB", Place(source.name)))
-    files = {path.resolve()} if path else set()
+    files = {_real(path)} if path else set()
     paths = {id(source): path}
 
     def follow(within: Source, statement: s.Include, depth: int) -> Source | None:
         included = included_path(within, statement, paths[id(within)], depth)
-        if included.resolve() in files:
+        if _real(included) in files:
             return None
-        files.add(included.resolve())
+        files.add(_real(included))
         try:
             other = read(included) if read else read_source(included)[0]
         except FileError as error:
@@ -133,6 +119,11 @@ def _checked(
     return program
 
 
+def _real(path: Path) -> Path:
+    """As `resolve`, which raises for a loop of links. Reading the file will report that."""
+    return Path(os.path.realpath(path))
+
+
 def included_path(source: Source, statement: s.Include, path: Path | None, depth: int = 0) -> Path:
     if path is None:
         message, hint = "text that is not in a file cannot include one", "save it, and use load"
@@ -141,7 +132,7 @@ def included_path(source: Source, statement: s.Include, path: Path | None, depth
     elif (
         statement.path.lower().endswith(".kb")
         and "\0" not in statement.path
-        and (path.parent / statement.path).resolve().is_relative_to(path.parent.resolve())
+        and _real(path.parent / statement.path).is_relative_to(_real(path.parent))
     ):
         return path.parent / statement.path
     else:

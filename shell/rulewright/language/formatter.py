@@ -1,4 +1,5 @@
 """Lays out a file afresh. Only white space and the letter case of keywords change, so the syntax tree cannot.
+The one exception is a text that has no tree until a word processor's signs are mended.
 
 A line break of the author's is kept if it stands at a joint, such as after a comma or before `and`. More are added
 until the statement is consistent and fits. Since those stand at joints too, formatting again changes nothing.
@@ -10,10 +11,12 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
-from rulewright.errors import Source
+from rulewright.collector import uncollected
+from rulewright.errors import KnowledgeError, Source
 from rulewright.language import syntax as s
 from rulewright.language.joints import DEEPEST_INDENT, Group, Joints, Level
 from rulewright.language.printer import WIDTH, screen_width
+from rulewright.language.typography import mended
 from rulewright.language.wording import Word, bare_comment, read_wording
 
 LONGEST_LINE = 120
@@ -25,9 +28,15 @@ class _Line(NamedTuple):
     comment: str = ""
 
 
+@uncollected()
 def format_source(source: Source) -> str:
-    """The text in the standard layout. It must parse, but need not pass the checker."""
-    wordings, ending = read_wording(source)
+    """The text in the standard layout. It must parse, at least once it is mended, but need not pass the checker."""
+    try:
+        wordings, ending = read_wording(source)
+    except KnowledgeError:
+        if (plain := mended(source.text)) == source.text:
+            raise
+        wordings, ending = read_wording(Source(source.name, plain))
     lines: list[_Line] = []
     last: Sequence[_Line] = ()
     for wording in wordings:

@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 
 from rulewright.api.indexing import index_documents
@@ -174,15 +176,20 @@ def test_boolean_queries_of_smart(tmp_path):
     }
 
 
+def test_a_boolean_query_is_placed_by_its_line(tmp_path):
+    with pytest.raises(DocumentError, match="q:4: the id 1 is used twice\n  the first is on line 2"):
+        read_queries(write(tmp_path, {"q": "\n#q1= #or('a',\n'b');\n#q1= 'c';"}) / "q")
+
+
 def test_html_parts_the_words_of_menus_and_forms():
     page = "<a>Home</a><a>About</a><button>Ok</button><label>Name</label><p><a>pump</a>s"
     assert read_html("x", page).text == "Home About Ok Name\n\npumps"
 
 
 def test_a_version_is_no_suffix_and_smart_records_are_not_one_text(tmp_path):
-    files = {"Apache-2.0": "terms", "run.log": "started", "all.txt": ".I 1\n.W\npump\n"}
+    files = {"Apache-2.0": "terms", "run.log": "\x1b[1;32mstarted\x1b[0m", "all.txt": ".I 1\n.W\npump\n"}
     collection = index_documents(write(tmp_path / "in", files), tmp_path / "index")
-    assert collection.index.ids == ["Apache-2.0", "run.log"]
+    assert [(own.id, own.text) for own in collection] == [("Apache-2.0", "terms"), ("run.log", "started")]
     assert [own.message for own in collection.report.unread] == ["holds SMART records"]
 
 
@@ -198,3 +205,28 @@ def test_a_source_that_has_gone_yields_only_to_itself_moved(tmp_path):
     assert "which has gone: c.txt" in report.notes[0]
     with pytest.raises(DocumentError, match="is to be removed, but is still here"):
         index_documents(moved, index, remove=["a.txt"])
+
+
+def test_a_compressed_file_goes_by_what_it_holds(tmp_path, monkeypatch):
+    monkeypatch.setattr(folders, "LARGEST_FILE", 100)
+    files = {"NEWS.gz": b"News", "a.MD.gz": b"*Seal*", "b.csv.gz": b"a,b", "c.tar.gz": b"", "d.txt.gz": b"x" * 101}
+    files = {name: gzip.compress(data) for name, data in files.items()} | {"e.gz": gzip.compress(b"cut")[:-9]}
+    collection = index_documents(write(tmp_path / "in", files), tmp_path / "index")
+    assert [(own.id, own.text) for own in collection] == [("NEWS.gz", "News"), ("a.MD.gz", "Seal")]
+    reasons = ("is a table", "is not named", "unpacks to more", "is compressed, and damaged")
+    assert all(own.message.startswith(start) for own, start in zip(collection.report.unread, reasons, strict=True))
+
+
+def test_nesting_has_a_limit_but_length_has_none(tmp_path):
+    files = {"a.html": "<div>" * 200_000, "b.md": ">" * 20_000, "c.html": "<div>x</div>" * 10_001}
+    collection = index_documents(write(tmp_path / "in", files), tmp_path / "index")
+    assert collection.index.ids == ["c.html"]
+    assert {own.message for own in collection.report.unread} == {"has blocks nested deeper than the limit of 10,000"}
+
+
+def test_the_documents_of_a_folder_that_cannot_be_entered_stay(tmp_path):
+    docs = write(tmp_path / "docs", {"a.txt": "one", "sub/deep/b.txt": "two"})
+    index_documents(docs, tmp_path / "index")
+    (docs / "sub").symlink_to((docs / "sub").rename(tmp_path / "elsewhere"))
+    collection = index_documents(docs, tmp_path / "index")
+    assert (len(collection.report.unread), collection["sub/deep/b.txt"].text) == (1, "two")

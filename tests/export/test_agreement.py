@@ -101,6 +101,11 @@ def test_a_table_of_decisions_and_rules_that_say_two_things(check):
     check((rulewright.loads(text), grid(size=["s", "l", None], n=[0, 3, 9, None])))
 
 
+def test_a_whole_number_beside_a_fraction(check):
+    rules = (f"goal g{at}: boolean rule if [n {sign} 2.5] then g{at}" for at, sign in enumerate(["<", "<=", ">", ">="]))
+    check((rulewright.loads(f"input n: integer 0..9 {' '.join(rules)}"), grid(n=[2, 3])))
+
+
 def test_a_list_of_values_too_long_for_one_statement(check):
     values = [f"a_value_with_a_name_that_is_as_long_as_this_{at}" for at in range(600)]
     text = f"input x: {{{', '.join(values)}}} goal y: boolean rule if [x = {', '.join(values[:-1:2])}] then y"

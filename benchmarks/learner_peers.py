@@ -25,6 +25,7 @@ from rulewright.critic.size import count_conditions
 from rulewright.critic.validation import predict, score_on
 from rulewright.knowledge import types as t
 from rulewright.language.printer import render_file
+from rulewright.learners.threads import one_thread
 from rulewright.tables.columns import Array, Column
 
 HERE = Path(__file__).parent
@@ -45,7 +46,8 @@ def ours(name: str, splits: Sequence[Split]) -> list[Result]:
     """The rules are printed, read back and run by the performer."""
     learner, results = make_learner(name, {})[0], []
     for training, test in splits:
-        seconds, theory = best(partial(learner.learn, training, 0), 1)
+        with one_thread():
+            seconds, theory = best(partial(learner.learn, training, 0), 1)
         program = loads(render_file(statements(training, theory))).program
         results.append(
             Result(score_on(test, predict(program, test).values).accuracy, count_conditions(program), seconds)

@@ -13,6 +13,7 @@ from rulewright.api.tasks.reports import Progress, Standing, stepper
 from rulewright.errors import LearnerError, Problem, RulewrightError
 from rulewright.language.spelling import fold
 from rulewright.learners.protocol import Task, find_learner, usable_learners
+from rulewright.learners.threads import one_thread
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,8 @@ def compare(
     ranking, refusals = [], {}
     for name in names:
         try:
-            ranking.append(lesson.standing(Pupil(name, *make_learner(name, {})), step))
+            with one_thread():
+                ranking.append(lesson.standing(Pupil(name, *make_learner(name, {})), step))
         except RulewrightError as error:
             refusals[name] = error.problems[0].message
         except Exception as error:  # A fault in one package's learner must not cost the others their results.

@@ -15,6 +15,7 @@ from rulewright.api.tasks.reports import Progress as Progress
 from rulewright.errors import LearnerError
 from rulewright.files import StrPath
 from rulewright.learners.protocol import Learner, Options, Task, find_learner, read_options
+from rulewright.learners.threads import one_thread
 from rulewright.tables.reading import Reading, is_count, several
 
 DEFAULT_LEARNER = "auto"
@@ -46,7 +47,8 @@ def learn(
     """
     request = take_request(find_learner(learner).task, table, target, options, seed, folds, into, keep)
     pupil = Pupil(learner, *make_learner(learner, options))
-    return lesson_for(request.task)(request).teach(pupil, progress, offer)
+    with one_thread():
+        return lesson_for(request.task)(request).teach(pupil, progress, offer)
 
 
 def take_request(

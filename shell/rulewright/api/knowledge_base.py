@@ -171,18 +171,22 @@ class KnowledgeBase:
         target: str | None = None,
         weight: str | None = None,
         costs: Mapping[Any, float] | None = None,
+        facts: Mapping[str, Any] | None = None,
+        key: str | None = None,
+        distinct: bool = False,
         **reading: Any,
     ) -> Evaluation:
         """Score the rules on a table that has a column of right answers, named after a goal.
 
         `weight` names a column that says how much each row counts, and `costs` gives the cost of missing each answer.
+        `facts` and `key` are as for `run_table`.
         """
-        from rulewright.critic.evaluation import evaluate
-        from rulewright.tables.frames import as_table
+        from rulewright.api.scoring import score_table
+        from rulewright.api.supplies import Supplies
         from rulewright.tables.reading import Reading
 
-        cases = as_table(table, Reading.of(reading, "target", "weight", "costs"))
-        return evaluate(self.program, cases, target, weight, costs)
+        choices = Reading.of(reading, "target", "weight", "costs", "facts", "key", "distinct")
+        return score_table(Supplies(self.program, choices, distinct), table, target, weight, costs, facts or {}, key)
 
 
 def load(path: StrPath, functions: Functions | None = None) -> KnowledgeBase:

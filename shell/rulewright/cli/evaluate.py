@@ -9,7 +9,7 @@ from rulewright.api.knowledge_base import load
 from rulewright.cli import learning as shared
 from rulewright.cli import options as o
 from rulewright.cli.console import note, print_json, say
-from rulewright.errors import counted, listing
+from rulewright.errors import CaseError, counted, listing
 
 if TYPE_CHECKING:
     from rulewright.critic.evaluation import Evaluation
@@ -25,6 +25,8 @@ _MOST_RULES = 50
 @shared.weight
 @shared.costs
 @click.option("--missed", type=click.IntRange(0), default=10, metavar="N", help="Missed rows to list. Default: 10.")
+@o.facts
+@click.option("--key", metavar="COLUMN", help="The column that joins each case to its own rows of --facts.")
 @o.as_json
 @o.reading_cases
 def command(
@@ -34,6 +36,7 @@ def command(
     weight: str | None,
     costs: dict[object, float] | None,
     missed: int,
+    key: str | None,
     as_json: bool,
     **flags: Any,
 ) -> None:
@@ -41,13 +44,14 @@ def command(
 
     Example: rulewright evaluate rules.kb held_out.csv
     """
-    from rulewright.critic.evaluation import evaluate
-    from rulewright.tables.frames import as_table
-    from rulewright.tables.reading import Reading
+    from rulewright.api.scoring import score_table
 
     knowledge = load(kb)
+    supplies, sources = o.supplies(knowledge.program, flags), o.fact_sources(knowledge.program, flags)
+    if len(dict(sources)) < len(sources):
+        raise CaseError("give one table for each relation")
     with shared.progress_bar("Scoring"):
-        score = evaluate(knowledge.program, as_table(table, Reading(**o.stated(flags))), target, weight, costs)
+        score = score_table(supplies, table, target, weight, costs, dict(sources), key, flags["limit"])
     note(*score.notes)
     if knowledge.is_stale:
         note("The learned rules have been edited, so the scores recorded in the file are stale.")
@@ -123,7 +127,7 @@ def _print_rules(score: "Evaluation") -> None:
 def _print_missed(score: "Evaluation", most: int) -> None:
     rows = [["missed" if score.error is None else "furthest off", "right answer", "given", "by"]]
     for miss in score.missed[:most]:
-        by = listing(miss.rules, 3) or ("" if miss.answered == "unknown" else "default")
+        by = listing(miss.rules, 3) or ("" if miss.answered == "unknown" else score.ruleless)
         rows.append([shared.place(miss.row, miss.line), miss.expected, miss.answered, by])
     say()
     shared.print_columns(rows, words=4)

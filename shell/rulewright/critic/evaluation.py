@@ -5,27 +5,30 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 import numpy as np
 
 from rulewright.critic.examples import looks_like_quantity, scored_rows
 from rulewright.critic.formulas import read_formula
-from rulewright.critic.running import run_goal
+from rulewright.critic.running import Runner, run_goal
 from rulewright.critic.scores import agreement, best_guess, classes_of, score, shown
 from rulewright.critic.size import count_conditions
 from rulewright.critic.weights import read_costs
 from rulewright.errors import Place, Problem, TableError, listing
 from rulewright.knowledge import types as t
-from rulewright.knowledge.program import Attribute, Program
+from rulewright.knowledge.program import Attribute, Program, Strategy
 from rulewright.language import syntax as s
-from rulewright.performer.columnar import Verdicts
 from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Array, Column
+from rulewright.tables.facts import keys
 from rulewright.tables.inference import infer_type
 from rulewright.tables.table import Table
 
 MOST_CLASSES = 200
 DEFAULT = "(default)"
+_UNSUPPORTED = "(no vote in favour)"
+"""Such an answer is the default, or else it won by the votes against the others."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,8 @@ class Evaluation:
     by_rule: tuple[RuleScore, ...]
     missed: tuple[Miss, ...]
     """In the table's order, or for a quantity the worst first."""
+    ruleless: str = DEFAULT
+    """What stands in `by_rule` for the answers that no rule counted towards."""
 
     def _repr_html_(self) -> str:
         from rulewright.critic.html import evaluation_html
@@ -95,11 +100,16 @@ def evaluate(
     target: str | None = None,
     weight: str | None = None,
     costs: Mapping[object, float] | None = None,
+    run: Runner | None = None,
+    case_key: str | None = None,
 ) -> Evaluation:
-    """Shares and errors go by the weights, and counts of rows do not."""
+    """Shares and errors go by the weights, and counts of rows do not. Rows with the same `case_key` count once."""
     goal, heading, actual = right_answers(program, table, target)
     rows, weights = scored_rows(table, heading, actual, weight)
-    verdicts = run_goal(program, goal, table)
+    if case_key:
+        firsts = _first_of_each_case(table, case_key, rows, actual)
+        rows, weights = rows[firsts], None if weights is None else weights[firsts]
+    verdicts = run_goal(program, goal, table, run)
     predicted, actual, reasons = verdicts.values.take(rows), actual.take(rows), verdicts.reasons[rows]
     learned_as = _setting(program, goal, "quantity")
     is_quantity = isinstance(actual.type, t.Numeric) and (
@@ -111,7 +121,11 @@ def evaluate(
     if is_quantity:
         gaps = np.where(predicted.known, np.abs(predicted.held - actual.held.astype(float)), np.inf)
         wrong = wrong[np.argsort(-gaps[wrong], kind="stable")]
-    names = [tuple(dict.fromkeys(clause.rule.name for clause in clauses)) for clauses in verdicts.rule_sets]
+    names = [
+        (production,) if production else tuple(dict.fromkeys(clause.rule.name for clause in clauses))
+        for clauses, production in zip_longest(verdicts.rule_sets, verdicts.setters)
+    ]
+    ruleless = _UNSUPPORTED if goal.strategy is Strategy.VOTE else DEFAULT
     return Evaluation(
         goal.name,
         scored.accuracy,
@@ -128,12 +142,25 @@ def evaluate(
         scored.absolute_error if is_quantity else None,
         score(best_guess(actual, weights, True, len(rows)), actual, weights).error if is_quantity else None,
         scored.cost,
-        _by_rule(verdicts, names, np.where(predicted.known, reasons, -1), right, gaps),
+        _by_rule(goal, [own or (ruleless,) for own in names], np.where(predicted.known, reasons, -1), right, gaps),
         tuple(
             Miss(row + 1, table.line(row), shown(actual, at), shown(predicted, at), names[reasons[at]])
             for at, row in zip(wrong.tolist(), rows[wrong].tolist(), strict=True)
         ),
+        ruleless,
     )
+
+
+def _first_of_each_case(table: Table, key: str, rows: Array, answers: Column) -> Array:
+    """Places among the rows."""
+    owners = np.array(keys(table, key), dtype=object)[rows]
+    _, firsts, cases = np.unique(owners, return_index=True, return_inverse=True)
+    differs = np.zeros(len(table), dtype=bool)
+    differs[rows] = ~agreement(answers.take(rows[firsts[cases]]), answers.take(rows))
+    if differs.any():
+        raise table.error(differs, f"an earlier row with this {key} has another answer", "a case can have only one")
+    table.note(f"Took the rows that share a {table.heading(key)} as one case.")
+    return np.sort(firsts)
 
 
 def right_answers(program: Program, table: Table, target: str | None = None) -> tuple[Attribute, str, Column]:
@@ -160,14 +187,14 @@ def _classes(predicted: Column, actual: Column, right: Array) -> tuple[ClassScor
 
 
 def _by_rule(
-    verdicts: Verdicts, names: list[tuple[str, ...]], reasons: Array, right: Array, gaps: Array | None
+    goal: Attribute, names: list[tuple[str, ...]], reasons: Array, right: Array, gaps: Array | None
 ) -> tuple[RuleScore, ...]:
-    decided, goal = reasons >= 0, verdicts.goal
+    decided = reasons >= 0
     amounts = (np.ones(len(right)), right, right if gaps is None else gaps)
     by_reason = np.stack([np.bincount(reasons[decided], each[decided], len(names)) for each in amounts], axis=1)
     totals = {clause.rule.name: np.zeros(3) for clause in goal.overrides + goal.clauses}
     for reason in np.flatnonzero(by_reason[:, 0]):
-        for name in names[reason] or (DEFAULT,):
+        for name in names[reason]:
             totals[name] = totals.get(name, 0) + by_reason[reason]
     return tuple(
         RuleScore(name, int(rows), int(rights), float(gap / rows) if rows and gaps is not None else None)

@@ -1,8 +1,8 @@
-"""Runs rules on a table of past decisions, which comes with no facts but those that the file states."""
+"""Runs rules on a table of past decisions."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from rulewright.errors import CaseError, Problem
@@ -12,6 +12,9 @@ from rulewright.performer.columnar import Verdicts, run_columns
 from rulewright.performer.tabular import run_table
 from rulewright.tables.columns import Column
 from rulewright.tables.table import Table
+
+Runner = Callable[[Table], list[Verdicts]]
+"""Runs a table whose cases come with facts. Without one, there are none but those that the file states."""
 
 
 def run_inputs(program: Program, inputs: Mapping[int, Column], rows: int) -> list[Verdicts]:
@@ -33,15 +36,16 @@ def lacking_facts(program: Program, attribute: Attribute) -> list[Relation]:
 def require_facts(program: Program, goal: Attribute) -> None:
     for relation in lacking_facts(program, goal):
         message = f"{goal.name} depends on {relation.name}, but the file states no facts of it"
-        hint = "only run takes facts from a table; state them with fact, here or in an included file"
+        hint = "state them with fact, here or in an included file; only run and evaluate take --facts"
         raise CaseError(Problem(message, relation.source.place(relation.syntax.span), hint))
 
 
-def run_goal(program: Program, goal: Attribute, table: Table) -> Verdicts:
+def run_goal(program: Program, goal: Attribute, table: Table, run: Runner | None = None) -> Verdicts:
     """One goal's verdicts. The table need not have what only other goals depend on."""
-    require_facts(program, goal)
+    if run is None:
+        require_facts(program, goal)
     needed = program.upstream([goal.index, *program.required])
-    return _run(program, [goal], table, [each for each in program.inputs if each.index not in needed])[0]
+    return _run(program, [goal], table, [each for each in program.inputs if each.index not in needed], run)[0]
 
 
 def run_for(program: Program, goals: Sequence[Attribute], table: Table) -> list[Verdicts]:
@@ -51,6 +55,9 @@ def run_for(program: Program, goals: Sequence[Attribute], table: Table) -> list[
     return _run(program, goals, replace(table, reading=replace(table.reading, unseen="unknown"), notes=[]), unread)
 
 
-def _run(program: Program, goals: Sequence[Attribute], table: Table, unread: Sequence[Attribute]) -> list[Verdicts]:
+def _run(
+    program: Program, goals: Sequence[Attribute], table: Table, unread: Sequence[Attribute], run: Runner | None = None
+) -> list[Verdicts]:
     reading = replace(table.reading, unknown=(*table.reading.unknown, *(each.name for each in unread)))
-    return [each for each in run_table(program, replace(table, reading=reading), run_inputs) if each.goal in goals]
+    cases = replace(table, reading=reading)
+    return [each for each in (run(cases) if run else run_table(program, cases, run_inputs)) if each.goal in goals]

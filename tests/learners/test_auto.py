@@ -83,9 +83,22 @@ def test_signs_are_counted_under_a_name_that_is_free():
     assert "let signs_2 = " in kb.text
 
 
-def test_pure_noise_gets_next_to_no_rules(random):
-    table = {f"x{at}": random.random(2000) for at in range(8)}
-    assert learn(table | {"y": random.random(2000) < 0.3}).report.conditions <= 2
+@pytest.mark.parametrize(("rows", "form"), [(2000, "list"), (300, "best"), (300, "scorecard")])
+def test_pure_noise_gets_no_rules(random, rows, form):
+    table = {f"x{at}": random.random(rows) for at in range(8)}
+    assert learn(table | {"y": random.random(rows) < 0.5}, form=form, effort=0.2).report.conditions == 0
+
+
+def test_a_threshold_between_the_searched_cuts_is_not_patched_with_other_columns(random):
+    x = random.normal(size=(6, 3000)).round(3)
+    kb = learn({f"x{at}": x[at] for at in range(6)} | {"y": (x[0] > 0.53) & (x[1] < 0.31) | (x[2] > 1.17)}, effort=0.3)
+    assert (kb.report.training_accuracy, kb.report.conditions) == (1, 3)
+
+
+def test_a_rare_class_with_exceptions_is_not_split_up_by_chance(random):
+    x = random.normal(size=(6, 8000)).round(2)
+    y = (x[0] > 1.7) & (x[1] > 1) & (random.random(8000) < 0.8)
+    assert learn({f"x{at}": x[at] for at in range(6)} | {"y": y}, effort=0.3).report.conditions == 2
 
 
 def test_a_rare_class_is_found_among_many_noisy_rows(random):

@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -51,6 +51,9 @@ class Axis:
         allowed[list(slots)] = True
         return np.asarray(allowed.take(self.codes))
 
+    def take(self, rows: Array) -> Self:
+        return replace(self, codes=self.codes[rows])
+
 
 @dataclass(frozen=True, eq=False)
 class Scale(Axis):
@@ -60,6 +63,9 @@ class Scale(Axis):
     cuts: Array
     is_ordered = True
     is_column = True
+
+    def take(self, rows: Array) -> Self:
+        return replace(self, codes=self.codes[rows], feature=self.feature.take(rows))
 
 
 @dataclass(frozen=True, eq=False)

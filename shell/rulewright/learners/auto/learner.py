@@ -13,7 +13,9 @@ from rulewright.errors import LearnerError, Problem
 from rulewright.learners.auto.axes import MOST_COLUMNS, Axis, column_axes, most_telling
 from rulewright.learners.auto.invention import comparisons, counts
 from rulewright.learners.auto.lists import DecisionList, ListLearner, price
+from rulewright.learners.auto.luck import Luck, luck_of
 from rulewright.learners.auto.menu import Menu
+from rulewright.learners.auto.pruning import pruned
 from rulewright.learners.auto.scorecards import Scorecard, ScorecardLearner, Term
 from rulewright.learners.auto.search import Search
 from rulewright.learners.auto.target import Target, moments
@@ -29,6 +31,8 @@ _MOST_SCORED_CLASSES = 12
 _WORK = 320_000
 _CLEARLY_BETTER = 0.015
 """The share of rows by which a scorecard must promise to beat a list, which is easier to read."""
+_LIST_OPTIMISM, _SCORECARD_OPTIMISM = 1.6, 0.65
+"""A list is searched for harder than a scorecard, so its training errors flatter it more."""
 
 
 class AutoOptions(Options):
@@ -69,31 +73,37 @@ class Auto:
         if not axes:
             return write_list(DecisionList((), 0), axes, examples, target)
         menu = Menu(axes, options.blanks)
+        luck = luck_of(menu, len(examples), len(examples.features))
         if options.form == "scorecard":
-            return write_votes(self._scorecard(menu, target, random), axes, examples, target)
+            return write_votes(self._scorecard(menu, target, luck, random), axes, examples, target)
 
         rows, sample = target.sample(_SEARCHED_ROWS, random)
         lists = ListLearner(Search(menu, rows, sample), options.max_conditions, options.effort * _WORK, random)
         found = lists.learn()
-        errors, cost = lists.errors(found), lists.cost(found)
-        # A list is searched for harder than a scorecard, so its training errors flatter it more.
-        each = price(errors + cost, len(sample), target.classes) / len(sample)
-        to_beat = errors / len(sample) + 1.6 * each * cost - _CLEARLY_BETTER
-        if options.form == "best" and to_beat > 0 and target.classes <= _MOST_SCORED_CLASSES:
-            rows, sample = target.sample(_TRIAL_ROWS, random)
-            cards = ScorecardLearner(menu, rows, sample, options.max_conditions)
-            card = cards.learn(random)
-            if (
-                len(card.terms) > target.classes
-                and cards.errors(card) / len(sample) + 0.65 * each * cards.cost(card) < to_beat
-            ):
-                card = card if len(sample) == len(target) else self._scorecard(menu, target, random)
+        if options.form == "best" and target.classes <= _MOST_SCORED_CLASSES:
+            errors, cost = lists.errors(found), lists.cost(found)
+            each = price(errors + cost, len(sample), target.classes) / len(sample)
+            to_beat = errors / len(sample) + _LIST_OPTIMISM * each * cost - _CLEARLY_BETTER
+            if to_beat > 0 and (card := self._better_scorecard(menu, target, luck, to_beat, each, random)):
                 return write_votes(card, axes, examples, target)
-        return write_list(found, axes, examples, target)
+        searched = axes if len(sample) == len(target) else [axis.take(rows) for axis in axes]
+        return write_list(pruned(found, searched, sample, luck), axes, examples, target)
 
-    def _scorecard(self, menu: Menu, target: Target, random: np.random.Generator) -> Scorecard:
+    def _better_scorecard(
+        self, menu: Menu, target: Target, luck: Luck, to_beat: float, each: float, random: np.random.Generator
+    ) -> Scorecard | None:
+        """One that promises a smaller share of errors, at a price of `each` a condition. It is tried on a few rows."""
+        rows, sample = target.sample(_TRIAL_ROWS, random)
+        cards = ScorecardLearner(menu, rows, sample, self.options.max_conditions, luck)
+        card = cards.learn(random)
+        promised = cards.errors(card) / len(sample) + _SCORECARD_OPTIMISM * each * cards.cost(card)
+        if len(card.terms) <= target.classes or promised >= to_beat:
+            return None
+        return card if len(sample) == len(target) else self._scorecard(menu, target, luck, random)
+
+    def _scorecard(self, menu: Menu, target: Target, luck: Luck, random: np.random.Generator) -> Scorecard:
         rows, sample = target.sample(_SEARCHED_ROWS, random)
-        return ScorecardLearner(menu, rows, sample, self.options.max_conditions).learn(random)
+        return ScorecardLearner(menu, rows, sample, self.options.max_conditions, luck).learn(random)
 
     def _estimate(self, examples: Examples, random: np.random.Generator) -> Theory:
         if self.options.form == "list":
@@ -104,7 +114,8 @@ class Auto:
         target = Target((amounts - mean) / spread, weights)
         card = Scorecard([Term((), 0)], np.zeros(1))
         if axes := _axes(examples, target, random):
-            card = self._scorecard(Menu(axes, self.options.blanks), target, random)
+            menu = Menu(axes, self.options.blanks)
+            card = self._scorecard(menu, target, luck_of(menu, len(examples), len(examples.features)), random)
         return write_sum(card, axes, examples, mean, spread)
 
 

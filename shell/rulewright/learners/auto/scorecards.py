@@ -13,6 +13,7 @@ import numpy as np
 
 from rulewright.knowledge import types as t
 from rulewright.learners.auto.axes import Scale, Tests, count_conditions, holding, merged
+from rulewright.learners.auto.luck import Luck
 from rulewright.learners.auto.menu import Menu
 from rulewright.learners.auto.target import Target, moments
 from rulewright.tables.columns import Array
@@ -47,8 +48,8 @@ class Scorecard(NamedTuple):
 
 
 class ScorecardLearner:
-    def __init__(self, menu: Menu, rows: Array, target: Target, budget: int | None) -> None:
-        self._menu, self._rows, self._target = menu, rows, target
+    def __init__(self, menu: Menu, rows: Array, target: Target, budget: int | None, luck: Luck) -> None:
+        self._menu, self._rows, self._target, self._luck = menu, rows, target, luck
         self._budget = _USUAL_BUDGET if budget is None else budget
         self._codes = [axis.codes[rows] for axis in menu.axes]
         self._weights = target.weights.astype("f4")
@@ -59,7 +60,7 @@ class ScorecardLearner:
         else:
             self._truth = target.answers[None].astype("f4")
         self._ridge = _RIDGE if target.classes else min(_AMOUNT_RIDGE, len(rows) / 30)
-        self._price = (_NATS if target.classes else _AMOUNT_NATS) * math.log(len(rows) + 1)
+        self._price = (_NATS if target.classes else _AMOUNT_NATS) * math.log(len(rows) + 1) + luck.narrowing
         self._passing: dict[Tests, Array] = {}
         self._trends: dict[int, Array] = {}
         for at, axis in enumerate(menu.axes if not target.classes else ()):
@@ -69,7 +70,8 @@ class ScorecardLearner:
                 self._trends[at] = np.where(column.known, (column.held - mean) / spread, 0)[rows]
 
     def learn(self, random: np.random.Generator) -> Scorecard:
-        card = self._refit(Scorecard([Term((), at) for at in range(self._scored)], np.zeros(self._scored)), 4)
+        """If its terms say no more than lucky ones would, it has only the base points."""
+        card = base = self._refit(Scorecard([Term((), at) for at in range(self._scored)], np.zeros(self._scored)), 4)
         for _ in range(_ROUNDS):
             before = self._loss(card)
             rival = self._refit(self._select(card, self._propose(card, random)), 2)
@@ -77,7 +79,9 @@ class ScorecardLearner:
                 card = rival
             if self._loss(card) > before - self._price:
                 break
-        return self._refit(card, 2)
+        card = self._refit(card, 2)
+        saved = self._loss(base) - self._loss(card) + self._price * self.cost(card)
+        return base if self._luck.explains(saved, self.cost(card)) else card
 
     def errors(self, card: Scorecard) -> float:
         """The mean of the errors made and of those that it expects, since a narrow win may not be repeated."""

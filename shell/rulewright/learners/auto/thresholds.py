@@ -24,18 +24,25 @@ def sharpened(found: DecisionList, axes: list[Axis], target: Target) -> Iterator
         is_right.append(covered & (target.answers == answer) | ~covered & is_right[-1])
     # The errors that one more digit must save. Where there is no noise, any at all will do.
     digit = min(0.01 + 20 * (1 - float(is_right[-1].mean())), 1.5)
-    reaching = np.arange(len(target))
+    reaching = np.ones(len(target), dtype=bool)
     for (conditions, answer), right_after in zip(rules, is_right[-2::-1], strict=True):
         gains = target.weights * ((target.answers == answer).astype(np.int8) - right_after)
-        for at, (axis, slots) in enumerate(conditions):
-            if isinstance(axis, Scale) and slots - {axis.size}:
-                others = holding(conditions[:at] + conditions[at + 1 :], len(target)) & axis.feature.column.known
-                conditions[at] = _refitted(axis, slots, reaching[others[reaching]], gains / digit)
+        conditions = refitted(conditions, reaching, gains / digit)
         yield conditions, answer
-        reaching = reaching[~holding(conditions, len(target))[reaching]]
+        reaching &= ~holding(conditions, len(target))
 
 
-def _refitted(axis: Scale, slots: frozenset[int], rows: Array, gains: Array) -> Condition:
+def refitted(conditions: list[Condition], reaching: Array, gains: Array) -> list[Condition]:
+    """With each threshold where it covers most gain among the rows that reach it. A digit in it costs 1."""
+    conditions = list(conditions)
+    for at, (axis, slots) in enumerate(conditions):
+        if isinstance(axis, Scale) and slots - {axis.size}:
+            others = holding(conditions[:at] + conditions[at + 1 :], len(gains)) & axis.feature.column.known
+            conditions[at] = _with_ends_moved(axis, slots, np.flatnonzero(others & reaching), gains)
+    return conditions
+
+
+def _with_ends_moved(axis: Scale, slots: frozenset[int], rows: Array, gains: Array) -> Condition:
     """Each end may move within the two slots beside it."""
     column, codes, known = axis.feature.column, axis.codes[rows], sorted(slots - {axis.size})
     ends = [(known[0] - 1, 1)] * (known[0] > 0) + [(known[-1], -1)] * (known[-1] < axis.size - 1)

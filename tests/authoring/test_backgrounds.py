@@ -89,8 +89,8 @@ def test_nothing_is_learned_from_an_answer_that_is_set_aside(declared):
 
 
 @pytest.mark.parametrize("folds", [0, 2])
-@pytest.mark.parametrize("bounds", ["0..", "-5..-1"])
-def test_a_learned_sum_that_leaves_its_range_gets_a_message(bounds, folds):
-    table = [{"x": x, "z": z, "y": max(0, x + z - 9) if bounds == "0.." else -2} for x in range(9) for z in range(9)]
+def test_a_learned_sum_that_leaves_its_range_beside_rules_by_hand_gets_a_message(folds):
+    table = [{"x": x, "z": z, "y": max(0, x + z - 9)} for x in range(9) for z in range(9)]
+    mine = "input x: number goal y: number 0.. by sum rule mine if [x > 7] then y = 1"
     with pytest.raises(TableError, match=r"(?s)row \d+: the rules make y .*declare it without one"):
-        rulewright.learn(table, "y", folds=folds, into=rulewright.loads(f"goal y: number {bounds} by sum"))
+        rulewright.learn(table, "y", folds=folds, into=rulewright.loads(mine))

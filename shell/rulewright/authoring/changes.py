@@ -11,7 +11,7 @@ from rulewright.authoring.editing import difference
 from rulewright.critic.examples import Examples
 from rulewright.critic.running import run_for
 from rulewright.critic.scores import agreement, shown
-from rulewright.knowledge.program import Program
+from rulewright.knowledge.program import Program, Strategy
 from rulewright.tables.columns import Column
 from rulewright.tables.table import Table
 
@@ -46,7 +46,7 @@ def changes(before: Program, after: Program, table: Table, examples: Examples, a
     diff = difference(old.text, new.text, old.name, "learned")
     broken = broken_tests(before, after)
     goal = before.names.get(examples.target.name)
-    if goal is None or examples.rows is None:
+    if goal is None or examples.rows is None or (goal.strategy is Strategy.SUM and not goal.clauses):
         return Changes(diff, (), broken)
     earlier = run_for(before, [goal], table)[0].values.take(examples.rows)
     differ = np.flatnonzero(np.where(answers.known, ~agreement(earlier, answers), earlier.known))

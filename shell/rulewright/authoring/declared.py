@@ -66,13 +66,15 @@ def read_declared(table: Table, aim: Aim, program: Program, load: Loader, blank:
     ]
     context = (feature for index, feature in given.items() if index not in usable)
     examples = replace(labelled(table, aim, target, features, context), background=program)
-    with placed_refusals(table, range_advice(goal)):
-        run_examples(program, examples)
+    # A sum with no rules yet is 0, which its range need not allow.
+    if not (goal and goal.strategy is Strategy.SUM and not goal.clauses):
+        with placed_refusals(table, range_advice(goal)):
+            run_examples(program, examples)
     return examples
 
 
 def range_advice(goal: Attribute | None) -> str:
-    """Learned amounts add up from 0, and know nothing of a declared range."""
+    """Amounts that are learned beside a person's own know nothing of a declared range."""
     if goal and goal.strategy is Strategy.SUM and goal.type not in (t.NUMBER, t.INTEGER):
         return f"a learned sum may leave the range of {goal.name}, so declare it without one"
     return ""

@@ -13,6 +13,9 @@ from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
 from rulewright.language.spelling import fold, is_bare, is_label
 
+FITTED = "fitted to"
+"""How the `because` of a learned amount begins."""
+
 
 def name_of(word: str) -> s.Name:
     """In backticks, if it needs them."""
@@ -26,6 +29,18 @@ def number(value: float) -> s.Number:
 def signed(amount: float) -> s.Node:
     """A number as it stands in an expression, where the minus sign is an operator."""
     return s.Negative(number(-amount)) if amount < 0 else number(amount)
+
+
+def both(*parts: s.Node) -> s.Node:
+    """Selectors stand side by side, and anything else is joined by `and`."""
+    if len(parts) < 2:
+        return parts[0] if parts else s.Truth(True)
+    selectors = tuple(part for part in parts if isinstance(part, s.Selector))
+    return s.Complex(selectors) if len(selectors) == len(parts) else s.And(parts)
+
+
+def either(*parts: s.Node) -> s.Node:
+    return s.Or(parts) if parts[1:] else parts[0]
 
 
 def round_between(low: float, high: float) -> float:
@@ -104,10 +119,9 @@ class Writer:
 
     def rule(self, selectors: list[s.Selector], held: Any, right: int, covered: int) -> s.Rule:
         """A rule for the target, named after its value, with its share of right answers as its certainty."""
-        condition = s.Complex(tuple(selectors)) if len(selectors) > 1 else selectors[0] if selectors else s.Truth(True)
         conclusion = s.Conclusion(self.name(self.target), self.value(self.target, held), certainty(right, covered))
         evidence = s.Evidence(number(right), number(covered))
-        return s.Rule(self._rule_name(held), condition, (conclusion,), evidence=evidence)
+        return s.Rule(self._rule_name(held), both(*selectors), (conclusion,), evidence=evidence)
 
     def _rule_name(self, held: Any) -> s.Name:
         word = t.spell(self.target.column.type.show(held))

@@ -12,6 +12,7 @@ import numpy as np
 from rulewright.api.knowledge_base import KnowledgeBase, loads
 from rulewright.api.tasks.lesson import Fit, Lesson, Pupil, Request
 from rulewright.api.tasks.reports import Abridged, Progress, Standing, stepper
+from rulewright.api.tasks.sums import remainder, within_type
 from rulewright.authoring.changes import changes
 from rulewright.authoring.declared import range_advice
 from rulewright.authoring.learned import goal, inputs, statements
@@ -24,7 +25,7 @@ from rulewright.critic.validation import HeldOut, cross_validate, predict, score
 from rulewright.errors import LearnerError, Problem, RulewrightError
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge.program import Program, Strategy
-from rulewright.knowledge.types import spell
+from rulewright.knowledge.types import NUMBER, Numeric, spell
 from rulewright.language import syntax as s
 from rulewright.language.printer import render_file
 from rulewright.language.spelling import fold
@@ -162,12 +163,22 @@ class LabelledTable(Lesson):
 
     def _theory(self, pupil: Pupil, undecided: Examples) -> Theory:
         strategy, seed = self.manuscript.strategy, self.request.seed
+        if strategy is Strategy.SUM and len(undecided):
+            return self._amounts(pupil, undecided)
         theory = pupil.method.learn(undecided, seed) if len(undecided) else self.manuscript.no_theory()
         if strategy is None or strategy == theory.by:
             return theory
         forms = {each.by: each for each in (*_other_theories(pupil.name, pupil.settings, undecided, seed), theory)}
         # A list of rules can stand under any strategy that weighs certainties, and points cannot.
         return forms.get(strategy, forms.get(Strategy.FIRST, theory) if strategy.weighs else theory)
+
+    def _amounts(self, pupil: Pupil, examples: Examples) -> Theory:
+        left, goal = remainder(self.manuscript, examples), self.manuscript.file.goal
+        theory = pupil.method.learn(left, self.request.seed)
+        is_confined = left is examples and goal is not None and goal.type != NUMBER
+        if goal and is_confined and isinstance(goal.type, Numeric) and theory.by == Strategy.SUM:
+            return within_type(theory, goal.type, examples)
+        return theory
 
 
 LESSON = LabelledTable

@@ -117,3 +117,13 @@ def test_one_word_for_missing_is_not_taken_for_its_letters():
 def test_a_wrong_choice_from_python_is_refused(choice):
     with pytest.raises(RulewrightError, match=next(iter(choice))):
         rulewright.learn(SMALL, "y", **choice)
+
+
+def test_free_text_and_ticket_numbers_are_left_out_with_short_notes():
+    table = [
+        {"Ticket": 3 * at, "remark": f"case {at % 60} " + "and so on " * 300, "key": f"k{at} " * 99, "y": at < 60}
+        for at in range(120)
+    ]
+    report = rulewright.learn([row | {"key": row["key"][:70]} for row in table], "y", "id3", folds=0).report
+    assert (list(report.types), "remark, which is free text" in report.notes[1]) == (["y"], True)
+    assert max(map(len, report.notes)) < 160

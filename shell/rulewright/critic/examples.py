@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from textwrap import shorten
 from typing import Self
 
 import numpy as np
@@ -22,7 +23,12 @@ from rulewright.tables.columns import Array, Column
 from rulewright.tables.inference import infer_type
 from rulewright.tables.table import Table
 
-_IDENTIFIER = re.compile(r"(.+_)?(id|no\.?|nr\.?|number|#)|index|row|key|column_1|unnamed:_0")
+_IDENTIFIER = re.compile(
+    r"(.+_)?(id|no\.?|nr\.?|num|number|#|uid|ref|reference|serial|phone)|id_.+"
+    r"|index|row|key|ticket|invoice|sku|column_1|unnamed:_0"
+)
+_MANY_TEXTS, _LONG_TEXT = 50, 80
+"""A column with more values than the one, of more characters on average than the other, is free text."""
 
 
 @dataclass(frozen=True)
@@ -194,12 +200,21 @@ def _feature(table: Table, heading: str) -> Feature | None:
         table.note(f"Left out the column {heading}, which is empty.")
         return None
     column = read_column(table, heading, inferred.type, inferred.unit)
+    if _is_free_text(column.type):
+        advice = "To learn from its words, declare it as text and add a let that searches it with has."
+        table.note(f"Left out the column {heading}, which is free text. {advice}")
+        return None
     if _identifies_rows(heading, column):
         values = column.held[column.known][:2].tolist()
-        examples = listing((t.spell(column.type.show(value)) for value in values), 2)
+        examples = listing((shorten(t.spell(column.type.show(value)), 40, placeholder="...") for value in values), 2)
         table.note(f"Left out the column {heading} ({examples}, ...), which only tells the rows apart.")
         return None
     return Feature(heading, column, inferred.unit)
+
+
+def _is_free_text(type_: t.Type) -> bool:
+    values = type_.values if isinstance(type_, t.Choice) else ()
+    return len(values) > _MANY_TEXTS and sum(map(len, values)) > _LONG_TEXT * len(values)
 
 
 def _identifies_rows(heading: str, column: Column) -> bool:

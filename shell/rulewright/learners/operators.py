@@ -17,6 +17,8 @@ from rulewright.knowledge.conditions import MIRRORED
 from rulewright.knowledge.literals import constant
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.language import syntax as s
+from rulewright.learners.writing import both as both
+from rulewright.learners.writing import either as either
 
 _N = TypeVar("_N", bound=s.Node)
 Item = s.Literal | s.Range
@@ -83,18 +85,6 @@ def substituted(root: _N, old: s.Node, new: s.Node | None) -> _N:
 
     result: _N = visit(root)
     return result
-
-
-def both(*parts: s.Node) -> s.Node:
-    """Selectors stand side by side, and anything else is joined by `and`."""
-    if len(parts) < 2:
-        return parts[0] if parts else s.Truth(True)
-    selectors = tuple(part for part in parts if isinstance(part, s.Selector))
-    return s.Complex(selectors) if len(selectors) == len(parts) else s.And(parts)
-
-
-def either(*parts: s.Node) -> s.Node:
-    return s.Or(parts) if parts[1:] else parts[0]
 
 
 def negated(node: s.Node) -> s.Node:

@@ -11,7 +11,7 @@ from rulewright.explain.steps import Status, Step
 from rulewright.language import syntax as s
 from rulewright.language.printer import render
 from rulewright.learners.protocol import Theory
-from rulewright.learners.writing import Writer
+from rulewright.learners.writing import Writer, both
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ def write_taxonomy(examples: Examples, groups: Sequence[Group]) -> Theory:
         for at, group in enumerate(siblings, 1):
             name, conditions = writer.new_name(f"{stem}_{at}"), _narrowed(above, group.conditions)
             parts = list(written(group.children, name.text, conditions))
-            rules.append(s.Rule(name, _all_of(conditions), (s.Conclusion(goal, name),), because=group.remark))
-            claim = f"{name.text}: {render(_all_of(group.conditions))}"
+            rules.append(s.Rule(name, both(*conditions), (s.Conclusion(goal, name),), because=group.remark))
+            claim = f"{name.text}: {render(both(*group.conditions))}"
             step = Step(claim, counted(group.size, "row"), Status.REMARK, children=[step for _, step in parts])
             yield s.Choice(name, tuple(choice for choice, _ in parts)), step
 
@@ -57,10 +57,3 @@ def _narrowed(above: tuple[s.Node, ...], own: tuple[s.Node, ...]) -> tuple[s.Nod
         return new.operator == "=" and replace(old, items=new.items) == new and set(new.items) <= set(old.items)
 
     return (*(old for old in above if not any(implies(new, old) for new in own)), *own)
-
-
-def _all_of(conditions: tuple[s.Node, ...]) -> s.Node:
-    if len(conditions) < 2:
-        return conditions[0] if conditions else s.Truth(True)
-    selectors = tuple(each for each in conditions if isinstance(each, s.Selector))
-    return s.Complex(selectors) if len(selectors) == len(conditions) else s.And(conditions)

@@ -18,11 +18,12 @@ from rulewright.learners.aq.esel import far_apart
 from rulewright.learners.aq.matching import flexible_matching
 from rulewright.learners.aq.star import Bias, Complex, Criterion, star
 from rulewright.learners.aq.trimming import trimmed
+from rulewright.learners.blanks import guarded
 from rulewright.learners.coding import Coded, fewest_rows, require_classes, selectors, that_count
 from rulewright.learners.hunches import Hunch, Hunches, background_hunches, stated_hunch
 from rulewright.learners.protocol import Options, Task, Theory
 from rulewright.learners.row_sets import RowSets, bits
-from rulewright.learners.writing import Writer
+from rulewright.learners.writing import Writer, both
 
 _PATIENCE = 20
 """With noise, a class is finished once this many seeds in a row have led to nothing."""
@@ -64,7 +65,8 @@ class AQ:
             for answer, value in enumerate(sets.coded.classes.tolist())
         ]
         notes += unusable + [note for hunch in hunches if (note := _review(sets, hunch, covers))]
-        return replace(self._written(sets, covers, Writer(examples), fewest), notes=tuple(notes))
+        theory = self._written(sets, covers, Writer(examples), fewest)
+        return guarded(replace(theory, notes=tuple(notes)), examples)
 
     def _cover(self, sets: RowSets, answer: int, hunches: list[Hunch], fewest: float) -> Iterator[Complex]:
         """Yield complexes until every example of the class is covered, first within each of a person's rules."""
@@ -135,8 +137,7 @@ def _rule(sets: RowSets, writer: Writer, answer: int, found: Complex) -> s.Rule:
         return sets.rule(writer, added, answer, found.rows)
     given = found.hunch.condition
     parts = (*(given.parts if isinstance(given, s.Complex | s.And) else (given,)), *added)
-    only_selectors = tuple(part for part in parts if isinstance(part, s.Selector))
-    condition = given if not added else s.Complex(only_selectors) if only_selectors == parts else s.And(parts)
+    condition = both(*parts) if added else given
     because = f"{'narrowed' if added else 'taken'} from {found.hunch.name}"
     return replace(sets.rule(writer, [], answer, found.rows), condition=condition, because=because)
 

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import count
 
 from rulewright.critic.examples import Examples
 from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
-from rulewright.language.spelling import fold
 from rulewright.learners.auto.axes import Axis, Category, Condition, Count, Member, Pair, Scale
-from rulewright.learners.writing import Writer, number
+from rulewright.learners.writing import Writer, both, number
 
 _OPERATORS = {(0,): "<", (1,): "=", (2,): ">", (0, 1): "<=", (1, 2): ">=", (0, 2): "<>"}
 
@@ -19,18 +17,12 @@ class Phrases:
     def __init__(self, examples: Examples, axes: list[Axis]) -> None:
         self.writer, self._axes = Writer(examples), axes
         self.lets: dict[Count, s.Let] = {}
-        self._taken = {fold(feature.name) for feature in (*examples.features, *examples.context, examples.target)}
-        if choice := t.choice_of(examples.target.column.type):
-            self._taken |= set(map(fold, choice.values))
-        if examples.background:
-            self._taken |= {fold(attribute.name) for attribute in examples.background.attributes}
 
     def conjunction(self, conditions: Iterable[Condition]) -> s.Node:
         parts = [self._phrase(*condition) for condition in conditions]
-        selectors = tuple(part for part in parts if isinstance(part, s.Selector))
-        parts = [part for part in parts if not isinstance(part, s.Selector)]
-        parts += [s.Complex(selectors)] if len(selectors) > 1 else selectors
-        return s.And(tuple(parts)) if len(parts) > 1 else parts[0] if parts else s.Truth(True)
+        selectors = [part for part in parts if isinstance(part, s.Selector)]
+        comparisons = [part for part in parts if not isinstance(part, s.Selector)]
+        return both(*comparisons, both(*selectors)) if selectors else both(*comparisons)
 
     def _phrase(self, axis: Axis, slots: frozenset[int]) -> s.Node:
         writer, known = self.writer, sorted(slots - {axis.size})
@@ -79,10 +71,8 @@ class Phrases:
 
     def _let(self, axis: Count) -> s.Name:
         if axis not in self.lets:
-            name = next(name for n in count(1) if (name := f"signs_{n}".removesuffix("_1")) not in self._taken)
-            self._taken.add(name)
             parts = tuple(self._phrase(self._axes[test.axis], test.slots) for test in axis.tests)
-            self.lets[axis] = s.Let(s.Name(name), s.Arithmetic(parts, ("+",) * (len(parts) - 1)))
+            self.lets[axis] = s.Let(self.writer.new_name("signs"), s.Arithmetic(parts, ("+",) * (len(parts) - 1)))
         return self.lets[axis].name
 
 

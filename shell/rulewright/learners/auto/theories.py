@@ -17,8 +17,9 @@ from rulewright.learners.auto.phrases import Phrases
 from rulewright.learners.auto.scorecards import Scorecard
 from rulewright.learners.auto.target import Target, moments
 from rulewright.learners.auto.thresholds import sharpened
+from rulewright.learners.blanks import guarded
 from rulewright.learners.protocol import Theory
-from rulewright.learners.writing import Writer, certainty, number, round_between, signed
+from rulewright.learners.writing import FITTED, Writer, certainty, number, round_between, signed
 
 _POINTS = 10
 """For each unit of log odds. So 7 points double the odds."""
@@ -38,7 +39,7 @@ def write_list(found: DecisionList, axes: list[Axis], examples: Examples, target
         left &= ~rows
     answer, _, cf = verdict(target.take(left) if left.any() else target, found.default)
     default = s.Default(phrases.writer.value(examples.target, values[answer]), cf)
-    return Theory(tuple(rules), default, lets=tuple(phrases.lets.values()))
+    return guarded(Theory(tuple(rules), default, lets=tuple(phrases.lets.values())), examples)
 
 
 def verdict(rows: Target, favoured: int) -> tuple[int, int, s.Number | None]:
@@ -91,7 +92,7 @@ def write_sum(card: Scorecard, axes: list[Axis], examples: Examples, mean: float
             value, rows = signed(amount + 0.0), int(holding(merged(axes, tests), len(examples)).sum())
         conclusion = s.Conclusion(phrases.writer.name(examples.target), value)
         condition = phrases.conjunction(merged(axes, tests))
-        rules.append(s.Rule(s.Name(name), condition, (conclusion,), because=f"fitted to {counted(rows, 'row')}"))
+        rules.append(s.Rule(s.Name(name), condition, (conclusion,), because=f"{FITTED} {counted(rows, 'row')}"))
     return Theory(tuple(rules), None, "sum", tuple(phrases.lets.values()))
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from rulewright.knowledge.conditions import MIRRORED
 from rulewright.language import syntax as s
-from rulewright.learners.writing import number
+from rulewright.learners.writing import both, number
 
 _OPPOSITE = {"=": "<>", "<>": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _CONDITIONS = s.Selector | s.Complex | s.And | s.Or | s.Not | s.Comparison | s.Truth
@@ -74,10 +74,7 @@ def _junction(parts: list[s.Node], is_or: bool) -> s.Node:
     if len(kept) < 2:
         # A number left alone would no longer be taken as a truth.
         return s.Truth(not is_or) if not kept else kept[0] if isinstance(kept[0], _CONDITIONS) else _positive(kept[0])
-    if is_or:
-        return s.Or(kept)
-    selectors = tuple(part for part in kept if isinstance(part, s.Selector))
-    return s.Complex(selectors) if selectors == kept else s.And(kept)
+    return s.Or(kept) if is_or else both(*kept)
 
 
 def _positive(node: s.Node) -> s.Node:

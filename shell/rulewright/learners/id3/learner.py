@@ -9,6 +9,7 @@ from pydantic import Field
 
 from rulewright.critic.examples import Examples
 from rulewright.errors import counted
+from rulewright.learners.blanks import guarded
 from rulewright.learners.coding import Coded, fewest_rows, require_classes, that_count
 from rulewright.learners.id3.rules import sketch, write_rules
 from rulewright.learners.id3.splits import Criterion
@@ -48,7 +49,7 @@ class ID3:
             notes = (f"The window ended with {size:,} of the {counted(len(examples), 'row')}.",)
         writer = Writer(examples)
         rules, default = write_rules(coded, tree, growth, writer)
-        return Theory(rules, default, notes=notes, sketch=sketch(coded, tree, writer))
+        return guarded(Theory(rules, default, notes=notes, sketch=sketch(coded, tree, writer)), examples)
 
 
 def windowed(coded: Coded, growth: Growth, size: int, seed: int) -> tuple[Node, int]:

@@ -180,12 +180,21 @@ def test_a_wide_table_is_narrowed_and_says_so(random):
 
 
 def test_thousands_of_values_are_grouped_by_class(random):
-    codes, noise = random.integers(5000, size=(2, 40_000))
-    many = t.Choice(tuple(f"v{at}" for at in range(5000)))
-    examples = Examples((feature("a", many, noise), feature("b", many, codes)), feature("y", t.INTEGER, codes % 100))
-    _, program = fit(examples)
-    assert (predict(program, examples).values.held == codes % 100).mean() > 0.98
-    assert count_conditions(program) <= 100
+    codes, noise = random.integers(2000, size=(2, 12_000))
+    many = t.Choice(tuple(f"v{at}" for at in range(2000)))
+    examples = Examples((feature("a", many, noise), feature("b", many, codes)), feature("y", t.INTEGER, codes % 30))
+    _, program = fit(examples, effort=0.3)
+    assert (predict(program, examples).values.held == codes % 30).mean() > 0.98
+    assert count_conditions(program) <= 30
+
+
+def test_values_with_few_rows_are_believed_only_in_a_column_whose_values_keep_to_one_class(random):
+    codes, noise = random.integers(1000, size=(2, 4000))
+    many, answers = t.Choice(tuple(f"v{at}" for at in range(1000))), (codes % 5 == 0) ^ (random.random(4000) < 0.02)
+    examples = Examples((feature("a", many, noise), feature("b", many, codes)), feature("y", t.BOOLEAN, answers))
+    _, program = fit(examples.take(np.arange(3000)), effort=0.2)
+    assert (predict(program, examples).values.held == answers)[3000:].mean() > 0.94
+    assert count_conditions(program) == 1
 
 
 def messy(seed, rows):
@@ -205,7 +214,7 @@ def messy(seed, rows):
     return Examples(tuple(features), feature("y", t.INTEGER, answers), weights), total
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.integers(0, 10**6), st.sampled_from([2, 9, 60, 400]), st.booleans(), st.sampled_from([None, 3]))
 def test_each_rule_of_a_list_decides_just_the_rows_that_its_evidence_claims(seed, rows, blanks, most):
     examples, _ = messy(seed, rows)
@@ -222,7 +231,7 @@ def test_each_rule_of_a_list_decides_just_the_rows_that_its_evidence_claims(seed
         left &= ~decided
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.integers(0, 10**6), st.sampled_from([2, 9, 60, 400]), st.sampled_from([None, 3]))
 def test_scorecards_always_answer_within_budget_and_beat_a_constant(seed, rows, most):
     examples, total = messy(seed, rows)

@@ -146,6 +146,17 @@ def test_winners_share_no_column_and_all_point_towards_the_target():
     assert sorted(signs_of(kb)) == ["[a = true]", "[b = true]", "[c = true]"]
 
 
+def test_a_column_is_used_again_to_part_many_classes_or_on_request():
+    bands = readings(0, lambda a, **_: "pqrs"[(a - 1) // 25 % 4])
+    assert rulewright.learn(bands, "y", "beagle", generations=10, folds=0).report.training_accuracy > 0.95
+    steps = readings(0, lambda a, **_: a // 30 * 10.5)
+    barred, reused = (
+        rulewright.learn(steps, "y", "beagle", generations=10, quantity=True, reuse=reuse, folds=0).report
+        for reuse in (None, True)
+    )
+    assert reused.training_error < barred.training_error / 2
+
+
 def test_a_missing_value_is_averaged_over_the_cells_still_possible():
     table = three_causes(0)
     kb = rulewright.learn(table, "y", "beagle", max_size=3, folds=0)

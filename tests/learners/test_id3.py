@@ -70,3 +70,10 @@ def test_soybean_is_learned_and_consulted_in_few_questions(tables):
         assert consultation.result["class"].value == kb.run({name: row[name] for name in kb.inputs})["class"].value
         lengths.append(len(consultation.answers))
     assert statistics.mean(lengths) < 12
+
+
+def test_tests_are_chosen_on_a_sample_where_counting_every_row_would_take_too_much_memory(monkeypatch):
+    monkeypatch.setattr("rulewright.learners.id3.splits._MOST_COUNTS", 500)
+    table = [{"x": x, "kind": "rare" if x < 4 else "ab"[x % 2]} for x in range(1000)]
+    table = [row | {"y": "r" if row["kind"] == "rare" else row["kind"] * (1 + (row["x"] >= 600))} for row in table]
+    assert rulewright.learn(table, "y", "id3", folds=0, prune=False).report.training_accuracy == 1

@@ -29,6 +29,15 @@ def test_finds_planted_rules_and_scores_what_it_wrote(learner):
     assert kb.report.accuracy > 0.9 > kb.report.baseline
 
 
+def test_a_column_of_many_rare_values_does_not_hide_a_plain_rule(learner):
+    chance = random.Random(0)
+    shops, sums = [chance.randrange(400) for _ in range(1200)], [chance.randrange(100) for _ in range(1200)]
+    table = {"shop": [f"s{n}" for n in shops], "sum": sums}
+    table["y"] = [n % 5 == 0 or amount >= 90 for n, amount in zip(shops, sums, strict=True)]
+    kb = rulewright.learn(table, "y", learner, folds=0)
+    assert kb.run({"shop": "s1", "sum": 97})["y"].value
+
+
 def test_noise_gets_no_better_a_held_out_score_than_chance(learner):
     chance = random.Random(0)
     table = [{"a": chance.random(), "b": chance.choice("uvwxyz"), "y": chance.choice("pq")} for _ in range(600)]

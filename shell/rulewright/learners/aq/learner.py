@@ -18,6 +18,7 @@ from rulewright.learners.aq.esel import far_apart
 from rulewright.learners.aq.matching import flexible_matching
 from rulewright.learners.aq.star import Bias, Complex, Criterion, star
 from rulewright.learners.aq.trimming import trimmed
+from rulewright.learners.auto.narrowing import narrowed, narrowing_notes
 from rulewright.learners.blanks import guarded
 from rulewright.learners.coding import Coded, fewest_rows, require_classes, selectors, that_count
 from rulewright.learners.hunches import Hunch, Hunches, background_hunches, stated_hunch
@@ -56,7 +57,9 @@ class AQ:
         examples, notes = self._sampled(that_count(examples))
         # Seeds and negatives are taken in the order of the rows, which in a sorted table would mislead.
         examples = examples.take(np.random.default_rng(seed).permutation(len(examples)))
-        sets = RowSets(Coded(examples))
+        # To cover every row rightly may take any column.
+        sets = RowSets(Coded(narrowed(examples) if self.options.noise else examples))
+        notes += narrowing_notes(examples) if self.options.noise else ()
         hunches, unusable = background_hunches(examples)
         hunches += (_with_class(sets, stated_hunch(examples, text)) for text in self.options.hunch)
         fewest = self.options.min_cover or fewest_rows(examples, self.options.noise > 0)

@@ -15,12 +15,12 @@ import numpy as np
 from rulewright.critic.examples import Feature
 from rulewright.knowledge import types as t
 from rulewright.learners.auto.cuts import choose_cuts
+from rulewright.learners.auto.groups import group_labels
 from rulewright.learners.auto.target import Target
 from rulewright.tables.columns import Array
 
 MOST_COLUMNS = 80
 _MOST_VALUES = 48
-_BANDS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,35 +179,9 @@ def _category(feature: Feature, target: Target) -> Category:
     codes = np.where(column.known, column.held, size)
     if size <= _MOST_VALUES or t.is_tree(column.type):
         return Category(codes, size, feature, tuple((value,) for value in range(size)))
-    labels, slots = np.unique(_group(target.tally(codes, size + 1)[:size], target), return_inverse=True)
+    labels, slots = np.unique(group_labels(codes, size, target), return_inverse=True)
     groups = tuple(tuple(np.flatnonzero(slots == slot).tolist()) for slot in range(len(labels)))
     return Category(np.append(slots, len(groups)).take(codes), len(groups), feature, groups)
-
-
-def _group(tallies: Array, target: Target) -> Array:
-    """A label for each value: its own if it is common, that of its leaning if that is beyond chance, or else -1."""
-    sizes = tallies.sum(axis=1) if target.classes else tallies[:, 0]
-    if target.classes:
-        usual = np.maximum(tallies.sum(axis=0) / sizes.sum(), 1e-12)
-        leaning = tallies.argmax(axis=1)
-        # With many classes any few rows are surprising, so only the commonest class's share is judged.
-        own = tallies.max(axis=1)
-        rest, expected = sizes - own, usual[leaning]
-        surprise = (
-            target.fit(np.stack([own, rest], axis=1)) - own * np.log(expected) - rest * np.log1p(1e-12 - expected)
-        )
-        surprise -= math.log(target.classes / 2 + 0.5)
-    else:
-        surprise = target.fit(tallies)
-        leaning = np.clip(np.floor(2 * tallies[:, 1] / (sizes + 1) + _BANDS / 2), 0, _BANDS).astype(np.intp)
-    # Benjamini and Hochberg's rule: the more values stand out, the less each needs to.
-    ranked = np.sort(surprise)[::-1]
-    believed = ranked[ranked > np.log(5 * len(sizes) / np.arange(1, len(sizes) + 1))]
-    labels = np.where(surprise >= believed.min(initial=np.inf), leaning, -1)
-    common = np.argsort(-sizes, kind="stable")[: _MOST_VALUES // 2]
-    common = common[sizes[common] >= sizes.sum() / 200]
-    labels[common] = -2 - common
-    return labels
 
 
 def most_telling(features: tuple[Feature, ...], target: Target) -> list[Feature]:

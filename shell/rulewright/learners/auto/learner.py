@@ -10,11 +10,12 @@ from pydantic import Field
 
 from rulewright.critic.examples import Examples
 from rulewright.errors import LearnerError, Problem
-from rulewright.learners.auto.axes import MOST_COLUMNS, Axis, column_axes, most_telling
+from rulewright.learners.auto.axes import Axis, column_axes, most_telling
 from rulewright.learners.auto.invention import comparisons, counts
 from rulewright.learners.auto.lists import DecisionList, ListLearner, price
 from rulewright.learners.auto.luck import Luck, luck_of
 from rulewright.learners.auto.menu import Menu
+from rulewright.learners.auto.narrowing import narrowing_notes
 from rulewright.learners.auto.pruning import pruned
 from rulewright.learners.auto.scorecards import Scorecard, ScorecardLearner, Term
 from rulewright.learners.auto.search import Search
@@ -22,7 +23,6 @@ from rulewright.learners.auto.target import Target, moments
 from rulewright.learners.auto.theories import write_list, write_sum, write_votes
 from rulewright.learners.coding import require_classes, that_count
 from rulewright.learners.protocol import Options, Task, Theory
-from rulewright.tables.columns import Array
 
 _SEARCHED_ROWS = 50_000
 _TRIAL_ROWS = 8_000
@@ -56,16 +56,11 @@ class Auto:
         # A stream of its own: a table generated from the same seed would otherwise be sampled by its own values.
         examples, random = that_count(examples), np.random.default_rng([seed, *b"auto"])
         theory = (self._estimate if examples.is_quantity else self._classify)(examples, random)
-        if (columns := len(examples.features)) > MOST_COLUMNS:
-            note = f"Searched the {MOST_COLUMNS} of the {columns:,} columns that say most by themselves."
-            theory = replace(theory, notes=(*theory.notes, note))
-        return theory
+        return replace(theory, notes=(*theory.notes, *narrowing_notes(examples)))
 
     def _classify(self, examples: Examples, random: np.random.Generator) -> Theory:
         require_classes(examples, "auto")
-        options = self.options
-        values, answers = np.unique(examples.target.column.held, return_inverse=True)
-        target = Target(answers, _weights(examples), len(values))
+        options, target = self.options, Target.of(examples)
         if options.form == "scorecard" and target.classes > _MOST_SCORED_CLASSES:
             message = f"a scorecard takes up to {_MOST_SCORED_CLASSES} classes, but there are {target.classes}"
             raise LearnerError(Problem(message, hint="leave out --form"))
@@ -109,18 +104,12 @@ class Auto:
         if self.options.form == "list":
             message = f"{examples.target.name} is a quantity, which auto learns as amounts that add up"
             raise LearnerError(Problem(message, hint="leave out --form"))
-        amounts, weights = examples.target.column.held.astype(float), _weights(examples)
-        mean, spread = moments(amounts, weights)
-        target = Target((amounts - mean) / spread, weights)
+        target = Target.of(examples)
         card = Scorecard([Term((), 0)], np.zeros(1))
         if axes := _axes(examples, target, random):
             menu = Menu(axes, self.options.blanks)
             card = self._scorecard(menu, target, luck_of(menu, len(examples), len(examples.features)), random)
-        return write_sum(card, axes, examples, mean, spread)
-
-
-def _weights(examples: Examples) -> Array:
-    return np.ones(len(examples)) if examples.weights is None else examples.weights
+        return write_sum(card, axes, examples, *moments(examples.target.column.held.astype(float), target.weights))
 
 
 def _axes(examples: Examples, target: Target, random: np.random.Generator) -> list[Axis]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rulewright.critic.examples import Examples
 from rulewright.tables.columns import Array
 
 
@@ -16,6 +17,16 @@ class Target:
     answers: Array
     weights: Array
     classes: int = 0
+
+    @classmethod
+    def of(cls, examples: Examples) -> Target:
+        held = examples.target.column.held
+        weights = np.ones(len(held)) if examples.weights is None else examples.weights
+        if examples.is_quantity:
+            mean, spread = moments(held.astype(float), weights)
+            return cls((held - mean) / spread, weights)
+        values, answers = np.unique(held, return_inverse=True)
+        return cls(answers, weights, len(values))
 
     def __len__(self) -> int:
         return len(self.answers)

@@ -25,6 +25,7 @@ class Breeding(NamedTuple):
     penalty: Literal["log", "root"]
     brevity: float
     max_size: int
+    reuse: bool
 
 
 class _Litter(NamedTuple):
@@ -43,7 +44,7 @@ class Herb:
         """How many rules have been tried on the rows."""
 
     def winners(self, hunches: list[Tree], most: int) -> Iterator[Tree]:
-        """The best rule of each run, whose columns are then barred, so that the next says something new."""
+        """The best rule of each run, whose columns are barred or whose effect is taken off, so the next adds to it."""
         signs: list[Array] = []
         for place in range(most):
             if not self._stock:
@@ -53,11 +54,12 @@ class Herb:
             if (self._scores([best]) if place else self._target.chi_squared(best.values[None]))[0] < 1e-3:
                 return
             yield best
-            self._stock.bar(best.columns)
-            hunches = [hunch for hunch in hunches if not hunch.columns & best.columns]
             signs.append(best.values)
-            if len(self._target.classes) > 2:
-                # Otherwise every rule would part the same classes, each with other columns.
+            if not self._breeding.reuse:
+                self._stock.bar(best.columns)
+                hunches = [hunch for hunch in hunches if not hunch.columns & best.columns]
+            # With barring alone, every rule would part the same two of many classes, each with other columns.
+            if self._breeding.reuse or len(self._target.classes) > 2:
                 self._target = self._target.beyond(np.array(signs))
 
     def _evolve(self, population: list[Tree]) -> Tree:

@@ -13,6 +13,7 @@ from pydantic import Field
 from rulewright.critic.examples import Examples
 from rulewright.errors import counted
 from rulewright.language import syntax as s
+from rulewright.learners.auto.narrowing import narrowing_notes
 from rulewright.learners.beagle import stem
 from rulewright.learners.beagle.herb import Breeding, Herb
 from rulewright.learners.beagle.stock import Stock
@@ -38,6 +39,9 @@ class BeagleOptions(Options):
     brevity: float = Field(10, ge=0, le=1e6, description="What that penalty is multiplied by.")
     max_size: int = Field(11, ge=3, le=31, description="Most operators and operands in a rule.")
     breeding_rows: int = Field(2000, ge=10, description="Breed on a sample of this many rows, if there are more.")
+    reuse: bool | None = Field(
+        None, description="Let a rule use the columns of earlier ones. By default only with more than two classes."
+    )
     drop: bool = Field(True, description="Drop a rule that the forecasts do as well without.")
     hunch: Hunches = Field((), description="A condition of your own, to be scored and bred from.")
     blanks: bool = Field(True, description="Where a rule is unknown, average over the cells still possible.")
@@ -59,6 +63,7 @@ class Beagle:
         hunches, notes = background_hunches(examples)
         hunches += (stated_hunch(examples, text) for text in self.options.hunch)
         notes += (_root(hunch, target) for hunch in hunches)
+        notes += narrowing_notes(examples)
         rules, _ = self.breed(examples, target, hunches, seed)
         # The table is filled from the performer's own values for the rules as written.
         signs = np.array([signed(truths(examples, rule)) for rule in rules], np.int8).reshape(len(rules), len(examples))
@@ -73,7 +78,10 @@ class Beagle:
             examples = examples.take(np.sort(random.sample(range(len(examples)), options.breeding_rows)))
             target = Target(examples)
         stock = Stock(examples, random)
-        breeding = Breeding(options.generations, options.offspring, options.penalty, options.brevity, options.max_size)
+        reuse = len(target.classes) > 2 if options.reuse is None else options.reuse
+        breeding = Breeding(
+            options.generations, options.offspring, options.penalty, options.brevity, options.max_size, reuse
+        )
         herb = Herb(stock, target, breeding, random)
         with np.errstate(all="ignore"):
             winners = list(herb.winners([stock.given(tidy(hunch.condition)) for hunch in hunches], most))

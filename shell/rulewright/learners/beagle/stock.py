@@ -13,6 +13,7 @@ from rulewright.critic.examples import Examples, Feature
 from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
 from rulewright.language.spelling import fold
+from rulewright.learners.auto.narrowing import narrowed
 from rulewright.learners.beagle.trees import Tree, constant, join, negated, signed
 from rulewright.learners.coding import Coded, Premise, selectors
 from rulewright.learners.hunches import truths
@@ -26,7 +27,7 @@ _LARGEST_OPERAND = 1e18
 class Stock:
     def __init__(self, examples: Examples, random: Random) -> None:
         self._examples, self._random = examples, random
-        self._coded, self._writer = Coded(examples), Writer(examples)
+        self._coded, self._writer = Coded(narrowed(examples)), Writer(examples)
         self.numbers: list[Tree] = []
         self._tested: list[int] = []
         for at, feature in enumerate(self._coded.features):
@@ -103,7 +104,7 @@ class Stock:
 
     def _comparisons_of_like_choices(self) -> list[Tree]:
         alike: defaultdict[t.Type, list[Feature]] = defaultdict(list)
-        for feature in self._examples.features:
+        for feature in self._coded.features:
             if isinstance(type_ := feature.column.type, t.Choice) and len(type_.values) > 2 and not type_.parents:
                 alike[type_].append(feature)
         found = []

@@ -12,13 +12,17 @@ from rulewright.tables.columns import Array
 Criterion = Literal["gain_ratio", "entropy", "chi_squared"]
 
 _TINY = 1e-12
+_MOST_COUNTS = 5_000_000
+_FEWEST_JUDGED = 100
 
 
 def best_split(
     coded: Coded, rows: Array, criterion: Criterion, min_leaf: float, cautious: bool, blanks: bool
 ) -> list[Premise]:
     """The branches of the best test, or none. If `cautious`, a threshold must pay for having been chosen."""
-    slots, table, totals = _contingency(coded, rows)
+    judged = _affordable(coded, rows)
+    min_leaf *= len(judged) / len(rows)
+    slots, table, totals = _contingency(coded, judged)
     feature, blank = coded.feature_of[slots], coded.is_blank[slots]
     count, size = len(coded.features), table.sum(axis=1)
 
@@ -40,6 +44,9 @@ def best_split(
     is_branch = ~blank | tests_blank[feature]
     merit, spread = per_feature(purity(table)), per_feature(_xlogx(size))
     branches, viable = per_feature(is_branch), per_feature(is_branch & (size >= min_leaf))
+    if cautious:
+        # Branches too small for a rule would all be pruned, and with them the chance of a better test.
+        viable[per_feature(size * (size >= min_leaf)) < totals.sum() / 2] = 0
 
     # Two branches at the best cut, for the ordered features.
     cuts = np.flatnonzero(coded.is_ordered[feature] & ~blank)
@@ -73,8 +80,17 @@ def best_split(
     split_information = _xlogx(totals.sum()) - spread[usable]
     degrees = (branches[usable] - 1) * (len(totals) - 1)
     winner = int(usable[np.argmax(np.round(_rank(criterion, gain[usable], split_information, degrees), 9))])
-    present = slots[(feature == winner) & is_branch] - coded.offsets[winner]
+    present = np.unique(coded.codes[winner, rows])
+    present = present[(present < len(coded.levels[winner])) | tests_blank[winner]]
     return _branches(coded, winner, present.tolist(), int(slots[chosen[winner]] - coded.offsets[winner]))
+
+
+def _affordable(coded: Coded, rows: Array) -> Array:
+    """The rows, or a sample if a count for each class at each of their values would take too much memory."""
+    most = max(_MOST_COUNTS // (len(coded.features) * len(coded.classes)), _FEWEST_JUDGED)
+    if len(rows) <= most or len(coded.feature_of) * len(coded.classes) <= _MOST_COUNTS:
+        return rows
+    return np.random.default_rng(0).choice(rows, most, replace=False)
 
 
 def _contingency(coded: Coded, rows: Array) -> tuple[Array, Array, Array]:

@@ -147,7 +147,7 @@ def test_winners_share_no_column_and_all_point_towards_the_target():
 
 
 def test_a_column_is_used_again_to_part_many_classes_or_on_request():
-    bands = readings(0, lambda a, **_: "pqrs"[(a - 1) // 25 % 4])
+    bands = readings(0, lambda a, **_: "pqrs"[int(a // 25) % 4])
     assert rulewright.learn(bands, "y", "beagle", generations=10, folds=0).report.training_accuracy > 0.95
     steps = readings(0, lambda a, **_: a // 30 * 10.5)
     barred, reused = (

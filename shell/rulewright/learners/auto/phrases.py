@@ -35,7 +35,7 @@ class Phrases:
         if isinstance(axis, Count):
             return s.Selector(self._let(axis), *_between(number(known[0]), number(known[-1]), known, axis.size))
         assert isinstance(axis, Scale | Category)
-        if not known or len(known) == axis.size:
+        if not known or (len(known) == axis.size and not t.is_tree(axis.feature.column.type)):
             return writer.selector(axis.feature, "<>" if known else "=", s.Unknown())
         blank = [s.Unknown()] * (axis.size in slots)
         operator, items = self._range(axis, known, blank) if isinstance(axis, Scale) else self._set(axis, known, blank)

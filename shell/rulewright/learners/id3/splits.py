@@ -14,6 +14,9 @@ Criterion = Literal["gain_ratio", "entropy", "chi_squared"]
 _TINY = 1e-12
 _MOST_COUNTS = 5_000_000
 _FEWEST_JUDGED = 100
+_MANY_BRANCHES = 50
+_FEARED_IN_A_LEAF = 1.2
+"""About how many errors pruning adds to those that a small leaf makes."""
 
 
 def best_split(
@@ -45,8 +48,9 @@ def best_split(
     merit, spread = per_feature(purity(table)), per_feature(_xlogx(size))
     branches, viable = per_feature(is_branch), per_feature(is_branch & (size >= min_leaf))
     if cautious:
-        # Branches too small for a rule would all be pruned, and with them the chance of a better test.
-        viable[per_feature(size * (size >= min_leaf)) < totals.sum() / 2] = 0
+        # Many small branches would all be pruned, and with them the chance of a better test.
+        saved = per_feature(table.max(axis=1)) - totals.max()
+        viable[(branches > _MANY_BRANCHES) & (saved < _FEARED_IN_A_LEAF * branches)] = 0
 
     # Two branches at the best cut, for the ordered features.
     cuts = np.flatnonzero(coded.is_ordered[feature] & ~blank)

@@ -179,7 +179,7 @@ def _accumulate(lowering: Lowering, attribute: Attribute, firings: list[Firing])
 # ---- Weighing evidence
 
 
-def _by_candidate(attribute: Attribute, firings: list[Firing]) -> dict[Any, list[Firing]]:
+def by_candidate(attribute: Attribute, firings: list[Firing]) -> dict[Any, list[Firing]]:
     """The rules for each value, in the order that settles ties."""
     rules: defaultdict[Any, list[Firing]] = defaultdict(list)
     for firing in firings:
@@ -229,10 +229,11 @@ def _votes(lowering: Lowering, firings: list[Firing]) -> Term:
         if firing.true is not False:
             lowering.source = firing.clause.rule.source
             vote, place = firing.weight or Value(1.0), e.Expression(t.NUMBER, firing.clause.syntax)
-            vote = lowering.choose(ops.chooser([firing.true]), [vote, Value(0.0)])
-            vote.known = True
+            # Weight and strength are mostly constants, whose product is then worked out only once.
             if not is_one(firing.strength):
                 vote = lowering.operate(place, vote, "*", Value(firing.strength))
+            vote = lowering.choose(ops.chooser([firing.true]), [vote, Value(0.0)])
+            vote.known = True
             total = lowering.operate(place, total, "+", vote)
     return numbers.tidied(ops, total)
 
@@ -259,7 +260,7 @@ def _could_gain(lowering: Lowering, attribute: Attribute, firings: list[Firing])
 
 def _weigh(lowering: Lowering, attribute: Attribute, firings: list[Firing]) -> Outcome:
     ops, is_vote = lowering.ops, attribute.strategy is Strategy.VOTE
-    rules = _by_candidate(attribute, firings)
+    rules = by_candidate(attribute, firings)
     totals = {value: _support(lowering, attribute.strategy, own) for value, own in rules.items()}
     supports = _shares(ops, totals) if is_vote else totals
     best = ops.greatest(totals.values() or [0.0])
@@ -285,7 +286,7 @@ def _collect(lowering: Lowering, attribute: Attribute, firings: list[Firing]) ->
     """A `many` attribute: each value stands or falls on its own rules."""
     ops, strategy = lowering.ops, attribute.strategy
     assert isinstance(attribute.type, t.Many)
-    rules = _by_candidate(attribute, firings)
+    rules = by_candidate(attribute, firings)
     totals = {value: _support(lowering, strategy, own) for value, own in rules.items()}
     supports = _shares(ops, totals) if strategy is Strategy.VOTE else totals
     members = [Truth(False, False)] * len(attribute.type.choice.values)

@@ -147,3 +147,10 @@ def test_equal_weights_change_nothing():
     examples = examples_of(GRID, "y")
     alike = replace(examples, weights=np.ones(len(examples)))
     assert AQ(AQOptions()).learn(examples, 1).rules == AQ(AQOptions()).learn(alike, 1).rules
+
+
+def test_a_long_table_is_searched_on_a_sample_and_counted_on_every_row(monkeypatch):
+    monkeypatch.setattr("rulewright.learners.aq.learner._SEARCHED_ROWS", 300)
+    table = [{"x": at % 10, "z": at % 7, "y": at % 10 < 5 and at % 7 < 2} for at in range(1400)]
+    kb = rulewright.learn(table, "y", "aq", hunch="z < 2 and x < 6", noise=0.1, folds=0)
+    assert (kb.report.training_accuracy, "evidence 200/200" in kb.text) == (1, True)

@@ -209,3 +209,9 @@ def test_bupa_is_judged_by_balanced_accuracy(tables):
     report = rulewright.learn(tables / "bupa.csv", "drinks < 7", "beagle", ignore="selector").report
     assert report.baseline == pytest.approx(0.86, abs=0.005)
     assert report.balanced_accuracy > 0.55
+
+
+def test_too_many_rows_of_many_classes_are_refused():
+    table = {"x": np.arange(21_000) % 7, "y": np.arange(21_000) % 1000}
+    with pytest.raises(rulewright.LearnerError, match="up to 20,000 rows of 1,000 classes"):
+        rulewright.learn(table, "y", "beagle", quantity=False)

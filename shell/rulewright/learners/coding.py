@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -68,10 +70,22 @@ class Coded:
         # Every code of every feature has a slot of its own.
         sizes = np.array([len(levels) + 1 for levels in self.levels], dtype=np.int64)
         self.offsets = np.cumsum(sizes) - sizes
-        self.slots = np.ascontiguousarray(self.codes.T + self.offsets)
         self.feature_of = np.repeat(np.arange(len(sizes)), sizes)
         self.is_blank = np.zeros(len(self.feature_of), dtype=bool)
         self.is_blank[self.offsets + sizes - 1] = True
+
+    @cached_property
+    def slots(self) -> Array:
+        """For each row, its slot of every feature."""
+        return np.ascontiguousarray(self.codes.T + self.offsets)
+
+    def head(self, rows: int) -> Coded:
+        """The first rows, with the same codes."""
+        part = copy(self)
+        part.codes, part.answers = self.codes[:, :rows], self.answers[:rows]
+        part.weights = None if self.weights is None else self.weights[:rows]
+        vars(part).pop("slots", None)
+        return part
 
     def class_weights(self, rows: Array) -> Array:
         return np.bincount(self.answers[rows], None if self.weights is None else self.weights[rows])

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import and_
 
 import numpy as np
 
@@ -33,6 +34,9 @@ class RowSets:
         self.weigh: Callable[[int], float] = (
             int.bit_count if weights is None else lambda rows: float(weights @ self.mask(rows))
         )
+
+    def meeting(self, premises: Iterable[Premise]) -> int:
+        return reduce(and_, map(self.passing, premises), self.every)
 
     def mask(self, rows: int) -> Array:
         packed = np.frombuffer(rows.to_bytes((self._count + 7) // 8, "little"), np.uint8)

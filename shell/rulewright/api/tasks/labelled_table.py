@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
@@ -109,10 +110,13 @@ class LabelledTable(Lesson):
         step = stepper(progress, self.folds + 1 + bool(offer))
         theories: list[Theory] = []
 
-        def fit(training: Examples) -> Revision:
+        def fit(training: Examples) -> Theory:
             step()
             theories.append(self._theory(pupil, manuscript.undecided(training)))
-            return Revision(manuscript, training, theories[-1])
+            return theories[-1]
+
+        def of_fold(training: Examples, theory: Theory, most: int | None = None) -> Program:
+            return Revision(manuscript, _named_in(theory, training), theory, most).program()
 
         def signed(revision: Revision, scores: dict[str, float], most: int | None = None) -> str:
             recorded = {name: value for name, value in scores.items() if name not in _UNRECORDED}
@@ -120,11 +124,11 @@ class LabelledTable(Lesson):
 
         def abridged(most: int) -> Abridged:
             of_folds = iter(theories[1:])
-            scores = self.score(program, lambda part: Revision(manuscript, part, next(of_folds), most).program())
+            scores = self.score(program, lambda part: of_fold(part, next(of_folds), most))
             return Abridged(signed(Revision(manuscript, examples, theories[0], most), scores, most), scores)
 
-        revision = fit(examples)
-        scores = self.score(self.base.program, lambda part: fit(part).program())
+        revision = Revision(manuscript, examples, fit(examples))
+        scores = self.score(self.base.program, lambda part: of_fold(part, fit(part)))
         program = self.load(signed(revision, scores))
         if offer:
             step()
@@ -154,7 +158,8 @@ class LabelledTable(Lesson):
 
         def fit(training: Examples) -> Program:
             step()
-            return self.load(render_file(statements(training, pupil.method.learn(training, self.request.seed))))
+            theory = pupil.method.learn(training, self.request.seed)
+            return self.load(render_file(statements(_named_in(theory, training), theory)))
 
         started = time.perf_counter()
         held_out = cross_validate(fit, self.examples, self.folds, self.request.seed)
@@ -182,6 +187,12 @@ class LabelledTable(Lesson):
 
 
 LESSON = LabelledTable
+
+
+def _named_in(theory: Theory, examples: Examples) -> Examples:
+    """A fold's file need not declare the other columns, which in a wide table would be most of its text."""
+    names = {fold(node.text) for each in theory.written for node in s.walk(each) if isinstance(node, s.Name)}
+    return replace(examples, features=tuple(each for each in examples.features if fold(each.name) in names))
 
 
 def _smaller_sizes(size: int) -> list[int]:

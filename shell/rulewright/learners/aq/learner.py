@@ -28,6 +28,8 @@ from rulewright.learners.writing import Writer, both
 
 _PATIENCE = 20
 """With noise, a class is finished once this many seeds in a row have led to nothing."""
+_SEARCHED_ROWS = 20_000
+_FEWEST_IN_SAMPLE = 8
 
 
 class AQOptions(Options):
@@ -63,19 +65,25 @@ class AQ:
         hunches, unusable = background_hunches(examples)
         hunches += (_with_class(sets, stated_hunch(examples, text)) for text in self.options.hunch)
         fewest = self.options.min_cover or fewest_rows(examples, self.options.noise > 0)
-        covers = [
-            list(self._cover(sets, answer, [hunch for hunch in hunches if hunch.value == value], fewest))
-            for answer, value in enumerate(sets.coded.classes.tolist())
-        ]
+        covers = list(self._covers(sets, hunches, fewest))
         notes += unusable + [note for hunch in hunches if (note := _review(sets, hunch, covers))]
         theory = self._written(sets, covers, Writer(examples), fewest)
         return guarded(replace(theory, notes=tuple(notes)), examples)
 
+    def _covers(self, sets: RowSets, hunches: list[Hunch], fewest: float) -> Iterator[list[Complex]]:
+        """One for each class. With noise, a long table is searched on its first rows, which are in random order."""
+        searched, rows = sets, len(sets.coded.answers)
+        if self.options.noise and rows > _SEARCHED_ROWS:
+            searched = RowSets(sets.coded.head(_SEARCHED_ROWS))
+            fewest = max(fewest * _SEARCHED_ROWS / rows, _FEWEST_IN_SAMPLE)
+        for answer, value in enumerate(sets.coded.classes.tolist()):
+            cover = self._cover(searched, answer, [hunch for hunch in hunches if hunch.value == value], fewest)
+            yield [each._replace(rows=_start(sets, each.hunch).rows & sets.meeting(each.premises)) for each in cover]
+
     def _cover(self, sets: RowSets, answer: int, hunches: list[Hunch], fewest: float) -> Iterator[Complex]:
         """Yield complexes until every example of the class is covered, first within each of a person's rules."""
         uncovered = sets.of_class[answer]
-        starts = [Complex((), bits(hunch.truths == 1), hunch) for hunch in hunches]
-        for start in (*starts, Complex((), sets.every)):
+        for start in (_start(sets, hunch) for hunch in (*hunches, None)):
             seeds, failures = uncovered & start.rows, 0
             while seeds and (failures < _PATIENCE or not self.options.noise):
                 seed = seeds.bit_length() - 1
@@ -118,6 +126,10 @@ class AQ:
         }
         lets, nearest = flexible_matching(writer, by_class)
         return Theory((*rules, *nearest), default, lets=lets)
+
+
+def _start(sets: RowSets, hunch: Hunch | None) -> Complex:
+    return Complex((), sets.every & bits(hunch.truths == 1) if hunch else sets.every, hunch)
 
 
 def _with_class(sets: RowSets, hunch: Hunch) -> Hunch:

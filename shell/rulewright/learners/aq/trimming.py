@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from functools import reduce
-from operator import and_
-
 import numpy as np
 
 from rulewright.learners.aq.star import MOST_VALUES_LISTED, Complex
@@ -18,7 +15,7 @@ def trimmed(sets: RowSets, found: Complex, start: Complex, answer: int, trim: bo
     premises = _merged(found.premises)
 
     def passing_all_but(place: int | None) -> int:
-        return reduce(and_, (sets.passing(p) for at, p in enumerate(premises) if at != place), start.rows)
+        return start.rows & sets.meeting(premise for at, premise in enumerate(premises) if at != place)
 
     for at in reversed(range(len(premises))):
         if not passing_all_but(at) & forbidden:

@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from rulewright.critic.examples import Examples
-from rulewright.errors import counted
+from rulewright.errors import LearnerError, Problem, counted
 from rulewright.language import syntax as s
 from rulewright.learners.auto.narrowing import narrowing_notes
 from rulewright.learners.beagle import stem
@@ -27,6 +27,8 @@ from rulewright.learners.writing import Writer
 from rulewright.tables.columns import Array
 
 _MOST_RULES = 8
+_MOST_OUTCOMES = 20_000_000
+"""Rows times classes, of which several tables are held in memory."""
 
 
 class BeagleOptions(Options):
@@ -58,6 +60,9 @@ class Beagle:
     def learn(self, examples: Examples, seed: int) -> Theory:
         if not examples.is_quantity:
             require_classes(examples, "beagle")
+            if len(examples) * (classes := len(np.unique(examples.target.column.held))) > _MOST_OUTCOMES:
+                message = f"beagle takes up to {_MOST_OUTCOMES // classes:,} rows of {classes:,} classes"
+                raise LearnerError(Problem(message, hint="use --with auto"))
         examples = that_count(examples)
         target = Target(examples)
         hunches, notes = background_hunches(examples)

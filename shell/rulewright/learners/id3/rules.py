@@ -82,7 +82,7 @@ class _Rows(RowSets):
         self._growth = growth
 
     def covered(self, draft: Draft) -> int:
-        return reduce(and_, map(self.passing, draft.premises), self.every)
+        return self.meeting(draft.premises)
 
     def _risk(self, rows: int, answer: int) -> float:
         """The error rate to fear. Without pruning, the count of errors, so that none is ever added."""

@@ -3,6 +3,7 @@ import re
 
 import polars as pl
 
+import rulewright
 from rulewright.learners.protocol import find_learner
 from tests.conftest import ROOT
 
@@ -24,6 +25,13 @@ def test_compare_plots_and_says_who_cannot_take_part(cli):
     status, output, errors = cli("compare", "-", *arguments, typed=FIRST_ROWS)
     assert (status, "Left out id3" in errors, "Always giving the mean" in output) == (0, True, True)
     assert re.search("┤.*1", output)
+
+
+def test_where_the_score_is_an_error_the_least_comes_first():
+    table = {"x": range(60), "y": [x * 1.5 for x in range(60)]}
+    ranking = rulewright.compare(table, "y", ["beagle", "auto"], folds=2).ranking
+    assert [each.learner for each in ranking] == ["auto", "beagle"]
+    assert ranking[0].scores["error"] < ranking[1].scores["error"]
 
 
 def test_changes_to_a_file_are_shown_and_need_consent(cli, here):

@@ -154,3 +154,10 @@ def test_a_long_table_is_searched_on_a_sample_and_counted_on_every_row(monkeypat
     table = [{"x": at % 10, "z": at % 7, "y": at % 10 < 5 and at % 7 < 2} for at in range(1400)]
     kb = rulewright.learn(table, "y", "aq", hunch="z < 2 and x < 6", noise=0.1, folds=0)
     assert (kb.report.training_accuracy, "evidence 200/200" in kb.text) == (1, True)
+
+
+def test_the_more_reliable_rule_settles_a_case_that_two_classes_claim():
+    rows = [(True, False, "p")] * 40 + [(False, True, "q")] * 34 + [(False, True, "r")] * 6
+    rows += [(False, False, "r")] * 40
+    kb = rulewright.learn([dict(zip("aby", row, strict=True)) for row in rows], "y", "aq", folds=0)
+    assert kb.run({"a": True, "b": True})["y"].value == "p"

@@ -77,3 +77,9 @@ def test_tests_are_chosen_on_a_sample_where_counting_every_row_would_take_too_mu
     table = [{"x": x, "kind": "rare" if x < 4 else "ab"[x % 2]} for x in range(1000)]
     table = [row | {"y": "r" if row["kind"] == "rare" else row["kind"] * (1 + (row["x"] >= 600))} for row in table]
     assert rulewright.learn(table, "y", "id3", folds=0, prune=False).report.training_accuracy == 1
+
+
+def test_a_split_that_saves_no_errors_is_pruned_from_the_tree():
+    table = {"x": list("a" * 20 + "b" * 20), "y": list("p" * 17 + "q" * 3 + "p" * 14 + "q" * 6)}
+    trees = [rulewright.learn(table, "y", "id3", prune=prune, folds=0).report.sketch for prune in (True, False)]
+    assert [len(tree.children) for tree in trees] == [0, 2]

@@ -22,7 +22,7 @@ _MOST_WITNESSES = 3
 
 def guarded(theory: Theory, examples: Examples) -> Theory:
     """A case that lacks what every example had also gets the default with no more than its share of the examples."""
-    if not (theory.default and any(_holds_on_blanks(rule.condition) for rule in theory.rules)):
+    if not (theory.by == "first" and theory.default and any(_holds_on_blanks(rule.condition) for rule in theory.rules)):
         return theory
     tested = {node.subject.text for rule in theory.rules for node in s.walk(rule) if isinstance(node, s.Selector)}
     if not (witnesses := _witnesses(examples, tested)):

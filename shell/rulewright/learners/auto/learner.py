@@ -10,6 +10,7 @@ from pydantic import Field
 
 from rulewright.critic.examples import Examples
 from rulewright.errors import LearnerError, Problem
+from rulewright.language import syntax as s
 from rulewright.learners.auto.axes import Axis, column_axes, most_telling
 from rulewright.learners.auto.invention import comparisons, counts
 from rulewright.learners.auto.lists import DecisionList, ListLearner, price
@@ -21,6 +22,7 @@ from rulewright.learners.auto.scorecards import Scorecard, ScorecardLearner, Ter
 from rulewright.learners.auto.search import Search
 from rulewright.learners.auto.target import Target, moments
 from rulewright.learners.auto.theories import write_list, write_sum, write_votes
+from rulewright.learners.blanks import guarded
 from rulewright.learners.coding import require_classes, that_count
 from rulewright.learners.protocol import Options, Task, Theory
 
@@ -56,6 +58,10 @@ class Auto:
         # A stream of its own: a table generated from the same seed would otherwise be sampled by its own values.
         examples, random = that_count(examples), np.random.default_rng([seed, *b"auto"])
         theory = (self._estimate if examples.is_quantity else self._classify)(examples, random)
+        theory, most = guarded(theory, examples), self.options.max_conditions
+        if self.options.blanks and most is not None and _conditions(theory) > most:
+            # The guards on rules that test for blanks do not fit, so those rules are done without.
+            return Auto(self.options.model_copy(update={"blanks": False})).learn(examples, seed)
         return replace(theory, notes=(*theory.notes, *narrowing_notes(examples)))
 
     def _classify(self, examples: Examples, random: np.random.Generator) -> Theory:
@@ -110,6 +116,10 @@ class Auto:
             menu = Menu(axes, self.options.blanks)
             card = self._scorecard(menu, target, luck_of(menu, len(examples), len(examples.features)), random)
         return write_sum(card, axes, examples, *moments(examples.target.column.held.astype(float), target.weights))
+
+
+def _conditions(theory: Theory) -> int:
+    return sum(isinstance(node, s.Selector | s.Comparison) for each in theory.written for node in s.walk(each))
 
 
 def _axes(examples: Examples, target: Target, random: np.random.Generator) -> list[Axis]:

@@ -17,7 +17,6 @@ from rulewright.learners.auto.phrases import Phrases
 from rulewright.learners.auto.scorecards import Scorecard
 from rulewright.learners.auto.target import Target, moments
 from rulewright.learners.auto.thresholds import sharpened
-from rulewright.learners.blanks import guarded
 from rulewright.learners.protocol import Theory
 from rulewright.learners.writing import FITTED, Writer, certainty, number, round_between, signed
 
@@ -39,7 +38,7 @@ def write_list(found: DecisionList, axes: list[Axis], examples: Examples, target
         left &= ~rows
     answer, _, cf = verdict(target.take(left) if left.any() else target, found.default)
     default = s.Default(phrases.writer.value(examples.target, values[answer]), cf)
-    return guarded(Theory(tuple(rules), default, lets=tuple(phrases.lets.values())), examples)
+    return Theory(tuple(rules), default, lets=tuple(phrases.lets.values()))
 
 
 def verdict(rows: Target, favoured: int) -> tuple[int, int, s.Number | None]:

@@ -24,7 +24,7 @@ def guarded(theory: Theory, examples: Examples) -> Theory:
     """A case that lacks what every example had also gets the default with no more than its share of the examples."""
     if not (theory.by == "first" and theory.default and any(_holds_on_blanks(rule.condition) for rule in theory.rules)):
         return theory
-    tested = {node.subject.text for rule in theory.rules for node in s.walk(rule) if isinstance(node, s.Selector)}
+    tested = {node.text for rule in theory.rules for node in s.walk(rule.condition) if isinstance(node, s.Name)}
     if not (witnesses := _witnesses(examples, tested)):
         return theory
     writer, target = Writer(examples), examples.target

@@ -55,3 +55,16 @@ def test_an_amount_in_a_weight_counts_once_in_each_rule():
         rule by_z if x > 1 then y = b weight z - 4
     """)
     assert count_conditions(card.program) == 3
+
+
+def test_each_term_of_a_distance_counts_and_plain_arithmetic_does_not():
+    distances = rulewright.loads("""
+        input x: number  input z: number  goal near: boolean
+        let across = if [x = unknown] then 0 else x / 2
+        let big = z > 3
+        let half = z / 2
+        let first = 2 * (across - 1) * (across - 1) + 3 * (1 - big) + half
+        let second = across * across + big
+        rule if first < second then near
+    """)
+    assert count_conditions(distances.program) == 2 + 4 + 1

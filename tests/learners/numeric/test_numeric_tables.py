@@ -93,5 +93,5 @@ def test_numbers_of_any_size_and_a_declared_answer_that_no_row_has(learner):
 def test_a_quantity_or_too_many_classes_is_refused_with_a_way_out(learner):
     with pytest.raises(LearnerError, match=r"(?s)is a quantity.*--with auto"):
         rulewright.learn({"x": range(40), "y": np.linspace(0, 1, 40)}, "y", learner)
-    with pytest.raises(LearnerError, match=r"(?s)but y has 60.*--with auto"):
-        rulewright.learn({"x": range(120), "y": [f"k{at // 2}" for at in range(120)]}, "y", learner)
+    with pytest.raises(LearnerError, match=r"(?s)but y has 201.*--with auto"):
+        rulewright.learn({"x": range(402), "y": [f"k{at // 2}" for at in range(402)]}, "y", learner)

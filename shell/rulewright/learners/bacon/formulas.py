@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rulewright.language import syntax as s
+from rulewright.learners.arithmetic import call, plus, product, significant
 from rulewright.learners.bacon.laws import Law
 from rulewright.learners.writing import number
 from rulewright.tables.columns import Array
@@ -46,13 +47,12 @@ class Formulas:
 
     def constant(self, value: float) -> s.Number:
         """With no more digits than the fit deserves."""
-        return number(float(f"{value:.{self._digits}g}"))
+        return number(significant(value, self._digits))
 
     def _line(self, slope: float, term: Array, intercept: float, scale: float) -> s.Node:
         sloping = self._product([self.constant(slope)], term)
-        if abs(intercept) < scale * 10**-self._digits:
-            return sloping
-        return s.Arithmetic((sloping, self.constant(abs(intercept))), ("+" if intercept > 0 else "-",))
+        is_slight = abs(intercept) < scale * 10**-self._digits
+        return sloping if is_slight else plus(sloping, significant(intercept, self._digits))
 
     def _product(self, first: list[s.Node], term: Array) -> s.Node:
         def factors(sign: int) -> list[s.Node]:
@@ -60,19 +60,11 @@ class Formulas:
 
         above, below = [each for each in first if each != number(1)] + factors(1) or [number(1)], factors(-1)
         if not below:
-            return _times(above)
-        return s.Arithmetic((*above, _times(below)), ("*",) * (len(above) - 1) + ("/",))
-
-
-def call(function: str, argument: s.Node) -> s.Call:
-    return s.Call(s.Name(function), (argument,))
+            return product(*above)
+        return s.Arithmetic((*above, product(*below)), ("*",) * (len(above) - 1) + ("/",))
 
 
 def _root(raised: s.Node, power: int) -> s.Node:
     if power == 2:
         return call("sqrt", raised)
     return call("exp", s.Arithmetic((call("log", raised), number(power)), ("/",)))
-
-
-def _times(factors: list[s.Node]) -> s.Node:
-    return s.Arithmetic(tuple(factors), ("*",) * (len(factors) - 1)) if len(factors) > 1 else factors[0]

@@ -12,7 +12,8 @@ from rulewright.errors import LearnerError, Problem
 from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
 from rulewright.language.printer import render
-from rulewright.learners.bacon.formulas import Formulas, call
+from rulewright.learners.arithmetic import call, significant
+from rulewright.learners.bacon.formulas import Formulas
 from rulewright.learners.bacon.laws import FEWEST_ROWS, Law, candidates, fitted
 from rulewright.learners.bacon.terms import generations
 from rulewright.learners.protocol import Options, Task, Theory
@@ -56,7 +57,7 @@ class Bacon:
             return Theory((rule,), notes=notes)
         term = writer.new_name("term")
         gap = call("abs", s.Arithmetic((term, formulas.right_side()), ("-",)))
-        holds = s.Comparison(gap, "<=", number(float(f"{self.options.tolerance * law.scale:.3g}")))
+        holds = s.Comparison(gap, "<=", number(significant(self.options.tolerance * law.scale, 3)))
         rules = (s.Rule(name, holds, (s.Conclusion(goal),), because=because),)
         return Theory(rules, lets=(s.Let(term, formulas.term()),), notes=notes)
 

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from rulewright.critic.examples import Examples
 from rulewright.language import syntax as s
+from rulewright.learners.arithmetic import total
 from rulewright.learners.coding import Coded, selectors
 from rulewright.learners.memory.concepts import Concept, GeneralisationMemory
 from rulewright.learners.memory.likenesses import likenesses
@@ -53,7 +54,7 @@ class Memory:
             found: list[Group] = []
             for concept, features, needed, own in likenesses(parent, traits, among, options.likeness, fewest):
                 name, terms = writer.new_name(f"{stem}_{len(found) + 1}"), tuple(map(selector, features))
-                lets.append(s.Let(name, s.Arithmetic(terms, ("+",) * (len(terms) - 1)) if terms[1:] else terms[0]))
+                lets.append(s.Let(name, total(*terms)))
                 shares = ", ".join(f"{concept.confidence(each):.0%}" for each in features)
                 remark = f"Confidence in each feature of {name.text}: {shares}"
                 condition = s.Comparison(name, ">=", number(needed)) if terms[1:] else name

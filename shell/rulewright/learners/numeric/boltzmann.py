@@ -17,19 +17,20 @@ from rulewright.learners.auto.thresholds import sharpened
 from rulewright.learners.numeric.descriptors import matrix
 from rulewright.learners.numeric.encoding import Encoding
 from rulewright.learners.numeric.learner import EncodedLearner, EncodedOptions
-from rulewright.learners.numeric.machine import trained
+from rulewright.learners.numeric.machine import USUAL_HIDDEN, trained
 from rulewright.learners.numeric.verdicts import Claim, answers_of, decision_list
 from rulewright.learners.protocol import Options, Theory
 from rulewright.tables.columns import Array
 
 _MOST_ROWS = 20_000
+_MOST_HIDDEN = 64
 _EFFORT = 80_000
 _FARTHEST = 3
 """In spreads from the typical value. An input unit saturates there."""
 
 
 class BoltzmannOptions(EncodedOptions):
-    hidden: int | None = Field(None, ge=1, le=500, description="Hidden units. By default 16, or two for each class.")
+    hidden: int | None = Field(None, ge=1, le=500, description="Hidden units. By default two a class, from 16 to 64.")
     spells: int = Field(30, ge=1, le=10_000, description="The most spells of training, each of 2,400 rows.")
     max_conditions: int | None = Field(None, ge=0, description="The most conditions that the fitted rules may have.")
 
@@ -48,7 +49,8 @@ class Boltzmann(EncodedLearner[BoltzmannOptions]):
             values = np.clip(matrix(signals, part) - middle, -_FARTHEST, _FARTHEST)
             return np.vstack([np.ones(len(part), dtype="f4"), values])
 
-        machine = trained(inputs(rows), sample, options.hidden or max(16, 2 * target.classes), options.spells, random)
+        hidden = options.hidden or int(np.clip(2 * target.classes, USUAL_HIDDEN, _MOST_HIDDEN))
+        machine = trained(inputs(rows), sample, hidden, options.spells, random)
         parts = np.array_split(np.arange(len(target)), len(target) // _MOST_ROWS + 1)
         answers = np.concatenate([machine.chances(inputs(part)).argmax(axis=0) for part in parts])
         return self._fitted(encoding, answers, random)

@@ -16,9 +16,10 @@ import numpy as np
 from rulewright.critic.examples import Feature
 from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
+from rulewright.learners.arithmetic import call, plus
 from rulewright.learners.auto.axes import Axis, Category, Condition, Scale
 from rulewright.learners.auto.phrases import Phrases
-from rulewright.learners.writing import Writer, signed
+from rulewright.learners.writing import Writer
 from rulewright.tables.columns import Array
 
 Rows = Array | slice
@@ -156,21 +157,8 @@ class Amount:
         """How far the column is from the typical value, in its own units."""
         name = writer.operand(self.feature)
         if isinstance(self.feature.column.type, t.Date):
-            return s.Call(s.Name("days"), (writer.value(self.feature, self.typical), name))
-        return minus(name, self.typical)
-
-
-def minus(term: s.Node, amount: float) -> s.Node:
-    return s.Arithmetic((term, signed(abs(amount))), ("-" if amount > 0 else "+",)) if amount else term
-
-
-def times(factor: float, *terms: s.Node) -> s.Node:
-    operands = terms if factor == 1 else (signed(factor), *terms)
-    return s.Arithmetic(operands, ("*",) * (len(operands) - 1)) if len(operands) > 1 else operands[0]
-
-
-def significant(amount: float, digits: int) -> float:
-    return float(f"{amount:.{digits}g}")
+            return call("days", writer.value(self.feature, self.typical), name)
+        return plus(name, -self.typical)
 
 
 def matrix(signals: Sequence[Descriptor | Amount], rows: Array) -> Array:

@@ -9,11 +9,12 @@ import numpy as np
 
 from rulewright.critic.examples import Examples
 from rulewright.knowledge import types as t
+from rulewright.learners.arithmetic import significant
 from rulewright.learners.auto.axes import Axis, Category, Member, Scale, column_axes, most_telling
 from rulewright.learners.auto.cuts import count_digits, telling_cuts
 from rulewright.learners.auto.phrases import Phrases
 from rulewright.learners.auto.target import Target, moments
-from rulewright.learners.numeric.descriptors import Amount, Bit, significant
+from rulewright.learners.numeric.descriptors import Amount, Bit
 from rulewright.learners.writing import round_between
 from rulewright.tables.columns import Array
 

@@ -17,8 +17,7 @@ from rulewright.learners.auto.lists import price
 from rulewright.learners.auto.target import Target
 from rulewright.learners.numeric.encoding import Encoding
 from rulewright.learners.numeric.learner import EncodedLearner
-from rulewright.learners.numeric.nearest import SpaceOptions
-from rulewright.learners.numeric.space import PLACES, Space, learn_space, with_definitions
+from rulewright.learners.numeric.space import PLACES, Space, SpaceOptions, learn_space, with_definitions
 from rulewright.learners.numeric.verdicts import Claim, best_value, decision_list
 from rulewright.learners.protocol import Options, Theory
 from rulewright.learners.writing import number, round_between
@@ -93,7 +92,7 @@ class Trainer:
     def _answers(self, locates: list[Locate]) -> Array:
         answers = np.full(len(self._target), self._outside)
         for locate in reversed(locates):
-            answers[locate.holds] = locate.answer
+            np.putmask(answers, locate.holds, locate.answer)
         return answers
 
     def errors(self, locates: list[Locate]) -> float:
@@ -136,10 +135,21 @@ class Trainer:
     def _pruned(self, locates: list[Locate]) -> list[Locate]:
         versions = [locates]
         while locates:
-            locates = min(([*locates[:at], *locates[at + 1 :]] for at in range(len(locates))), key=self.errors)
+            at = int(self._losses(locates).argmin())
+            locates = [*locates[:at], *locates[at + 1 :]]
             versions.append(locates)
         costs = [_LOCATE * len(each) for each in versions]
         return versions[best_value(list(map(self.errors, versions)), costs, self._target)]
+
+    def _losses(self, locates: list[Locate]) -> Array:
+        """The errors that each saves. Without it, its rows would go to the next sphere that holds them."""
+        target, every = self._target, np.ones(len(self._target), dtype=bool)
+        holds = np.array([*(each.holds for each in locates), every, every])
+        answers = np.array([*(each.answer for each in locates), self._outside, self._outside])
+        firsts = holds.argmax(axis=0)
+        holds[firsts, np.arange(len(target))] = False
+        now, instead = (target.weights * (answers[own] != target.answers) for own in (firsts, holds.argmax(axis=0)))
+        return np.bincount(firsts, instead - now, len(holds))[: len(locates)]
 
     def _trained(self, centres: Array, gains: Array, answers: list[int]) -> list[Locate]:
         """Several locates at once, each with its own gains. Each ends where it did best."""

@@ -31,7 +31,7 @@ _O = TypeVar("_O", bound=EncodedOptions)
 class EncodedLearner(ABC, Generic[_O]):
     task: ClassVar[Task] = Task.LABELLED_TABLE
     is_specialist: ClassVar[bool] = True
-    most_classes: ClassVar[int] = 50
+    most_classes: ClassVar[int] = 200
 
     def __init__(self, options: _O) -> None:
         self.options = options

@@ -13,6 +13,7 @@ from rulewright.learners.numeric.adam import Adam
 from rulewright.learners.numeric.weighing import softmax
 from rulewright.tables.columns import Array
 
+USUAL_HIDDEN = 16
 _TEMPERATURES = (4.0, 2.0, 1.3, 1.0, 1.0)
 _BATCH = 96
 _STEPS = 25
@@ -98,7 +99,7 @@ class Machine:
 def trained(inputs: Array, target: Target, hidden: int, spells: int, random: np.random.Generator) -> Machine:
     """Where hidden units are few, two classes may settle on one code for good, so the best of several is taken."""
     tried = []
-    for _ in range(_ATTEMPTS if hidden < target.classes else 1):
+    for _ in range(_ATTEMPTS if hidden < min(target.classes, USUAL_HIDDEN) else 1):
         machine = Machine(len(inputs), hidden, target.classes, random)
         tried.append((machine.train(inputs, target, spells), machine))
         if tried[-1][0] < -np.log(_SURE):
@@ -107,4 +108,4 @@ def trained(inputs: Array, target: Target, hidden: int, spells: int, random: np.
 
 
 def _log_cosh(sums: Array) -> Array:
-    return np.asarray(abs(sums) + np.log1p(np.exp(-2 * abs(sums))))
+    return np.asarray(abs(sums) + np.log(1 + np.exp(-2 * np.minimum(abs(sums), 20))))

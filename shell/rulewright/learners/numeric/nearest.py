@@ -8,11 +8,12 @@ import numpy as np
 from pydantic import Field
 
 from rulewright.language import syntax as s
+from rulewright.learners.arithmetic import call
 from rulewright.learners.auto.lists import price
 from rulewright.learners.auto.target import Target
 from rulewright.learners.numeric.encoding import Encoding
-from rulewright.learners.numeric.learner import EncodedLearner, EncodedOptions
-from rulewright.learners.numeric.space import PLACES, Space, learn_space, with_definitions
+from rulewright.learners.numeric.learner import EncodedLearner
+from rulewright.learners.numeric.space import PLACES, Space, SpaceOptions, learn_space, with_definitions
 from rulewright.learners.numeric.verdicts import Claim, best_value, decision_list
 from rulewright.learners.protocol import Options, Theory
 from rulewright.tables.columns import Array
@@ -26,14 +27,10 @@ _PROTOTYPE = 0.8
 """What one costs, in conditions."""
 
 
-class SpaceOptions(EncodedOptions):
-    features: int | None = Field(
-        None, ge=1, description="The most dimensions. By default 12, or more for many classes."
-    )
-
-
 class NearestOptions(SpaceOptions):
-    prototypes: int = Field(60, ge=2, le=1000, description="The most rows to store.")
+    prototypes: int | None = Field(
+        None, ge=2, le=1000, description="The most rows to store. By default 60, or more for many classes."
+    )
 
 
 class Nearest(EncodedLearner[NearestOptions]):
@@ -45,7 +42,7 @@ class Nearest(EncodedLearner[NearestOptions]):
             return None
         rows, sample = encoding.target.sample(_MOST_ROWS, random)
         points = space.points(rows)
-        stored = condensed(space, points, sample, self.options.prototypes, random)
+        stored = condensed(space, points, sample, self.options.prototypes or max(60, 2 * sample.classes), random)
         if len(set(sample.answers[stored].tolist())) < 2:
             return None
         space = _narrowed(space, points, sample, stored)
@@ -66,7 +63,7 @@ def condensed(space: Space, points: Array, target: Target, most: int, random: np
     stored, need = np.zeros(0, dtype=int), 1 / np.bincount(target.answers)[target.answers]
     for _ in range(2):
         keys = random.exponential(size=len(target)) / (need / need.sum() + 1 / len(need))
-        candidates = np.concatenate([stored, np.setdiff1d(np.argsort(keys)[:_CANDIDATES], stored)])
+        candidates = np.concatenate([stored, np.setdiff1d(np.argsort(keys)[: max(_CANDIDATES, 2 * most)], stored)])
         distances = space.distances(_as_stored(space, points[candidates]), points).round(6).astype("f4")
         choice = _Choice(distances, target.answers[candidates], target)
         # Adding what helps most stalls where a class has several parts, and spreading out wastes prototypes where not.
@@ -106,11 +103,10 @@ class _Choice:
         return _wrong(self._distances[chosen], self._answers[chosen], self._target)
 
     def _best_addition(self, chosen: list[int]) -> int:
-        target = self._target
-        is_nearer = (self._distances < self._distances[chosen].min(axis=0)).astype("f4")
-        gains = (target.answers[:, None] == np.arange(target.classes)) * target.weights[:, None]
-        gains -= (target.weights - self.wrong(chosen))[:, None]
-        worths = (is_nearer @ gains.astype("f4"))[np.arange(len(is_nearer)), self._answers] + self._centrality
+        """A candidate takes the rows that it is nearer to. It wins those of its class, and loses any now right."""
+        weights, is_nearer = self._target.weights, self._distances < self._distances[chosen].min(axis=0)
+        won = (is_nearer & self._suits).astype("f4") @ weights.astype("f4")
+        worths = won - is_nearer.astype("f4") @ (weights - self.wrong(chosen)).astype("f4") + self._centrality
         return int(np.where(is_nearer.any(axis=1), worths, -np.inf).argmax())
 
     def grown(self, chosen: list[int], most: int) -> list[int]:
@@ -177,5 +173,5 @@ def _write(encoding: Encoding, space: Space, stored: Array) -> Theory:
         row = stored[at] if encoding.examples.rows is None else encoding.examples.rows[stored[at]]
         answer, because = int(encoding.target.answers[stored[at]]), f"it is most like row {row + 1:,} of the table"
         claims.append(Claim(s.Comparison(name, "<=", least), nearest == at, answer, because))
-    lets += [*distances, s.Let(least, s.Call(s.Name("min"), tuple(let.name for let in distances)))]
+    lets += [*distances, s.Let(least, call("min", *(let.name for let in distances)))]
     return with_definitions(decision_list(encoding, claims), lets)

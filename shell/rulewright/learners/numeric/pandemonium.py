@@ -37,7 +37,7 @@ _CONDITION_NATS = 2.0
 
 class PandemoniumOptions(EncodedOptions):
     demons: int | None = Field(
-        None, ge=1, le=200, description="How many survive. By default 20, or two for each class."
+        None, ge=1, le=200, description="How many survive. By default two for each class, from 20 to 60."
     )
     generations: int = Field(10, ge=0, le=1000, description="The most times that weak demons are replaced.")
 
@@ -48,7 +48,8 @@ class Pandemonium(EncodedLearner[PandemoniumOptions]):
 
     def fit(self, encoding: Encoding, random: np.random.Generator) -> Theory | None:
         rows, sample = encoding.target.sample(_MOST_ROWS, random)
-        size = self.options.demons or max(20, 2 * sample.classes)
+        # Weighing the demons costs the square of their number for each class, so that number stops growing.
+        size = self.options.demons or int(np.clip(2 * sample.classes, 20, 60))
         nursery = Nursery(list(encoding.bits(evenly=True)), rows, random)
         best = crowd = climbed(Weighing.empty(sample).widened(encoding.amounts, rows))
         failures = 0
@@ -64,6 +65,11 @@ class Pandemonium(EncodedLearner[PandemoniumOptions]):
 
 def _burden(crowd: Weighing) -> float:
     return crowd.loss + min(_CONDITION_NATS, len(crowd.target) / 100) * crowd.cost
+
+
+def _is_too_long(demon: Descriptor) -> bool:
+    """One test may list any number of values."""
+    return isinstance(demon, Compound) and demon.cost > _LONGEST
 
 
 class Nursery:
@@ -83,7 +89,7 @@ class Nursery:
             parents = [*living, *(each.opposite for each in living), *strangers]
             young += [mutant for demon in living for mutant in self._mutants(demon)]
             young += self._combinations(parents, heard, residuals, doubts)
-        young = [each for each in dict.fromkeys(young) if each not in living and each.cost <= _LONGEST]
+        young = [each for each in dict.fromkeys(young) if each not in living and not _is_too_long(each)]
         values = matrix(young, self._rows[heard])
         # What the living already say is no news, so it is taken out of each newcomer's answers.
         known, doubt = crowd.inputs[:, heard], doubts.sum(axis=0)

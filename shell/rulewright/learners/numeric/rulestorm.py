@@ -39,6 +39,8 @@ class Rulestorm(EncodedLearner[RulestormOptions]):
         "Tries every pair of tests, then pairs the best again. Finds columns that act only together."
     )
     options_model: ClassVar[type[Options]] = RulestormOptions
+    most_classes: ClassVar[int] = 50
+    """Each class needs descriptors of its own, and weighing them costs the cube of the classes."""
 
     def fit(self, encoding: Encoding, random: np.random.Generator) -> Theory | None:
         rows, sample = encoding.target.sample(_MOST_ROWS, random)
@@ -49,7 +51,7 @@ class Rulestorm(EncodedLearner[RulestormOptions]):
 
         def compressed(descriptors: list[Descriptor], most: int = count) -> list[Descriptor]:
             values = matrix(descriptors, rows)
-            gains = chi_squared(_tallies(values, sample), sample).T / _handicaps(descriptors)[:, None]
+            gains = _alone(values, sample).T / _handicap(_costs(descriptors))[:, None]
             values -= values.mean(axis=1, keepdims=True)
             return [descriptors[at] for at in unlike(gains, values, most, self.options.alike)]
 
@@ -69,55 +71,54 @@ def expanded(pool: list[Descriptor], fresh: int, rows: Array, target: Target, co
 
     A pair must say more than either of its parts does, by more than chance would among so many pairs.
     """
-    size = len(pool)
-    both = [*pool, *(each.opposite for each in pool)]
-    values = matrix(both, rows)
-    left = np.r_[size - fresh : size, 2 * size - fresh : 2 * size]
-    members = (np.flatnonzero(target.answers == answer) for answer in range(target.classes))
-    parts = (values[:, own] * np.sqrt(target.weights[own], dtype="f4") for own in members)
-    conjunctions = np.array([part[left] @ part.T for part in parts])
-    equivalences = conjunctions[:, :fresh, :size] + conjunctions[:, fresh:, size:]
-    alone, costs = chi_squared(_tallies(values, target), target), np.array([each.cost for each in both])
-    by_chance = min(math.log(fresh * size + 1), len(target) / 8)
-
-    def merits(tallies: Array, first: Array, second: Array) -> Array:
-        scores, lengths = chi_squared(tallies, target), costs[first, None] + costs[second]
-        parents = np.maximum(alone[:, first, None], alone[:, None, second])
-        is_new = (lengths <= _LONGEST) & (second % size < first[:, None] % size)
-        return np.asarray(
-            (scores / _handicap(lengths) * (is_new & (scores > parents + by_chance))).reshape(len(scores), -1)
-        )
-
-    scores = np.hstack(
-        [merits(conjunctions, left, np.arange(2 * size)), merits(equivalences, left[:fresh], np.arange(size))]
+    size, sides = len(pool), [*pool, *(each.opposite for each in pool)]
+    values, costs = matrix(sides, rows), _costs(sides)
+    new = np.r_[size - fresh : size, 2 * size - fresh : 2 * size]
+    # The pairs are laid out in one line: every conjunction of a new side with a side, and then the equivalences.
+    conjoined, equated = (
+        np.meshgrid(new, range(2 * size), indexing="ij"),
+        np.meshgrid(new[:fresh], range(size), indexing="ij"),
     )
-    found = []
-    for own in scores:
-        passed = np.flatnonzero(own)
-        for place in passed[np.argsort(-own[passed], kind="stable")[: count // len(scores)]].tolist():
-            is_equivalence = place >= conjunctions[0].size
-            first, second = divmod(place - conjunctions[0].size, size) if is_equivalence else divmod(place, 2 * size)
-            found.append(combined("=" if is_equivalence else "and", both[second], both[left[first]]))
+    firsts, seconds = (np.append(one, other) for one, other in zip(conjoined, equated, strict=True))
+    lengths = costs[firsts] + costs[seconds]
+    allowed = np.flatnonzero((lengths <= _LONGEST) & (seconds % size < firsts % size))
+    firsts, seconds, handicaps = firsts[allowed], seconds[allowed], _handicap(lengths[allowed])
+
+    def weight_inside(among: Array) -> Array:
+        """For each pair, the weight of those of these rows in which it holds."""
+        part = values[:, among] * np.sqrt(target.weights[among], dtype="f4")
+        both = part[new] @ part.T
+        return np.asarray(np.append(both, both[:fresh, :size] + both[fresh:, size:])[allowed])
+
+    inside, alone = weight_inside(np.arange(len(target))), _alone(values, target)
+    by_chance, found = min(math.log(fresh * size + 1), len(target) / 8), []
+    for answer, own in enumerate(alone):
+        scores = chi_squared(weight_inside(np.flatnonzero(target.answers == answer)), inside, answer, target)
+        passed = np.flatnonzero(scores > np.maximum(own[firsts], own[seconds]) + by_chance)
+        for at in passed[np.argsort(-scores[passed] / handicaps[passed], kind="stable")[: count // len(alone) or 1]]:
+            is_conjunction = allowed[at] < conjoined[0].size
+            found.append(combined("and" if is_conjunction else "=", sides[seconds[at]], sides[firsts[at]]))
     return list(dict.fromkeys(found))
 
 
-def chi_squared(tallies: Array, target: Target) -> Array:
-    """Of each class against the rest, from the weight of each class among the rows where a descriptor holds."""
-    shares = np.bincount(target.answers, target.weights, target.classes) / target.weights.sum()
-    inside = tallies.sum(axis=0)
-    scored = slice(1 if target.classes == 2 else None)
-    share = shares[scored].reshape(-1, *[1] * inside.ndim).astype("f4")
-    spread = abs(inside * (1 - inside / np.float32(target.weights.sum()))) + np.float32(1e-2)
-    return np.asarray((tallies[scored] - share * inside) ** 2 / (spread * (share * (1 - share) + np.float32(1e-9))))
+def chi_squared(of_class: Array, inside: Array, answer: int, target: Target) -> Array:
+    """Of one class against the rest, from the weight of the rows where a descriptor holds, and that class's part."""
+    whole = float(target.weights.sum())
+    share = float(target.weights[target.answers == answer].sum()) / whole
+    spread = abs(inside * (1 - inside / whole)) + 1e-2
+    return np.asarray((of_class - share * inside) ** 2 / (spread * (share * (1 - share) + 1e-9)))
 
 
-def _tallies(values: Array, target: Target) -> Array:
-    return np.asarray(((target.answers == np.arange(target.classes)[:, None]) * target.weights).astype("f4") @ values.T)
+def _alone(values: Array, target: Target) -> Array:
+    """The chi-squared of each descriptor, with a line for each class. Two classes share one."""
+    tallies = ((target.answers == np.arange(target.classes)[:, None]) * target.weights).astype("f4") @ values.T
+    answers, inside = range(1 if target.classes == 2 else target.classes), tallies.sum(axis=0)
+    return np.array([chi_squared(tallies[answer], inside, answer, target) for answer in answers])
+
+
+def _costs(descriptors: Sequence[Descriptor]) -> Array:
+    return np.array([each.cost for each in descriptors])
 
 
 def _handicap(costs: Array) -> Array:
     return np.asarray(1 + 0.02 * costs, dtype="f4")
-
-
-def _handicaps(descriptors: Sequence[Descriptor]) -> Array:
-    return _handicap(np.array([each.cost for each in descriptors]))

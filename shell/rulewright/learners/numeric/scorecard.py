@@ -9,11 +9,13 @@ import numpy as np
 
 from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
-from rulewright.learners.numeric.descriptors import Amount, Compound, significant, times
+from rulewright.learners.arithmetic import product, significant
+from rulewright.learners.numeric.descriptors import Amount, Compound
 from rulewright.learners.numeric.encoding import Encoding
 from rulewright.learners.numeric.verdicts import vote, voting
 from rulewright.learners.numeric.weighing import Weighing
 from rulewright.learners.protocol import Theory
+from rulewright.learners.writing import signed
 from rulewright.tables.columns import Array
 
 _SCALES = (5, 10, 20, 50, 100, 1000)
@@ -37,7 +39,8 @@ def write_scorecard(encoding: Encoding, weighing: Weighing, stem: str = "") -> T
             continue
         if isinstance(signal, Amount):
             slopes = [(answer, significant(each / signal.spread, 3)) for answer, each in _by_size(points)]
-            votes = tuple(vote(encoding, answer, times(slope, signal.offset(writer))) for answer, slope in slopes)
+            offset = signal.offset(writer)
+            votes = tuple(vote(encoding, answer, product(signed(slope), offset)) for answer, slope in slopes)
             rules.append(s.Rule(writer.new_name(f"by_{signal.feature.name}"), s.Truth(True), votes))
             continue
         condition = name(signal) if isinstance(signal, Compound) else signal.phrase(encoding.phrases)

@@ -60,7 +60,6 @@ class Table:
 class Signature(EncodedLearner[SignatureOptions]):
     summary: ClassVar[str] = "Layers of small tables of counts. For a few classes, and columns that interact."
     options_model: ClassVar[type[Options]] = SignatureOptions
-    most_classes: ClassVar[int] = 30
 
     def fit(self, encoding: Encoding, random: np.random.Generator) -> Theory | None:
         """Each class has a hierarchy that tells it from the rest. Of two classes, one needs none."""

@@ -7,22 +7,25 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from pydantic import Field
 
 from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
 from rulewright.language.printer import render
+from rulewright.learners.arithmetic import plus, product, significant, total
 from rulewright.learners.auto.axes import Category
 from rulewright.learners.auto.target import Target
 from rulewright.learners.numeric.adam import Adam
-from rulewright.learners.numeric.descriptors import EVERY, Amount, Bit, Rows, minus, significant, times
+from rulewright.learners.numeric.descriptors import EVERY, Amount, Bit, Rows
 from rulewright.learners.numeric.encoding import Encoding
+from rulewright.learners.numeric.learner import EncodedOptions
 from rulewright.learners.numeric.weighing import softmax
 from rulewright.learners.protocol import Theory
 from rulewright.learners.writing import number
 from rulewright.tables.columns import Array
 
 PLACES = 2
-_STEPS = 90
+_STEPS = 30
 _ASKING, _ANSWERING = 64, 256
 """How many rows look for their neighbours in a step, and among how many."""
 _UPKEEP = 0.002
@@ -30,6 +33,12 @@ _UPKEEP = 0.002
 _SLIGHT = 0.02
 """The share of the greatest dimension's spread below which one is dropped."""
 _WORDS = {">=": "from", "<=": "to", "<>": "not", "<": "under", ">": "over"}
+
+
+class SpaceOptions(EncodedOptions):
+    features: int | None = Field(
+        None, ge=1, description="The most dimensions. By default 12, or more for many classes."
+    )
 
 
 @dataclass(frozen=True)
@@ -64,7 +73,7 @@ class Dimension:
             stem = re.sub("[<>]=?>?", lambda sign: f" {_WORDS[sign[0]]} ", render(test).replace("..<", " to "))
             subject, known = test.subject, test
             stem = f"{subject.text} in set" if len(test.items) > 2 else stem
-        name = writer.new_name(slug(stem))
+        name = writer.new_name(_slug(stem))
         if isinstance(signal, Bit) and signal.axis.size in signal.yes:
             return name, [s.Let(name, known)]
         if isinstance(signal, Bit) and _is_tree(signal):
@@ -83,12 +92,8 @@ def with_definitions(theory: Theory, definitions: list[s.Statement]) -> Theory:
     return replace(theory, lets=lets, statements=tuple(each for each in definitions if not isinstance(each, s.Let)))
 
 
-def slug(words: str) -> str:
+def _slug(words: str) -> str:
     return re.sub(r"[\W_]+", "_", words.casefold()).strip("_")[:48] or "feature"
-
-
-def total(terms: tuple[s.Node, ...]) -> s.Node:
-    return s.Arithmetic(terms, ("+",) * (len(terms) - 1)) if len(terms) > 1 else terms[0] if terms else number(0)
 
 
 @dataclass(frozen=True)
@@ -127,10 +132,11 @@ class Space:
         places = zip(names, self.is_bit, self.weights.tolist(), centre.tolist(), self._slopes(centre), strict=True)
         for name, is_bit, weight, place, slope in places:
             if not is_bit:
-                terms.append(times(weight, minus(name, place), minus(name, place)))
+                terms.append(product(number(weight), plus(name, -place), plus(name, -place)))
             elif slope:
-                terms.append(times(abs(float(slope)), name if slope > 0 else s.Arithmetic((number(1), name), ("-",))))
-        return total(tuple(terms))
+                differs = name if slope > 0 else s.Arithmetic((number(1), name), ("-",))
+                terms.append(product(number(abs(float(slope))), differs))
+        return total(*terms)
 
 
 def learn_space(encoding: Encoding, most: int | None, random: np.random.Generator) -> Space | None:
@@ -146,7 +152,7 @@ def learn_space(encoding: Encoding, most: int | None, random: np.random.Generato
     points = space.points(rows).astype("f4")
     variances = points.var(axis=0) + 1e-3
     space = replace(space, weights=np.sqrt(variances.mean() / variances) * 3 / variances.sum())
-    most = most or max(12, sample.classes + 4)
+    most = most or int(np.clip(sample.classes + 4, 12, 40))
     for limit in (4 * most, 2 * most, most):
         space = replace(space, weights=_reweighed(space.weights.astype("f4"), points, sample, random))
         spreads = space.weights * np.sqrt(points.var(axis=0))
@@ -160,7 +166,7 @@ def learn_space(encoding: Encoding, most: int | None, random: np.random.Generato
 def _reweighed(weights: Array, points: Array, target: Target, random: np.random.Generator) -> Array:
     logs, shares = np.log(weights), target.weights.astype("f4")
     adam, upkeep = Adam(logs), _UPKEEP + 0.5 / len(target)
-    for _ in range(_STEPS // 3):
+    for _ in range(_STEPS):
         others = random.choice(len(target), min(len(target), _ANSWERING), replace=False)
         asking, weights = others[:_ASKING], np.exp(logs)
         far, near = points[others], points[asking]

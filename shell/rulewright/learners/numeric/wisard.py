@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar
 
@@ -13,9 +15,9 @@ from rulewright.learners.auto.target import Target
 from rulewright.learners.coding import fewest_rows
 from rulewright.learners.numeric.descriptors import Bit
 from rulewright.learners.numeric.encoding import Encoding
-from rulewright.learners.numeric.grids import cell, headings, sides_of
+from rulewright.learners.numeric.grids import Side, cell, headings, sides_of
 from rulewright.learners.numeric.learner import EncodedLearner, EncodedOptions
-from rulewright.learners.numeric.memories import POINTS, Memory, points
+from rulewright.learners.numeric.memories import POINTS, Entry, Memory, points
 from rulewright.learners.numeric.verdicts import best_value, errors, voting
 from rulewright.learners.numeric.weighing import softmax
 from rulewright.learners.protocol import Options, Theory
@@ -31,7 +33,9 @@ _VOTE = 0.05
 
 
 class WisardOptions(EncodedOptions):
-    tuple_size: int = Field(5, ge=1, le=12, description="Bits in an address. 2 is Bledsoe and Browning's method.")
+    tuple_size: int | None = Field(
+        None, ge=1, le=12, description="Bits in an address. By default 5, or more for many classes."
+    )
     memories: int = Field(30, ge=1, le=200, description="The most memories to keep.")
     tuples: int = Field(150, ge=1, le=1000, description="How many random tuples to try.")
     bleach: int | None = Field(
@@ -46,14 +50,16 @@ class Wisard(EncodedLearner[WisardOptions]):
     def fit(self, encoding: Encoding, random: np.random.Generator) -> Theory | None:
         options, (rows, sample) = self.options, encoding.target.sample(_MOST_ROWS, random)
         bleach = options.bleach or fewest_rows(encoding.examples, True)
-        tuples = _draw_tuples(encoding, options.tuple_size, options.tuples, random)
+        # A memory needs a few addresses for each class.
+        size = options.tuple_size or max(5, sample.classes.bit_length() + 1)
+        tuples = _draw_tuples(encoding, size, options.tuples, random)
         sampled = bleach * len(sample) / len(encoding.target)
         memories = [Memory(sides_of(bits, options.blanks), rows, sample, sampled) for bits in tuples]
         every = np.arange(len(encoding.target))
         kept = [
             Memory(each.sides, every, encoding.target, bleach) for each in _chosen(memories, sample, options.memories)
         ]
-        tables = tuple(_table(encoding, each, at + 1) for at, each in enumerate(kept) if each.size)
+        tables = tuple(_table(encoding, *each, at) for at, each in enumerate(_without_repeats(kept), 1))
         return replace(voting(encoding, []), tables=tables) if tables else None
 
 
@@ -91,13 +97,28 @@ def _chosen(memories: list[Memory], target: Target, most: int) -> list[Memory]:
     return [memories[at] for at in chosen[: best_value(wrong, costs, target)]]
 
 
-def _table(encoding: Encoding, memory: Memory, place: int) -> s.Table:
-    phrases, writer, entries, rows = encoding.phrases, encoding.writer, memory.entries(), []
-    used = [at for at in range(len(memory.sides)) if any(entry.signature[at] for entry in entries)] or [0]
-    for signature, answer, tally in entries:
-        cells = tuple(cell(memory.sides[at], signature[at], phrases) for at in used)
-        weight = number(points(tally.lead, tally.size).item())
-        outcome = s.Outcome(writer.value(writer.target, encoding.values[answer]), weight=weight)
+def _without_repeats(memories: list[Memory]) -> Iterator[tuple[list[Side], dict[Entry, float]]]:
+    """Each memory's entries, with their points. A vote that several memories make is written once, with the sum."""
+    votes = [{_vote_of(memory, entry): entry for entry in memory.entries()} for memory in memories]
+    unwritten: Counter[object] = Counter()
+    for own in votes:
+        unwritten.update({vote: points(entry.tally.lead, entry.tally.size).item() for vote, entry in own.items()})
+    for memory, own in zip(memories, votes, strict=True):
+        if entries := {entry: float(unwritten.pop(vote)) for vote, entry in own.items() if vote in unwritten}:
+            yield memory.sides, entries
+
+
+def _vote_of(memory: Memory, entry: Entry) -> object:
+    tests = zip(memory.sides, entry.signature, strict=True)
+    return entry.answer, frozenset((side.axis, slots) for side, slots in tests if slots)
+
+
+def _table(encoding: Encoding, sides: list[Side], entries: dict[Entry, float], place: int) -> s.Table:
+    phrases, writer, rows = encoding.phrases, encoding.writer, []
+    used = [at for at in range(len(sides)) if any(entry.signature[at] for entry in entries)] or [0]
+    for (signature, answer, tally), weight in entries.items():
+        cells = tuple(cell(sides[at], signature[at], phrases) for at in used)
+        outcome = s.Outcome(writer.value(writer.target, encoding.values[answer]), weight=number(weight))
         rows.append(s.Row(cells, (outcome,), s.Evidence(number(tally.right), number(tally.rows))))
-    reads, subject = headings([memory.sides[at] for at in used], phrases), writer.name(writer.target)
+    reads, subject = headings([sides[at] for at in used], phrases), writer.name(writer.target)
     return s.Table(writer.new_name(f"memory_{place}"), reads, (subject,), tuple(rows))

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -88,9 +89,8 @@ def beyond(
 ) -> list[s.Selector] | None:
     """The cases that are nowhere lower than these rungs. None if only a blank could be."""
     tests = []
-    for ladder, rung in zip(ladders, rungs.tolist(), strict=True):
-        if rung:
-            tests.append((ladder, _OPPOSITES[ladder.sign], ladder.values.item(rung - 1)))
+    for at in np.flatnonzero(rungs).tolist():
+        tests.append((ladders[at], _OPPOSITES[ladders[at].sign], ladders[at].values.item(rungs[at] - 1)))
     owners = [ladder.feature for ladder, _, _ in tests]
     return _selectors(features, tests, writer) if len(set(owners)) == len(owners) else None
 
@@ -100,14 +100,14 @@ def _selectors(
 ) -> list[s.Selector]:
     """One for each attribute."""
     found = []
-    for at in dict.fromkeys(ladder.feature for ladder, _, _ in tests):
+    for at, own in groupby(tests, lambda test: test[0].feature):
         feature, type_ = features[at], features[at].column.type
-        signs, held = zip(*((sign, value) for ladder, sign, value in tests if ladder.feature == at), strict=True)
+        signs, held = zip(*((sign, value) for _, sign, value in own), strict=True)
         sign = signs[0]
         if isinstance(type_, t.Boolean):
             sign, held = "=", (held[0] == (sign == "="),)
         elif sign == "<>" and isinstance(type_, t.Choice) and not type_.parents and 2 * len(held) >= len(type_.values):
-            sign, held = "=", tuple(code for code in range(len(type_.values)) if code not in held)
+            sign, held = "=", tuple(sorted({*range(len(type_.values))} - {*held}))
         items: list[Any] = [writer.value(feature, value, True) for value in held]
         if signs == (">=", "<="):
             sign, items = "=", items[:1] if held[0] == held[1] else [s.Range(*items)]

@@ -10,20 +10,18 @@ import numpy as np
 from pydantic import Field
 
 from rulewright.critic.examples import Examples
-from rulewright.errors import LearnerError, Problem, SlipError, counted, listing
+from rulewright.errors import LearnerError, Problem, counted, listing
 from rulewright.explain.steps import Status, Step
-from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
 from rulewright.language.printer import render
+from rulewright.learners.answers import likeliest_concepts, spelt
 from rulewright.learners.coding import require_classes
 from rulewright.learners.operators import both, either
 from rulewright.learners.protocol import Options, Task, Theory
 from rulewright.learners.version_space.ladders import beyond, within
-from rulewright.learners.version_space.space import MOST_GENERAL, VersionSpace
+from rulewright.learners.version_space.space import MOST_NEAR_MISSES, VersionSpace
 from rulewright.learners.writing import Writer
 from rulewright.tables.columns import Array
-
-_MOST_NEAR_MISSES = 500
 
 
 class VersionSpaceOptions(Options):
@@ -47,44 +45,23 @@ class CandidateElimination:
     def learn(self, examples: Examples, seed: int) -> Theory:
         """Each answer but one must be a conjunction. The last is whatever the others are not."""
         require_classes(examples, "version-space")
-        answers, given = _likeliest_concepts(examples, self.options.concept), examples.target.column.held
-        is_stated = self.options.concept is not None
-        failures: list[tuple[Any, VersionSpace]] = []
+        answers, given = likeliest_concepts(examples.target, self.options.concept), examples.target.column.held
         for has_sets in {"auto": (False, True), "one": (False,), "sets": (True,)}[self.options.values]:
-            spaces, failures = dict[Any, VersionSpace](), []
+            spaces, collapsed = dict[Any, VersionSpace](), dict[Any, VersionSpace]()
             for answer in answers:
-                if len(spaces) < max(len(answers) - 1, 1) and len(failures) < 2:
-                    space = VersionSpace(examples.features, given == answer, has_sets)
-                    if len(space.intruders):
-                        failures += [(answer, space)] * (2 if is_stated and answer == answers[0] else 1)
-                    else:
-                        spaces[answer] = space
-            if len(failures) < 2:
-                return theory(examples, spaces, next((each for each in answers if each not in spaces), None))
-        raise collapse(examples, *failures[0])
-
-
-def _likeliest_concepts(examples: Examples, stated: object) -> list[Any]:
-    """The stated answer, then one that means yes, then the rarer."""
-    target = examples.target
-    answers, counts = (part.tolist() for part in np.unique(target.column.held, return_counts=True))
-    words = {answer: t.spell(target.column.type.show(answer)) for answer in answers}
-    try:
-        first = None if stated is None else target.column.type.read(stated, target.name)
-    except SlipError as slip:
-        raise LearnerError(slip.at()) from None
-    if first is not None and first not in answers:
-        raise LearnerError(f"no row has {target.name} = {t.spell(stated)}")
-    ranks = {
-        a: (a != first, not t.TRUTHS.get(words[a].lower()), n, words[a]) for a, n in zip(answers, counts, strict=True)
-    }
-    return sorted(answers, key=ranks.__getitem__)
+                space = VersionSpace(examples.features, given == answer, has_sets)
+                (collapsed if len(space.intruders) else spaces)[answer] = space
+                if len(spaces) == max(len(answers) - 1, 1):
+                    return theory(examples, spaces, next((each for each in answers if each not in spaces), None))
+                if len(collapsed) > 1 or (self.options.concept is not None and answers[0] in collapsed):
+                    break
+        raise collapse(examples, *next(iter(collapsed.items())))
 
 
 def collapse(examples: Examples, answer: Any, space: VersionSpace) -> LearnerError:
     target, (negative, positives) = examples.target, space.conflict()
     numbers = np.arange(len(examples)) if examples.rows is None else examples.rows
-    own, other = (t.spell(target.column.type.show(held)) for held in (answer, target.column.held.item(negative)))
+    own, other = (spelt(target, held) for held in (answer, target.column.held.item(negative)))
     rows = "row" + "s" * (len(positives) > 1) + " " + listing((str(numbers[at] + 1) for at in positives), 30)
     message = (
         f"the version space for {target.name} = {own} has collapsed: "
@@ -109,17 +86,15 @@ def theory(examples: Examples, spaces: Mapping[Any, VersionSpace], rest: Any) ->
     ]
     if rest is not None:
         outside = [list(_outside(space, writer)) for space in spaces.values()]
-        if any(len(space.near_misses) > _MOST_NEAR_MISSES for space in spaces.values()):
-            notes.append(f"Only the {_MOST_NEAR_MISSES} nearest misses became rules, so more cases are undecided.")
+        if any(len(space.nearest_misses) > MOST_NEAR_MISSES for space in spaces.values()):
+            notes.append(f"Only the {MOST_NEAR_MISSES} nearest misses became rules, so more cases are undecided.")
         conditions = (
             outside[0] if len(outside) == 1 else [both(*(either(*own) for own in outside))] if all(outside) else []
         )
         rules += (rule(each, rest, "No description that fits the examples covers this.") for each in conditions)
     target = examples.target
-    steps = [
-        _sketch(f"{target.name} = {t.spell(target.column.type.show(a))}", own, writer) for a, own in spaces.items()
-    ]
-    if any(space.admits(np.eye(len(space.tops), dtype=int)).any() for space in spaces.values()):
+    steps = [_sketch(f"{target.name} = {spelt(target, answer)}", own, writer) for answer, own in spaces.items()]
+    if not all(space.is_settled for space in spaces.values()):
         notes.append(
             "Several descriptions fit. A case on which they differ is undecided, and counts as wrong in scores."
         )
@@ -133,7 +108,7 @@ def described(space: VersionSpace, rungs: Array, writer: Writer) -> s.Node:
 
 def _outside(space: VersionSpace, writer: Writer) -> Iterator[s.Node]:
     """What G leaves out is what lies at or beyond a near miss. That is short to write even where G is not."""
-    for negative in space.near_misses[:_MOST_NEAR_MISSES]:
+    for negative in space.nearest_misses[:MOST_NEAR_MISSES]:
         if selectors := beyond(space.features, space.ladders, negative, writer):
             yield both(*selectors)
 
@@ -144,5 +119,5 @@ def _sketch(title: str, space: VersionSpace, writer: Writer) -> Step:
         return Step(name, status=Status.REMARK, children=[Step(line, status=Status.REMARK) for line in lines])
 
     general = boundary("G, the most general", () if space.general is None else space.general)
-    general.note = f"more than {MOST_GENERAL}" if space.general is None else ""
+    general.note = "too many to list" if space.general is None else ""
     return Step(title, status=Status.REMARK, children=[boundary("S, the most specific", [space.specific]), general])

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from rulewright.critic.examples import Feature
+from rulewright.errors import LearnerError, Problem
 from rulewright.knowledge.types import is_ordered, is_tree
 from rulewright.learners.version_space.ladders import extent, ladders_above
 from rulewright.tables.columns import Array, Column
 
 MOST_GENERAL = 300
 """G can grow exponentially. Past this size it is not listed, and nothing else depends on it."""
+MOST_NEAR_MISSES = 500
+"""That become rules."""
+_MOST_RUNGS = 100_000_000
 
 
 class VersionSpace:
@@ -40,26 +45,57 @@ class VersionSpace:
 
     def rungs(self, columns: Sequence[Column], count: int) -> Array:
         """A row for each case."""
-        found = np.empty((count, len(self.ladders)), np.int32)
+        if count * len(self.ladders) > _MOST_RUNGS:
+            message = f"{count:,} rows, with {len(self.ladders):,} ways to generalise, are too many for a version space"
+            raise LearnerError(Problem(message, hint="leave columns out with --ignore, or pass --with aq"))
+        found = np.empty((count, len(self.ladders)), np.int32, order="F")
         for at, ladder in enumerate(self.ladders):
             found[:, at] = ladder.rungs(columns[ladder.feature])
         return found
 
+    def _each_near_miss(self) -> Iterator[Array]:
+        """The negative examples nearest to S come first, and each does away with those that lie beyond it."""
+        rungs = self._rungs
+        is_waiting = np.ones(len(rungs), bool)
+        for row in np.lexsort((*rungs.T, rungs.sum(axis=1))).tolist():
+            if is_waiting[row]:
+                yield rungs[row]
+                beyond = np.flatnonzero(is_waiting)
+                for at in np.flatnonzero(rungs[row]):
+                    beyond = beyond[rungs[beyond, at] >= rungs[row, at]]
+                    if len(beyond) == 1:
+                        break
+                is_waiting[beyond] = False
+
+    def _listed(self, most: int | None) -> Array:
+        found = list(islice(self._each_near_miss(), most))
+        return np.array(found, int).reshape(len(found), len(self.ladders))
+
     @cached_property
     def near_misses(self) -> Array:
-        """The negative examples nearest to S. A description that leaves these out leaves out all the others."""
-        waiting, nearest = self._rungs[np.lexsort((*self._rungs.T, self._rungs.sum(axis=1)))], []
-        while len(waiting):
-            nearest.append(waiting[0].copy())
-            waiting = waiting[~(waiting >= waiting[0]).all(axis=1)]
-        return np.array(nearest, int).reshape(len(nearest), len(self.ladders))
+        """A description that leaves these negative examples out leaves out all the others."""
+        return self._listed(None)
+
+    @cached_property
+    def nearest_misses(self) -> Array:
+        """The first of those, and one more than the limit if there are more. To list them all can be quadratic."""
+        return self._listed(MOST_NEAR_MISSES + 1)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether only S is left, since one step up any ladder would cover a negative example."""
+        return bool(self._rungs[self._rungs.sum(axis=1) == 1].any(axis=0).all())
 
     @cached_property
     def general(self) -> Array | None:
-        """G, by candidate elimination. None if it is too large to list."""
+        """G, by candidate elimination. None if it is too large to work out."""
+        if len(self.nearest_misses) > MOST_NEAR_MISSES:
+            return None
         boundary = self.tops[None]
-        for negative in self.near_misses:
+        for negative in self.nearest_misses:
             covers = (boundary >= negative).all(axis=1)
+            if covers.sum() * np.count_nonzero(negative) * len(negative) > _MOST_RUNGS // 100:
+                return None
             kept, candidates = boundary[~covers], _specialised(boundary[covers], negative)
             if len(candidates) > 4 * MOST_GENERAL:
                 return None

@@ -26,9 +26,9 @@ from rulewright.authoring.learned import statements
 from rulewright.authoring.origins import Declaration
 from rulewright.authoring.refinement import Search
 from rulewright.critic.evaluation import right_answers
-from rulewright.critic.examples import Aim, read_examples
+from rulewright.critic.examples import Aim, Examples, read_examples
 from rulewright.critic.running import require_facts
-from rulewright.errors import LearnerError, Problem, Source, counted
+from rulewright.errors import LearnerError, Place, Problem, Source, counted
 from rulewright.knowledge.program import Program
 from rulewright.language import syntax as s
 from rulewright.language.decision_tables import without_tables
@@ -43,6 +43,8 @@ from rulewright.learners.refine.bench import Sample
 from rulewright.learners.refine.families import Family
 
 _MOST_ROWS, _MOST_RULES, _ATTEMPTS = 600, 20, 10
+_MOST_COLUMNS, _MOST_VALUES, _MOST_CLASSES = 24, 50, 8
+_MOST_OWN_RULES = 300
 NOVICE = f"goal {WORTH}: integer default 500"
 
 
@@ -71,12 +73,16 @@ class Practice(TableLesson):
         if options.rules is not None:
             self._goal = right_answers(self._own.program, self.table, request.target)[0].name
             require_facts(self._own.program, self._own.program.attribute(self._goal))
+            if (count := len(self._own.program.rules)) > _MOST_OWN_RULES:
+                message = f"practice takes up to {_MOST_OWN_RULES} rules, and this has {count:,}"
+                hint = "leave --rules out, or use refine with no heuristics"
+                raise LearnerError(Problem(message, Place(self._own.program.source.name), hint))
         elif request.target is None:
             raise LearnerError(Problem("there is no target to practise on", hint="name its column with --target"))
         else:
-            self.examples = read_examples(self.table, Aim(request.target, options.ignore))
-            require_classes(self.examples, "practice without --rules")
-            self._goal = self.examples.target.name
+            examples = read_examples(self.table, Aim(request.target, options.ignore))
+            require_classes(examples, "practice without --rules")
+            self.examples, self._goal = _narrowed(examples), examples.target.name
         self._rows: Rows | None = None
 
     def _policy(self, chance: random.Random) -> Program:
@@ -87,9 +93,9 @@ class Practice(TableLesson):
         examples = self.examples
         features = chance.sample(examples.features, (2 * len(examples.features) + 2) // 3)
         part = replace(examples, features=tuple(features)).take(self._some_rows(len(examples), chance))
-        theory = ID3(
-            ID3Options(criterion="gain_ratio", window=None, prune=False, min_leaf=max(2, len(part) // 60), blanks=False)
-        ).learn(part, 0)
+        fewest = max(2, len(part) // 60)
+        options = ID3Options(criterion="gain_ratio", window=None, prune=False, min_leaf=fewest, blanks=False)
+        theory = ID3(options).learn(part, 0)
         return self._loaded(render_file(statements(examples, replace(theory, rules=theory.rules[:_MOST_RULES]))))
 
     def _loaded(self, text: str) -> Program:
@@ -166,3 +172,11 @@ class Practice(TableLesson):
 
 
 LESSON = Practice
+
+
+def _narrowed(examples: Examples) -> Examples:
+    """Each problem's rules are written, loaded and mended many times. A few columns and classes make as good a one."""
+    _, answers, sizes = np.unique(examples.target.column.held, return_inverse=True, return_counts=True)
+    rows = np.flatnonzero(np.isin(answers, np.argsort(-sizes, kind="stable")[:_MOST_CLASSES]))
+    short = [each for each in examples.features if len(getattr(each.column.type, "values", ())) <= _MOST_VALUES]
+    return replace(examples, features=tuple(short[:: len(short) // (_MOST_COLUMNS + 1) + 1])).take(rows)

@@ -17,6 +17,7 @@ LONGEST_EPISODE = 1000
 """In steps, where the environment states no limit of its own."""
 TEST_SEEDS = 1 << 30
 """Learners practise on episodes with lower seeds, and the critic scores on those from here up."""
+_INTERFACE = ("reset", "step", "observation_space", "action_space")
 
 Player = Callable[[Readings], int]
 """Chooses an action, by its place in the list. A new one is made for each episode, so it may remember."""
@@ -38,18 +39,17 @@ class Environment:
     ) -> None:
         """`sensors` and `actions` are names, in place of the environment's own. `longest` cuts episodes short."""
         self.world, self.name = world, name = made(source)
-        if lacking := [
-            word for word in ("reset", "step", "observation_space", "action_space") if not hasattr(world, word)
-        ]:
+        if lacking := [word for word in _INTERFACE if not hasattr(world, word)]:
             hint = "an environment has Gymnasium's interface"
             raise LearnerError(Problem(f"{name} is not an environment: it has no {listing(lacking)}", hint=hint))
         if longest is not None and not (isinstance(longest, int) and longest > 0):
             raise LearnerError("the longest episode must be a whole number of steps, and at least 1")
-        found, self.read = spaces.sensors_of(world.observation_space)
+        with blamed_on(name):
+            found, self.read = spaces.sensors_of(world.observation_space)
+            moves = spaces.actions_of(world.action_space)
         if len(found) > spaces.MOST_SENSORS:
             raise spaces.too_many_sensors(len(found))
         self.sensors = spaces.renamed(found, sensors or self._stated("observation_names"))
-        moves = spaces.actions_of(world.action_space)
         self.actions = spaces.checked_names(actions or self._stated("action_names"), list(moves), "action")
         self.moves = list(moves.values())
         """The actions as the environment takes them."""
@@ -60,7 +60,8 @@ class Environment:
             )
         spec = getattr(world, "spec", None)
         self.longest: int = longest or getattr(spec, "max_episode_steps", None) or LONGEST_EPISODE
-        enough = self._stated("reward_threshold") or getattr(spec, "reward_threshold", None)
+        if (enough := self._stated("reward_threshold")) is None:
+            enough = getattr(spec, "reward_threshold", None)
         self.enough: float = math.inf if enough is None or longest else enough
         """The mean reward at which the task counts as solved."""
         self.steps = 0
@@ -84,15 +85,17 @@ class Environment:
     def step(self, action: int) -> tuple[Readings, float, bool, bool]:
         """What is then seen, the reward, whether the episode came to an end, and whether it is over for any reason."""
         self.steps, self._left = self.steps + 1, self._left - 1
-        outcome = None
-        try:
-            seen, reward, has_ended, is_cut, _ = outcome = self.world.step(self.moves[action])
+        try:  # As `blamed_on` does, which would take longer than a small simulation's step.
+            outcome = self.world.step(self.moves[action])
+            if not (isinstance(outcome, (tuple, list)) and len(outcome) == 5):
+                raise _old_interface("step", "(observation, reward, terminated, truncated, info)")
+            seen, reward, has_ended, is_cut, _ = outcome
             if not math.isfinite(reward):
                 raise ValueError(f"a reward is {reward}")
             return self.read(seen), float(reward), bool(has_ended), bool(has_ended or is_cut or not self._left)
+        except LearnerError:
+            raise
         except Exception as error:
-            if outcome is None and error.__traceback__ and not error.__traceback__.tb_next:
-                raise _old_interface("step", "(observation, reward, terminated, truncated, info)") from error
             raise failure(self.name, error) from error
 
     def play(self, player: Player, seed: int) -> Episode:

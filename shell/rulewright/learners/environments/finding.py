@@ -47,9 +47,8 @@ def made(source: Any) -> tuple[Any, str]:
     if isinstance(source, type) or (callable(source) and not hasattr(source, "step")):
         with blamed_on(getattr(source, "__name__", "factory")):
             source = source()
-    return source, getattr(getattr(source, "spec", None), "id", None) or type(
-        getattr(source, "unwrapped", source)
-    ).__name__
+    registered = getattr(getattr(source, "spec", None), "id", None)
+    return source, registered or type(getattr(source, "unwrapped", source)).__name__
 
 
 def _named(name: str) -> Any:

@@ -114,12 +114,11 @@ def actions_of(space: Any) -> dict[str, Any]:
         for a, b in ends
     ]
     shape, kind = getattr(space, "shape", None) or (len(ends),), getattr(space, "dtype", None)
-    return {
-        "action_" * (type_ != t.NUMBER) + "_".join(words): np.array(
-            [own[word] for own, word in zip(settings, words, strict=True)], kind
-        ).reshape(shape)
-        for words in product(*settings)
-    }
+    actions, prefix = {}, "" if type_ == t.NUMBER else "action_"
+    for chosen in product(*(own.items() for own in settings)):
+        words, amounts = zip(*chosen, strict=True)
+        actions[prefix + "_".join(words)] = np.array(amounts, kind).reshape(shape)
+    return actions
 
 
 def _check_actions(count: int) -> None:

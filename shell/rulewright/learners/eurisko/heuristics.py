@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import random
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -70,11 +71,8 @@ class Experience:
 
     def records(self, heuristics: Sequence[Heuristic]) -> list[Record]:
         """The most successful first. A job counts only for the first that speaks for it. The last has the rest."""
-        waiting, found = (
-            np.array([self.matches(each) for each in heuristics]).reshape(len(heuristics), len(self.signs)),
-            [],
-        )
-        left = np.ones(len(self.signs), bool)
+        waiting = np.array([self.matches(each) for each in heuristics]).reshape(len(heuristics), len(self.signs))
+        found, left = [], np.ones(len(self.signs), bool)
         while waiting.any():
             tries, successes = waiting.sum(axis=1), waiting[:, self.succeeded].sum(axis=1)
             best = int(np.where(tries, self._rate(successes, tries), -1).argmax())
@@ -138,9 +136,8 @@ def in_general(heuristic: Heuristic, signs: Array, chance: random.Random) -> Heu
 def _limit(sign: int, is_lower: bool, signs: Array) -> Limit:
     """A round one that lets these signs pass."""
     step = 1 if list(SIGNS)[sign] in ("rank", "blame") else 0.05
-    return Limit(
-        sign, is_lower, round(float((np.floor if is_lower else np.ceil)(signs[sign] / step + 0.0) * step), 2) + 0.0
-    )
+    steps = math.floor(signs[sign] / step) if is_lower else math.ceil(signs[sign] / step)
+    return Limit(sign, is_lower, round(float(steps * step), 2))
 
 
 VARIATIONS: tuple[Callable[[Heuristic, Array, random.Random], Heuristic], ...] = (

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from heapq import nlargest
 from typing import Any
 
 import numpy as np
 
 from rulewright.critic.structures import StructuredExamples
 from rulewright.errors import LearnerError, Problem
-from rulewright.knowledge import types as t
-from rulewright.language.spelling import fold
+from rulewright.learners.answers import likeliest_concepts
 from rulewright.learners.coding import require_classes
 from rulewright.learners.structured.matcher import ExplosionError, Matcher
 from rulewright.learners.structured.patterns import Pattern
@@ -20,8 +20,8 @@ from rulewright.learners.structured.writing import Finding
 from rulewright.tables.columns import Array
 
 MOST_RULES = 40
+"""For each class but the default."""
 _MANY_EXAMPLES = 300
-_AFFIRMATIVE = ("true", "yes", "y", "t", "1", "positive", "pos", "+")
 
 
 class InconsistentError(Exception):
@@ -41,43 +41,42 @@ def refusals(examples: StructuredExamples, learner: str, advice: str = "pass --w
         raise LearnerError(Problem(f"{learner} {cause}", hint=hint)) from None
 
 
-def classes(examples: StructuredExamples) -> list[Any]:
-    """The likeliest concept first: a plain yes, and then the rarer classes."""
-    column = examples.target.column
-    held, counts = np.unique(column.held, return_counts=True)
-    ranked: list[Any] = held[np.argsort(counts, kind="stable")].tolist()
-    return sorted(ranked, key=lambda own: not is_affirmative(examples, own))
-
-
-def is_affirmative(examples: StructuredExamples, held: Any) -> bool:
-    return fold(t.spell(examples.target.column.type.show(held))) in _AFFIRMATIVE
-
-
 def trial_of(matcher: Matcher, answer: Any) -> Trial:
     return Trial(matcher, matcher.examples, matcher.graph.examples.target.column.held == answer)
 
 
 def decision_list(matcher: Matcher, describe: Callable[[Trial], Pattern]) -> list[Finding]:
-    """Takes the best description of any class, sets aside what it covers, and goes on while that pays."""
-    examples = matcher.graph.examples
-    answers, left = examples.target.column.held, np.arange(len(examples))
-    # Among many examples a search is dear, and is not made for the little that a near-perfect rival leaves to gain.
-    reach = 1 if len(examples) < _MANY_EXAMPLES else 0.55
-    findings: list[Finding] = []
-    while len(findings) < MOST_RULES and len(np.unique(answers[left])) > 1:
-        rivals: list[tuple[float, Array, Finding]] = []
-        for answer in classes(examples):
-            trial = trial_of(matcher, answer).on(left)
-            best_yet = max((merit for merit, _, _ in rivals), default=0)
-            if trial.gain(trial.total._replace(negatives=0)) * reach > best_yet:
-                pattern = describe(trial)
-                rivals.append((trial.merit(pattern), trial.cover(pattern), Finding(pattern, answer)))
-        merit, covered, finding = max(rivals, key=lambda rival: rival[0])
-        if merit <= 0:
+    """Takes the best description of any class, sets aside what it covers, and goes on while that pays.
+
+    Among many classes a round takes those of the best third, or the searches would grow as the square of the classes.
+    """
+    examples, findings = matcher.graph.examples, list[Finding]()
+    every, left = likeliest_concepts(examples.target), np.arange(len(examples))
+    while len(findings) < MOST_RULES * (len(every) - 1):
+        trials = {answer: trial for answer in every if all((trial := trial_of(matcher, answer).on(left)).total)}
+        count = len(findings)
+        for finding in _best_described(trials, describe, max(len(trials) // 3, 1)):
+            trial = trial_of(matcher, finding.answer).on(left)
+            if trial.merit(finding.pattern) > 0:
+                findings.append(finding)
+                left = left[~trial.cover(finding.pattern)]
+        if len(findings) == count:
             break
-        findings.append(finding)
-        left = left[~covered]
     return _pruned(matcher, findings)
+
+
+def _best_described(trials: dict[Any, Trial], describe: Callable[[Trial], Pattern], count: int) -> list[Finding]:
+    merits: dict[Finding, float] = {}
+    while trials:
+        # A trial holds its matches, so each is let go once it has been searched.
+        trial = trials.pop(answer := next(iter(trials)))
+        # Among many examples a search is dear, and is not made for the little that a near-perfect rival leaves to gain.
+        reach = 1 if len(trial.graph.examples) < _MANY_EXAMPLES else 0.55
+        to_beat = min(nlargest(count, [*merits.values(), *[0] * count]))
+        if trial.gain(trial.total._replace(negatives=0)) * reach > to_beat:
+            pattern = describe(trial)
+            merits[Finding(pattern, answer)] = trial.merit(pattern)
+    return nlargest(count, merits, key=merits.__getitem__)
 
 
 def _pruned(matcher: Matcher, findings: list[Finding]) -> list[Finding]:

@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 from heapq import nlargest
-from typing import ClassVar
+from operator import attrgetter
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -16,13 +17,15 @@ from pydantic import Field
 from rulewright.critic.structures import SITE, StructuredExamples
 from rulewright.errors import LearnerError, Problem, suggest
 from rulewright.language.spelling import fold
+from rulewright.learners.answers import is_affirmative, likeliest_concepts
 from rulewright.learners.protocol import Options, Task, Theory
-from rulewright.learners.structured.covering import MOST_RULES, classes, is_affirmative, refusals, trial_of
+from rulewright.learners.structured.covering import MOST_RULES, refusals, trial_of
 from rulewright.learners.structured.finishing import climbed, tuned
 from rulewright.learners.structured.graph import Graph
 from rulewright.learners.structured.matcher import Matcher
 from rulewright.learners.structured.operators import extensions, generalisations, selectors_on
 from rulewright.learners.structured.patterns import Pattern
+from rulewright.learners.structured.seeds import cores
 from rulewright.learners.structured.trial import Tally, Trial
 from rulewright.learners.structured.writing import Finding, theory
 
@@ -41,6 +44,13 @@ class DendralOptions(Options):
     sample: int = Field(1000, ge=10, description="How many examples RULEGEN looks at. RULEMOD looks at all.")
 
 
+class Child(NamedTuple):
+    rule: Pattern
+    merit: float
+    promise: float
+    """Also counts how its sites lean to the positives, which shows a good step before it pays."""
+
+
 class Dendral:
     summary: ClassVar[str] = "Grows rules round the sites that a model allows, as for mass spectra. Bears noise."
     task: ClassVar[Task] = Task.RELATIONAL_EXAMPLES
@@ -53,8 +63,8 @@ class Dendral:
         with refusals(examples, "dendral", "pass a smaller --parts, or --with induce"):
             matcher = Matcher(Graph(examples, counts=True))
             self._site, self._rng = self._find_site(matcher.graph), np.random.default_rng(seed)
-            every = classes(examples)
-            is_plain = len(every) == 2 and is_affirmative(examples, every[0])
+            every = likeliest_concepts(examples.target)
+            is_plain = len(every) == 2 and is_affirmative(examples.target, every[0])
             found = {answer: self._rules(trial_of(matcher, answer)) for answer in (every[:1] if is_plain else every)}
             # The class whose rules are worth least is left to the default.
             ranked = sorted(found, key=lambda answer: -found[answer][0])[: max(len(every) - 1, 0)]
@@ -84,40 +94,43 @@ class Dendral:
 
     def _rulegen(self, trial: Trial, least: float) -> list[Pattern]:
         """From "any site will do" downwards. A child must predict less than its parent, and still explain enough."""
-        parents = list(self._roots(trial))
-        found, idle = {parent: trial.merit(parent) for parent in parents}, 0
+        parents, width = self._roots(trial), self.options.width
+        found = {parent: trial.merit(parent) for parent in parents}
+        record, idle = max([0, *found.values()]), 0
         for _ in range(_MOST_STEPS):
-            children = {child: scores for parent in parents for child, *scores in self._children(trial, parent, least)}
-            fresh = [child for child in children if child not in found]
-            merits = {child: children[child][0] for child in fresh}
-            idle = 0 if max(merits.values(), default=0) > max(0, *found.values(), 0) else idle + 1
-            found |= merits
-            if idle > _PATIENCE or not fresh:
+            children = [c for parent in parents for c in self._children(trial, parent, least) if c.rule not in found]
+            found |= {child.rule: child.merit for child in children}
+            best = max((child.merit for child in children), default=0)
+            record, idle = max(record, best), 0 if best > record else idle + 1
+            if idle > _PATIENCE or not children:
                 break
-            ranked = (nlargest(self.options.width // 2 + 1, fresh, key=lambda c: children[c][by]) for by in (0, 1))
-            parents = list(dict.fromkeys(child for own in ranked for child in own))[: self.options.width + 1]
-        return nlargest(self.options.width, (rule for rule in found if rule == rule.without()), key=found.__getitem__)
+            ranked = (
+                nlargest(width // 2 + 1, dict.fromkeys(children), key=attrgetter(by)) for by in ("merit", "promise")
+            )
+            parents = list(dict.fromkeys(child.rule for own in ranked for child in own))[: width + 1]
+        return nlargest(width, (rule for rule in found if rule == rule.without()), key=found.__getitem__)
 
-    def _roots(self, trial: Trial) -> Iterator[Pattern]:
+    def _roots(self, trial: Trial) -> list[Pattern]:
+        """With no site, every large example has some part that passes any one test, and one step shows nothing."""
         if self._site is None:
-            yield Pattern()
+            return [Pattern(), *cores(trial, self.options.parts)]
         roots = extensions(trial.graph, Pattern(), trial.cases.nodes, self.options.parts)
-        yield from (root for root in roots if root.nodes[-1].kind == self._site)
+        return [root for root in roots if root.nodes[-1].kind == self._site]
 
-    def _children(self, trial: Trial, parent: Pattern, least: float) -> Iterator[tuple[Pattern, float, float]]:
-        """One more attribute, or one more neighbour: with its merit, and how its sites lean to the positives."""
+    def _children(self, trial: Trial, parent: Pattern, least: float) -> Iterator[Child]:
+        """One more attribute, or one more neighbour."""
         for structure in (parent, *self._neighbours(trial, parent)):
             if not (listing := trial.listing(structure)):
                 continue
             new = structure.nodes[len(parent.nodes) :] or listing.matches.nodes
-            options = [(structure, listing.every)] * (structure != parent)
-            options += ((structure.adding(each), listing.passing(each)) for each in selectors_on(trial.graph, new))
-            for child, found in options:
-                if (found != listing.every or child == structure != parent) and (
-                    tally := listing.tally(found)
-                ).positives >= least:
-                    lean = listing.lean(found) + trial.gain(tally) ** 0.5
-                    yield child, trial.gain(tally) - trial.cost(child), lean
+            options = [] if structure == parent else [(structure, listing.every)]
+            for selector in selectors_on(trial.graph, new):
+                if (found := listing.passing(selector)) != listing.every:
+                    options.append((structure.adding(selector), found))
+            for rule, found in options:
+                if (tally := listing.tally(found)).positives >= least:
+                    gain = trial.gain(tally)
+                    yield Child(rule, gain - trial.cost(rule), listing.lean(found) + gain**0.5)
 
     def _neighbours(self, trial: Trial, pattern: Pattern) -> Iterator[Pattern]:
         old = {node.name for node in pattern.nodes}
@@ -131,8 +144,8 @@ class Dendral:
 
         def variants(own: Pattern) -> list[Pattern]:
             wider = (each for each in generalisations(trial.graph, own) if self._has_site(each))
-            narrower = nlargest(1, self._children(trial, own, 1), key=lambda child: child[1])
-            return [*wider, *(child for child, _, _ in narrower)]
+            narrower = nlargest(1, self._children(trial, own, 1), key=attrgetter("merit"))
+            return [*wider, *(child.rule for child in narrower)]
 
         tune = partial(tuned, trial, score=trial.gain)
         return tune(climbed(tune(rule), variants, trial.merit))

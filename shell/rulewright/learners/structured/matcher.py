@@ -16,6 +16,8 @@ _BATCH = 100_000
 """The most partial matches that are extended at a time."""
 MOST_TRIED = 30_000_000
 """The most partial matches that are tried for one pattern."""
+_SMALL_GRAPH = 10_000
+"""Fewer nodes are allowed as much effort as this many."""
 
 
 class ExplosionError(Exception):
@@ -47,16 +49,22 @@ class Matcher:
         every = np.arange(len(graph.examples))
         self.examples = Matches(every, (Node(WHOLE, WHOLE),), {WHOLE: every})
         self._passing = lru_cache(512)(self._pass)
-        self._tried = 0
+        self._tried = self._tried_before = 0
+        self._size = max(sum(len(kind.owners) for kind in graph.kinds), _SMALL_GRAPH)
+
+    @property
+    def effort(self) -> float:
+        """The partial matches tried so far, for each node. Unlike time, it is the same on every machine."""
+        return self._tried / self._size
 
     def cover(self, pattern: Pattern, cases: Matches) -> Array:
         """Whether the pattern holds in each case, for certain, as the performer would have it."""
-        self._tried = 0
+        self._tried_before = self._tried
         return self._cover(pattern, cases, vaguely=False)
 
     def matches(self, pattern: Pattern, cases: Matches, most: int) -> Matches | None:
         """Every match, or None if that would take more than `most` rows."""
-        self._tried = 0
+        self._tried_before = self._tried
         found = self._selected(pattern, cases, cases.nodes, False)
         for node in self._order(pattern, cases):
             index, keys = self._way(found, node)
@@ -115,7 +123,7 @@ class Matcher:
         index, keys = self._way(found, node)
         rows, items = index.join(keys)
         self._tried += len(rows) * (1 + len(found.nodes) // 4)
-        if self._tried > MOST_TRIED:
+        if self._tried - self._tried_before > MOST_TRIED:
             raise ExplosionError
         kind = self.graph.kinds[node.kind]
         fresh, bound, keep = [node], {node.name: items}, np.ones(len(rows), dtype=bool)

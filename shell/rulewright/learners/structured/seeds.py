@@ -7,12 +7,15 @@ from heapq import nlargest
 
 import numpy as np
 
+from rulewright.learners.structured.finishing import climbed
 from rulewright.learners.structured.matcher import Matches
-from rulewright.learners.structured.operators import described, extensions, selectors_on
+from rulewright.learners.structured.operators import described, extensions, reductions, selectors_on
 from rulewright.learners.structured.patterns import WHOLE, Node, Pattern, Selector
 from rulewright.learners.structured.trial import Listing, Trial
 
 _MOST_SELECTORS = 8
+_CORES = 3
+_MOST_SURVEYED = 1000
 
 
 def whole(trial: Trial, case: int, most_parts: int) -> Pattern | None:
@@ -109,3 +112,16 @@ def grown(
         )
         frontier = [*best, *described_links, *(each.structure for each in described_links)]
     return found or [Pattern()]
+
+
+def cores(trial: Trial, most_parts: int) -> list[Pattern]:
+    """The structures, each with a few selectors, that best tell the positive cases from the rest."""
+    trial = trial.sample(_MOST_SURVEYED, np.random.default_rng(0))
+
+    def describe(listing: Listing, structure: Pattern) -> Iterator[Pattern]:
+        every = tuple(selectors_on(trial.graph, listing.matches.nodes))
+        for core in distinctive(trial, listing, structure, every):
+            yield climbed(core, lambda own: list(reductions(own)), trial.merit)
+
+    found = grown(trial, describe, lambda each: each, _CORES, most_parts)
+    return nlargest(_CORES, {core.structure: core for core in reversed(found)}.values(), key=trial.merit)

@@ -15,7 +15,7 @@ from rulewright.critic.structures import StructuredExamples
 from rulewright.learners.protocol import Task, Theory
 from rulewright.learners.structured.alignment import merges
 from rulewright.learners.structured.covering import InconsistentError, refusals
-from rulewright.learners.structured.exact import ExactOptions, Start, finished, one_each, starts
+from rulewright.learners.structured.exact import FEW_EXAMPLES, ExactOptions, Start, finished, one_each, starts
 from rulewright.learners.structured.graph import Graph
 from rulewright.learners.structured.matcher import Matcher
 from rulewright.learners.structured.patterns import Pattern
@@ -24,6 +24,8 @@ from rulewright.learners.structured.writing import theory
 
 _MOST_ALTERNATIVES = 6
 _RETRIES = 3
+_SPARE_STARTS = 4
+"""For each class, besides one for each level of exception."""
 _HEADWAY = 0.1
 """The share of the negatives that a generalisation must keep out, to be more than chance."""
 
@@ -44,7 +46,15 @@ class Vere:
     def learn(self, examples: StructuredExamples, seed: int) -> Theory:
         with refusals(examples, "vere"):
             matcher = Matcher(Graph(examples))
+            self._starts_left = (self.options.depth + _SPARE_STARTS) * (len(np.unique(examples.target.column.held)) - 1)
             return theory(matcher, *one_each(matcher, self.options, partial(self._describe, depth=self.options.depth)))
+
+    def _starts(self, trial: Trial) -> list[Start]:
+        """Among many examples each takes a search, and noise would call for one at every exception and alternative."""
+        self._starts_left -= 1
+        if self._starts_left < 0 and len(trial.graph.examples) >= FEW_EXAMPLES:
+            raise InconsistentError
+        return starts(trial, self.options)
 
     def _describe(self, trial: Trial, begun: list[Start], depth: int, is_stuck: bool = False) -> list[Pattern]:
         """Alternatives that cover every positive case between them, and no negative one."""
@@ -70,7 +80,7 @@ class Vere:
         is_heeded = inner.is_positive | (np.bincount(cases)[cases] == 1)
         for _ in range(_RETRIES):
             problem = inner.on(np.flatnonzero(is_heeded))
-            pattern = common.excepting(*self._describe(problem, starts(problem, self.options), depth, is_stuck))
+            pattern = common.excepting(*self._describe(problem, self._starts(problem), depth, is_stuck))
             if not len(lost := np.flatnonzero(trial.is_positive & ~trial.cover(pattern))):
                 return pattern
             is_heeded[cases.searchsorted(lost)] = True
@@ -113,5 +123,5 @@ class Vere:
             trial = trial.on(np.flatnonzero(~trial.cover(best)))
             if not trial.total.positives:
                 return
-            begun = starts(trial, self.options)
+            begun = self._starts(trial)
         raise InconsistentError

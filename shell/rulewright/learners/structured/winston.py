@@ -12,9 +12,9 @@ from pydantic import Field
 from rulewright.critic.structures import StructuredExamples
 from rulewright.errors import listing
 from rulewright.explain.steps import Status, Step
-from rulewright.knowledge.types import spell
 from rulewright.language import syntax as s
 from rulewright.language.printer import render
+from rulewright.learners.answers import spelt
 from rulewright.learners.protocol import Task, Theory
 from rulewright.learners.structured.alignment import Worth, merges
 from rulewright.learners.structured.covering import InconsistentError, refusals
@@ -29,6 +29,8 @@ from rulewright.learners.structured.writing import Finding, links, theory
 _MOST_MUST_NOTS = 5
 _ALTERNATIVES = 3
 _KEPT = 0.85
+_EFFORT = 7
+"""For each backtrack. A model that has lost its way matches nearly everything, which is dear to find out."""
 
 
 class WinstonOptions(ExactOptions):
@@ -60,7 +62,8 @@ class Winston:
     def _amended(self, trial: Trial, start: Start, stubborn: list[int]) -> Pattern | None:
         """Depth first. The ways to mend each mistake that were not taken wait on a stack."""
         worth, waiting, seen, backtracks = start.worth, [start.pattern], {start.pattern}, 0
-        while waiting and backtracks <= self.options.backtracks:
+        allowed = trial.matcher.effort + _EFFORT * (self.options.backtracks + 5)
+        while waiting and backtracks <= self.options.backtracks and trial.matcher.effort < allowed:
             model = waiting.pop()
             mistakes = trial.cover(model) != trial.is_positive
             if not mistakes.any():
@@ -80,10 +83,8 @@ class Winston:
 
 def _generalised(trial: Trial, model: Pattern, case: int, worth: Worth) -> list[Pattern]:
     """Climb a tree, widen an interval or drop a link, as the best matches call for; or else lift a must-not."""
-    lifted = [each for each in reductions(model) if len(each.exceptions) < len(model.exceptions)]
-    return [each for each in islice(merges(trial, model, case, worth), _ALTERNATIVES) if each != model] or lifted[
-        : len(model.exceptions)
-    ]
+    wider = [each for each in islice(merges(trial, model, case, worth), _ALTERNATIVES) if each != model]
+    return wider or list(islice(reductions(model), len(model.exceptions)))
 
 
 def _forbidden(trial: Trial, model: Pattern, case: int) -> list[Pattern]:
@@ -115,7 +116,7 @@ def _network(matcher: Matcher, findings: list[Finding]) -> Step:
     examples = matcher.graph.examples
     root = Step(examples.target.name, status=Status.REMARK)
     for model, answer in findings:
-        root.children.append(step := Step(spell(examples.target.column.type.show(answer)), status=Status.REMARK))
+        root.children.append(step := Step(spelt(examples.target, answer), status=Status.REMARK))
         for link, rest in links(matcher.graph, model):
             let_in = matcher.cover(rest, matcher.examples) & (examples.target.column.held != answer)
             misses = listing(map(examples.name, np.flatnonzero(let_in).tolist()), 3)

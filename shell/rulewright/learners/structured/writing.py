@@ -15,7 +15,7 @@ from rulewright.critic.examples import Feature
 from rulewright.critic.structures import FactTable
 from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
-from rulewright.language.spelling import fold, is_bare
+from rulewright.language.spelling import fold
 from rulewright.learners.operators import both, either
 from rulewright.learners.protocol import Theory
 from rulewright.learners.structured.graph import Descriptor, Graph
@@ -204,15 +204,16 @@ class _Scribe:
             sign, listed = ("<>", others) if is_denial and 0 < len(others) < len(codes) else ("=", list(codes))
             return sign, tuple(self._value(feature, levels[code]) for code in listed)
         is_dense = _is_dense(descriptor)
-        ends = [
-            None
-            if code is None
-            else round_between(*levels[code - 1 + up : code + 1 + up])
-            if is_dense
-            else levels[code]
-            for up, code in enumerate((bounds.get(">="), bounds.get("<=")))
-        ]
-        low, high = (None if end is None else self._value(feature, end) for end in ends)
+
+        def end(sign: str) -> s.Literal | None:
+            """Where values between the levels are to be expected, a bound lies in the gap outside its level."""
+            if (code := bounds.get(sign)) is None:
+                return None
+            outer = code - 1 if sign == ">=" else code + 1
+            held = round_between(*sorted((levels[code], levels[outer]))) if is_dense else levels[code]
+            return self._value(feature, held)
+
+        low, high = end(">="), end("<=")
         if low and high:
             return "=", (s.Range(low, high, open_top=is_dense),)
         return ">=" if low else "<" if is_dense else "<=", tuple(filter(None, (low, high)))
@@ -244,7 +245,7 @@ class _Scribe:
     def _call(call: _Call, idle: set[s.Variable]) -> s.Call:
         fields = call.table.fields
         given = {field: value for field, value in call.arguments.items() if value not in idle}
-        name = s.Name(call.table.name, not is_bare(call.table.name))
+        name = name_of(call.table.name)
         if len(fields) <= _MOST_BY_POSITION and len(given) >= len(fields) - (not call.table.attributes):
             return s.Call(name, tuple(given.get(field, s.Wildcard()) for field in fields))
         given = given or {fields[0]: s.Wildcard()}

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rulewright.api.tasks.relational_examples.casebook import Casebook, column_of
+from rulewright.api.tasks.relational_examples.casebook import Casebook, column_of, require_narrow
 from rulewright.api.tasks.relational_examples.identifiers import Candidate, kinds_of_part
 from rulewright.critic.examples import Feature
 from rulewright.critic.structures import FactTable, Reference, StructuredExamples, by_relation
@@ -47,6 +47,7 @@ def structured(casebook: Casebook, program: Program, ignore: Collection[str]) ->
         facts, features = _worked_out(casebook, program, relations, concluded)
         tables = tuple(_tables(facts, casebook, barred))
     usable = [each for each in casebook.inputs if fold(each.name) not in barred and _is_learnable(each.column.type)]
+    require_narrow(len(usable) + len(features) + sum(len(table.attributes) for table in tables))
     return StructuredExamples(
         (*usable, *features),
         casebook.target,

@@ -10,9 +10,12 @@ import numpy as np
 
 from rulewright.critic.examples import Feature
 from rulewright.critic.structures import Stated
+from rulewright.errors import LearnerError, Problem
 from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
 from rulewright.tables.columns import Array, Column
+
+MOST_ATTRIBUTES = 200
 
 
 @dataclass
@@ -31,6 +34,14 @@ class Casebook:
     """Relations and inputs that only background rules are to read."""
     groups: Array | None = None
     """Examples of one group are held out together."""
+
+
+def require_narrow(count: int) -> None:
+    """Every attribute is tried on every match of every structure."""
+    if count > MOST_ATTRIBUTES:
+        message = f"the examples and their parts have {count:,} attributes, and the limit is {MOST_ATTRIBUTES}"
+        hint = "leave some out with --ignore, or make one row of each example and pass --with auto"
+        raise LearnerError(Problem(message, hint=hint))
 
 
 def column_of(type_: t.Type, values: Sequence[Any]) -> Column:

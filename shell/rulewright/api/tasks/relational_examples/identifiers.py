@@ -7,12 +7,14 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, permutations
+from operator import eq
 from typing import Any, Literal
 
 from rulewright.critic.examples import is_named_as_identifier
 from rulewright.language.spelling import fold
 
 _NEARLY_ALL = 0.9
+_REFERRING = ("from", "to", "source", "target", "parent", "child")
 
 
 @dataclass(eq=False)
@@ -122,18 +124,15 @@ def _referred_to(field: Candidate, candidates: Sequence[Candidate]) -> Candidate
     )
 
 
-_REFERRING = ("from", "to", "source", "target", "parent", "child")
-
-
 def _spans(field: Candidate, key: Candidate) -> bool:
     return field.share_in(key) >= _NEARLY_ALL and 2 * len(field.distinct) >= len(key.distinct)
 
 
 def _are_ends(first: Candidate, second: Candidate) -> bool:
     """Two fields of a table of links whose parts are listed nowhere."""
-    if first.relation != second.relation or first.nature != second.nature or first.share_in(second) < 0.2:
+    if first.relation != second.relation or first.nature != second.nature:
         return False
     if first.nature == "whole" and not {fold(first.name), fold(second.name)} <= {*_REFERRING}:
         return False
-    loops = sum(one == other for one, other in zip(first.values, second.values, strict=True))
-    return loops <= 0.02 * len(first.values)
+    loops = sum(map(eq, first.values, second.values))
+    return loops <= 0.02 * len(first.values) and first.share_in(second) >= 0.2

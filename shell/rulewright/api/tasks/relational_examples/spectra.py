@@ -6,6 +6,7 @@ answer is whether the spectrum has a peak there.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from importlib.resources import files
 
@@ -16,7 +17,7 @@ from rulewright.critic.examples import Feature
 from rulewright.errors import Place, Problem, TableError, counted
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Program
-from rulewright.knowledge.relations import Fact
+from rulewright.knowledge.relations import Fact, Relation
 from rulewright.performer.relational.engine import DEFAULT_LIMIT
 from rulewright.performer.relational.rows import traces
 from rulewright.tables.cells import read_column
@@ -25,6 +26,8 @@ from rulewright.tables.table import Table
 
 _LEAST_INTENSITY = 0.01
 """As a share of the molecule's tallest peak."""
+
+_Molecule = Mapping[Relation, list[Fact]]
 
 
 def model_text() -> str:
@@ -42,6 +45,7 @@ def read_spectra(peaks: Table, others: Mapping[str, Table], key: str, mass: str,
     firsts = dict(zip(keys(peaks, key), range(len(peaks)), strict=True))
     shares = {relation: share_out(model, relation, table, peaks, key, True) for relation, table in tables.items()}
     molecules = [{relation: own[firsts[name]] for relation, own in shares.items()} for name in seen]
+    _check_structures(model, tables, dict(zip(seen, molecules, strict=True)))
     fragment = model.relation("fragment")
     rows: list[tuple[int, str, int]] = []
     for at, (name, trace) in enumerate(
@@ -68,6 +72,25 @@ def read_spectra(peaks: Table, others: Mapping[str, Table], key: str, mass: str,
     )
 
 
+def _check_structures(model: Program, tables: Mapping[Relation, Table], molecules: Mapping[str, _Molecule]) -> None:
+    """An atom that is not listed would weigh nothing, and every piece that has it would get a wrong mass."""
+    atom, bond = model.relation("atom"), model.relation("bond")
+    names, ends = _places(atom, "atom"), _places(bond, "from", "to")
+    for name, molecule in molecules.items() if names else ():
+        listed = Counter(fact[names[0]] for fact in dict.fromkeys(molecule[atom]))
+        if twice := [own for own, count in listed.items() if count > 1]:
+            raise TableError(Problem(f"{name} has two atoms called {twice[0]}", Place(tables[atom].name), "rename one"))
+        if unlisted := [fact[at] for fact in molecule[bond] for at in ends if fact[at] not in listed]:
+            message = f"a bond of {name} joins {t.spell(unlisted[0])}, which is not among its atoms"
+            hint = f"list it in {tables[atom].name}; names are compared exactly"
+            raise TableError(Problem(message, Place(tables[bond].name), hint))
+
+
+def _places(relation: Relation, *fields: str) -> list[int]:
+    """Of those that an edited model still has."""
+    return [at for at, field in enumerate(relation.fields) if field.name in fields]
+
+
 def _peaks(table: Table, key: str, mass: str) -> dict[str, set[int]]:
     """The whole masses at which each molecule has a peak."""
     masses = read_column(table, table.heading(mass), t.Number(low=0))
@@ -81,6 +104,8 @@ def _peaks(table: Table, key: str, mass: str) -> dict[str, set[int]]:
         is_peak = ~heights.known | ((heights.held > 0) & (heights.held >= _LEAST_INTENSITY * tallest[places]))
         if faint := int((~is_peak).sum()):
             table.note(f"Left out {counted(faint, 'peak')} under {_LEAST_INTENSITY:.0%} of their molecule's tallest.")
+    elif others := [own for own in table.frame.columns if own not in (table.heading(key), table.heading(mass))]:
+        table.note(f"Counted every row as a peak, however faint. If {others[0]} is its height, call it intensity.")
     found: dict[str, set[int]] = {name: set() for name in names}
     for row in np.flatnonzero(is_peak).tolist():
         found[names[row]].add(round(masses.held[row]))

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from rulewright.api.tasks.relational_examples.casebook import Casebook
+from rulewright.api.tasks.relational_examples.casebook import Casebook, require_narrow
 from rulewright.api.tasks.relational_examples.identifiers import Candidate, kinds_of_part, spelt_otherwise
 from rulewright.authoring.declared import declared_target
 from rulewright.critic.examples import Aim, Examples, Feature, is_named_as_identifier, is_whole, read_features
@@ -39,7 +39,7 @@ class Declared:
     relations: Lexicon[Relation]
 
 
-@dataclass
+@dataclass(eq=False)
 class _Parts:
     name: str
     table: Table
@@ -51,8 +51,11 @@ class _Parts:
 def read_tables(
     main: Table, others: Mapping[str, Table], aim: Aim, example: str | None, declared: Declared
 ) -> Casebook:
+    if not declared.relations.exact:  # Declared ones may take only a few of the columns.
+        ignored = {fold(name) for name in (aim.target, *aim.ignore)}
+        require_narrow(len({fold(own) for table in (main, *others.values()) for own in table.frame.columns} - ignored))
     target, spent = declared_target(main, aim, declared.attributes.get(aim.goal or aim.target))
-    key = main.heading(example) if example else example_column(main, others, target, spent)
+    key = main.heading(example) if example else _example_column(main, others, target, spent)
     names, places = encode(pl.Series(keys(main, key), dtype=pl.String))
     answered = _answered(main, key, target, names, places)
     numbers = dict.fromkeys(names, -1) | {names[place]: at for at, place in enumerate(places[answered].tolist())}
@@ -72,11 +75,11 @@ def read_tables(
 
     inputs = [feature.take(answered) for feature in _inputs(main, whole, declared)]
     casebook = Casebook([name for name in names if numbers[name] >= 0], target.take(answered), inputs, [])
-    add_facts(casebook, parts, key, declared)
+    _add_facts(casebook, parts, key, declared)
     return casebook
 
 
-def example_column(main: Table, others: Mapping[str, Table], target: Feature, spent: tuple[str, ...]) -> str:
+def _example_column(main: Table, others: Mapping[str, Table], target: Feature, spent: tuple[str, ...]) -> str:
     """Of those that settle the answer: one that other tables have, or else the one with most values that repeat."""
     known = target.column.known
     answers = np.unique(target.column.held, return_inverse=True)[1][known]
@@ -162,31 +165,18 @@ def _inputs(main: Table, headings: list[str], declared: Declared) -> Iterator[Fe
             yield Feature(own.name, read_column(main, heading, own.type, own.unit), own.unit)
 
 
-def add_facts(casebook: Casebook, tables: list[_Parts], key: str, declared: Declared) -> None:
-    fields = {id(parts): list(_fields(parts, declared)) for parts in tables}
-    candidates = {
-        (id(parts), field.name): candidate
-        for parts in tables
-        for field in fields[id(parts)]
-        if fold(field.name) != fold(key) and (candidate := _candidate(parts, field))
-    }
-    table_of = {id(parts): parts.table for parts in tables}
-    for ((at, _), one), (_, other) in combinations(candidates.items(), 2):
-        is_link = fold(one.name) == fold(other.name) or one.is_called_like(other) or other.is_called_like(one)
-        is_listed = any(each.is_unique and each.looks_like_names for each in (one, other))
-        if is_link and is_listed and one.relation != other.relation and one.distinct.isdisjoint(other.distinct):
-            _refuse_two_spellings(table_of[at], one.name, sorted(one.distinct), other.distinct)
-    names = [each for group in kinds_of_part(list(candidates.values())) for each in group]
+def _add_facts(casebook: Casebook, tables: list[_Parts], key: str, declared: Declared) -> None:
+    fields = {parts: list(_fields(parts, declared)) for parts in tables}
+    naming = _naming_fields(fields, key)
     taken = {fold(feature.name) for feature in (*casebook.inputs, casebook.target)}
     taken |= {fold(name) for name in (*declared.attributes.exact, *declared.relations.exact, *(p.name for p in tables))}
     own: list[dict[str, list[Fact]]] = [{} for _ in casebook.names]
     for parts in tables:
         relation = declared.relations.get(parts.name)
         if relation is None:
-            symbols = [f.name for f in fields[id(parts)] if candidates.get((id(parts), f.name)) in names]
-            typed = [f._replace(type=t.SYMBOL, unit=None) if f.name in symbols else f for f in fields[id(parts)]]
-            relation = _relation(parts.name or _name_for(parts.table, symbols, taken), typed, casebook, parts.table)
-            casebook.relations.append(relation.syntax)  # type: ignore[arg-type]
+            symbols = [f.name for f in fields[parts] if (parts, f.name) in naming]
+            typed = [f._replace(type=t.SYMBOL, unit=None) if f.name in symbols else f for f in fields[parts]]
+            relation = _new_relation(parts.name or _name_for(parts.table, symbols, taken), typed, casebook, parts.table)
             if symbols:
                 parts.table.note(f"Took {listing(symbols)} in {relation.name} to name parts, not to describe them.")
         elif unused := {*map(fold, parts.headings)} - {fold(field.name) for field in relation.fields}:
@@ -207,6 +197,22 @@ def add_facts(casebook: Casebook, tables: list[_Parts], key: str, declared: Decl
             if owner >= 0:
                 own[owner][relation.name].append(fact)
     casebook.own = list(own)
+
+
+def _naming_fields(fields: Mapping[_Parts, list[Field]], key: str) -> set[tuple[_Parts, str]]:
+    """Those that name parts."""
+    homes = {
+        candidate: parts
+        for parts, own in fields.items()
+        for field in own
+        if fold(field.name) != fold(key) and (candidate := _candidate(parts, field))
+    }
+    for one, other in combinations(homes, 2):
+        is_link = fold(one.name) == fold(other.name) or one.is_called_like(other) or other.is_called_like(one)
+        is_listed = any(each.is_unique and each.looks_like_names for each in (one, other))
+        if is_link and is_listed and one.relation != other.relation and one.distinct.isdisjoint(other.distinct):
+            _refuse_two_spellings(homes[one].table, one.name, sorted(one.distinct), other.distinct)
+    return {(homes[each], each.name) for group in kinds_of_part(list(homes)) for each in group}
 
 
 def _fields(parts: _Parts, declared: Declared) -> Iterator[Field]:
@@ -240,7 +246,8 @@ def _name_for(table: Table, symbols: list[str], taken: set[str]) -> str:
     return next(word for word in words if is_bare(word) and word not in taken)
 
 
-def _relation(name: str, fields: list[Field], casebook: Casebook, table: Table) -> Relation:
+def _new_relation(name: str, fields: list[Field], casebook: Casebook, table: Table) -> Relation:
+    """Its declaration goes into the casebook."""
     if not fields:
         lack = "is no column left to be a field" if len(table) else "are no rows to be facts"
         raise TableError(Problem(f"there {lack} of {name}", Place(table.name)))
@@ -250,4 +257,5 @@ def _relation(name: str, fields: list[Field], casebook: Casebook, table: Table) 
         s.Field(writer.name(own), writer.type(own), unit=f.unit) for own, f in zip(features, fields, strict=True)
     )
     syntax = s.Relation(name_of(name), tuple(written))
+    casebook.relations.append(syntax)
     return Relation(-1, name, tuple(fields), Source(table.name, ""), syntax, -1)

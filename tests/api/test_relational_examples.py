@@ -2,6 +2,8 @@
 
 import json
 import random
+import re
+from contextlib import suppress
 
 import pytest
 
@@ -196,3 +198,56 @@ def test_a_table_of_parts_with_only_its_headings(here):
     (here / "line.csv").write_text("order,units\n")
     with pytest.raises(RulewrightError, match="there are no rows to be facts of line"):
         learned(orders()[0], "held", facts={"line": "line.csv"})
+
+
+def test_too_many_attributes_are_refused_whether_or_not_they_are_declared():
+    wide = [row | {f"a{at}": number % 2 for at in range(201)} for number, row in enumerate(PAIRS[:6])]
+    with pytest.raises(RulewrightError, match=r"(?s)the limit is 200.*--ignore"):
+        learned(wide, "noisy")
+    fields = ", ".join(f"a{at}: integer" for at in range(201))
+    source = f'relation part({fields}) goal g: boolean test "t" given part({", ".join("1" * 201)}) expect g'
+    with pytest.raises(RulewrightError, match="201 attributes"):
+        learned(rulewright.loads(source), "g")
+
+
+@pytest.mark.parametrize(
+    ("atom", "message"),
+    [
+        ({"atom": "3.0"}, "a bond of m joins 3, which is not among its atoms"),
+        ({"atom": "1"}, "m has two atoms called 1"),
+        ({"hydrogens": None}, "hydrogens is blank in a row of m"),
+    ],
+)
+def test_a_structure_that_would_give_wrong_masses_is_refused(atom, message):
+    atoms = [{"molecule": "m", "atom": name, "element": "C", "hydrogens": 3 - (name == "2")} for name in "123"]
+    atoms[2] |= {"element": "N"} | atom
+    bonds = [{"molecule": "m", "from": "2", "to": name, "order": 1} for name in "13"]
+    with pytest.raises(RulewrightError, match=message):
+        learned([{"molecule": "m", "mass": 15}], "mass", spectra=True, facts={"atom": atoms, "bond": bonds})
+
+
+def mutated(text, chance):
+    """A few words are dropped, or replaced by others from the text or by awkward ones."""
+    words = re.findall(r"\w+|\W", text)
+    named = [at for at, word in enumerate(words) if word.isalnum()]
+    for at in chance.sample(named, chance.randint(1, 3)):
+        words[at] = chance.choice([words[chance.choice(named)], "unknown", "7", '""', "integer", "text", "boolean"])
+    return "".join(words)
+
+
+def test_damaged_examples_in_a_file_are_learned_from_or_refused_in_words():
+    chance, learned_from = random.Random(0), 0
+    text = facts_file(
+        "relation way(train: symbol, east: {no, yes})", lambda at: f"fact way(t{at}, {['no', 'yes'][at % 2]})"
+    ).text
+    for _ in range(25):
+        with suppress(RulewrightError):
+            learned(rulewright.loads(mutated(text, chance)), "east")
+            learned_from += 1
+    assert 0 < learned_from < 25
+
+
+def test_facts_that_the_other_file_cannot_hold_are_blamed_on_its_declaration():
+    source = facts_file("relation east(train: symbol)", lambda at: f"fact east(t{at})" * (at % 2))
+    with pytest.raises(RulewrightError, match=r"mine.kb:2:.*car must be a whole number"):
+        learned(source, "east", into=rulewright.loads("\nrelation short(car: integer)", "mine.kb"))

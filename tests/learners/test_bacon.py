@@ -95,3 +95,10 @@ def test_rows_that_a_law_cannot_reach_are_named_as_a_cause_of_its_score(target, 
     rows[3]["v"] = None
     (note,) = (note for note in bacon(rows, target).report.notes if "says nothing of 1 row" in note)
     assert scored in note
+
+
+def test_a_law_with_a_division_passes_check():
+    table = {"a": [2, 3, 5, 7, 11, 13], "b": [5, 1, 8, 2, 4, 10]}
+    table["y"] = [a / b for a, b in zip(*table.values(), strict=True)]
+    kb = rulewright.learn(table, "y", "bacon", folds=0)
+    assert not kb.check().findings and kb.run({"a": 1, "b": 0})["y"].value is None

@@ -1,5 +1,7 @@
 import json
+import math
 import random
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -12,6 +14,7 @@ from rulewright.cli.play import command
 from rulewright.learners.boxes.merging import merged
 from rulewright.learners.environments.bundled import Maze, Multiplexer, Pole
 from rulewright.learners.environments.environment import Environment
+from rulewright.learners.environments.levels import LevelOptions, cut_up
 from rulewright.learners.environments.spaces import Box, Discrete, MultiBinary
 
 BY_HAND = """\
@@ -165,3 +168,17 @@ def test_only_the_action_needs_its_facts():
     assert report.scores["reward"] == 64
     with pytest.raises(CaseError, match="push depends on line, but an environment gives no facts"):
         play(rulewright.loads(f"{orders}{BY_HAND}rule if line(2) then push = forth"), "pole", goal="push")
+
+
+def test_a_reward_threshold_of_nothing_is_still_one():
+    assert Environment(altered(reward_threshold=0)).enough == 0
+
+
+def test_thresholds_at_random_are_read_or_refused():
+    chance, sensors = random.Random(0), Environment("pole").sensors + Environment("maze").sensors
+    pieces = ["angle=", "row=", "=", ",", ", ", " ", ";", "-", "1", "0.5", "1e400", "nan", "9" * 400, "é", "\0"]
+    for _ in range(500):
+        text = "".join(chance.choices(pieces, k=chance.randint(1, 6)))
+        with suppress(LearnerError):
+            cuts = cut_up(sensors, np.zeros((1, 6)), LevelOptions(cuts=text)).cuts
+            assert all(list(own) == sorted(set(own)) and all(map(math.isfinite, own)) for own in cuts), text

@@ -8,8 +8,11 @@ import rulewright
 from benchmarks import mistakes as m
 from rulewright import LearnerError
 from rulewright.api.refining import refine
-from rulewright.api.tasks.practice import NOVICE
+from rulewright.api.tasks.practice import NOVICE, _narrowed
 from rulewright.cli.refine import command
+from rulewright.critic.examples import read_examples
+from rulewright.tables.frames import as_table
+from rulewright.tables.reading import Reading
 
 PUMPS = Path(__file__).parents[2] / "examples" / "pumps.csv"
 SOUND = """\
@@ -25,6 +28,7 @@ rule if [operator = move_threshold] then worth = 900
 """
 
 
+@pytest.mark.slow
 def test_after_practice_unseen_problems_take_fewer_steps():
     scores = rulewright.learn(PUMPS, "action", "eurisko", problems=10, trials=3, variations=30).report.scores
     assert scores["steps"] < scores["baseline_steps"]
@@ -66,5 +70,17 @@ def test_practice_on_ones_own_rules_and_on_too_little(tmp_path):
     rows = m.cases(rulewright.loads(SOUND), "sale", 100, 0)
     kb = rulewright.learn(rows, learner="eurisko", rules=tmp_path / "own.kb", problems=2, trials=1, variations=5)
     assert kb.goals == ["worth"] and 'rules: "own.kb"' in kb.text
+    assert "integer 0..1000 by first" in kb.text
+    (tmp_path / "long.kb").write_text(SOUND + "rule if [size = 1] then sale = no\n" * 300)
+    with pytest.raises(LearnerError, match="up to 300 rules, and this has 301"):
+        rulewright.learn(rows, learner="eurisko", rules=tmp_path / "long.kb")
     with pytest.raises(LearnerError, match="a few dozen rows"):
         rulewright.learn(rows[:4], "sale", "eurisko")
+
+
+def test_practice_keeps_to_a_few_columns_and_classes():
+    table = {f"x{at}": [row * at % 7 for row in range(1, 241)] for at in range(1, 61)}
+    table |= {"make": [f"m{row % 60}" for row in range(240)], "y": [f"k{row % 12}" for row in range(240)]}
+    examples = _narrowed(read_examples(as_table(table, Reading()), "y"))
+    assert len(examples.features) <= 24 and len(examples) == 8 * 20
+    assert "make" not in [feature.name for feature in examples.features]

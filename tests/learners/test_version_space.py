@@ -141,3 +141,24 @@ def test_an_enquiry_refuses_what_cannot_be_and_takes_answers_back():
     assert enquiry.next_question().case != first.case
     enquiry.undo()
     assert enquiry.next_question() == first
+
+
+def test_a_settled_space_is_not_said_to_hold_several_descriptions():
+    def notes(told):
+        return " ".join(learned(told).report.notes)
+
+    every = [(case, case[0] == "red") for case in CASES]
+    assert "Several descriptions" not in notes(every)
+    assert "Several descriptions" in notes([(case, answer) for case, answer in every if case[3]])
+
+
+def test_near_misses_past_the_limit_are_not_listed_and_a_vast_space_is_refused(monkeypatch):
+    table = {"up": range(20), "down": range(20, 0, -1), "y": [False] * 20}
+    for module in ("space", "learner"):
+        monkeypatch.setattr(f"rulewright.learners.version_space.{module}.MOST_NEAR_MISSES", 12)
+    table = {name: [*own, first] for (name, own), first in zip(table.items(), (-1, -1, True), strict=True)}
+    kb = rulewright.learn(table, "y", "version-space", folds=0)
+    assert kb.report.rules == 13 and "Only the 12 nearest" in " ".join(kb.report.notes)
+    monkeypatch.setattr("rulewright.learners.version_space.space._MOST_RUNGS", 30)
+    with pytest.raises(LearnerError, match=r"(?s)20 rows, with 2 ways.*--with aq"):
+        rulewright.learn(table, "y", "version-space", folds=0)

@@ -7,7 +7,7 @@ import pytest
 
 import rulewright
 from rulewright.learners.auto.target import Target
-from rulewright.learners.numeric.hypersphere import most_locates
+from rulewright.learners.numeric.hypersphere import Locate, Trainer, most_locates
 from rulewright.learners.numeric.machine import trained
 from rulewright.learners.numeric.tabulation import coefficients
 
@@ -174,3 +174,37 @@ def test_rules_that_are_too_few_to_follow_the_machine_say_so():
     agreed = int(re.search(r"agree with it on (\d+) of the 200 rows", kb.text)[1])
     assert "itself gets 200 of" in " ".join(kb.report.notes)
     assert agreed == pytest.approx(200 * kb.report.training_accuracy) and agreed < 180
+
+
+def test_a_vote_that_several_memories_make_is_written_once_with_their_sum():
+    def learned(memories):
+        random = np.random.default_rng(0)
+        table = {f"x{at}": random.random(300) < 0.5 for at in range(5)}
+        table["y"] = table["x0"] | (table["x1"] & table["x2"]) | (table["x3"] & table["x4"])
+        return rulewright.learn(table, "y", "wisard", folds=0, tuple_size=3, memories=memories)
+
+    kb = learned(30)
+    assert not kb.check().findings
+    assert kb.report.training_accuracy == 1
+    assert max(map(int, re.findall(r"weight (\d+)", kb.text))) > 10
+
+
+def test_pandemonium_may_list_hundreds_of_values_in_one_test():
+    makes = np.random.default_rng(0).integers(0, 240, 3000)
+    table = {"make": [f"m{each}" for each in makes], "y": makes % 2 == 0}
+    assert rulewright.learn(table, "y", "pandemonium", folds=0).report.training_accuracy > 0.98
+
+
+def test_nearest_keeps_a_prototype_for_each_of_many_classes():
+    places = np.arange(64).repeat(4)
+    table = {"across": places % 8, "down": places // 8, "y": [f"k{each}" for each in places]}
+    assert rulewright.learn(table, "y", "nearest", folds=0).report.rules > 60
+
+
+def test_what_a_sphere_saves_is_what_is_lost_without_it():
+    random = np.random.default_rng(0)
+    target = Target(random.integers(0, 3, 50), random.uniform(0.5, 1.5, 50), 3)
+    trainer = Trainer(None, np.zeros((50, 1)), target, 1, random)
+    locates = [Locate(None, 0, at % 3, random.random(50) < 0.3) for at in range(5)]
+    without = [trainer.errors(locates[:at] + locates[at + 1 :]) - trainer.errors(locates) for at in range(5)]
+    assert trainer._losses(locates) == pytest.approx(without)

@@ -62,6 +62,7 @@ def test_every_kind_of_column_is_learned_from_and_the_evidence_is_the_performers
     kb = rulewright.learn(rows, "label", learner, into=rulewright.loads(DECLARED), folds=0)
     assert kb.evaluate(list(mixed(1, 200))).accuracy > 0.93
     assert not miscounted(kb, rows)
+    assert not kb.check().findings
     assert kb.run({})["label"].value is not None
 
 

@@ -10,6 +10,7 @@ from benchmarks.structured import trains
 from examples.generate_spectra import simulate
 from rulewright import LearnerError
 from rulewright.language.printer import render
+from rulewright.learners.structured import Induce
 from tests.conftest import ROOT
 from tests.support.planted.problem import disguise
 
@@ -132,3 +133,30 @@ def test_three_classes_one_class_and_one_example(learner):
     for few in (rows[:2], rows[:2] + rows[6:8]):
         kb = rulewright.learn(few, "sort", learner, example="box")
         assert (conditions(kb), kb.report.training_accuracy) == ([], 1)
+
+
+def test_dendral_finds_two_unlinked_parts_among_many():
+    parts, _ = scenes.tables(scenes.scenes(scenes.two_apart, 120, 7, (8, 14)))
+    kb = rulewright.learn(parts, "kind", "dendral", folds=0, parts=2)
+    assert kb.report.training_accuracy == 1 and len(conditions(kb)) == 1
+
+
+def test_induce_searches_each_of_many_classes_only_a_few_times(monkeypatch):
+    searches, best = [], Induce._best
+    monkeypatch.setattr(Induce, "_best", lambda *given: searches.append(1) or best(*given))
+    rows = [
+        {"box": f"b{at}", "thing": thing, "sort": f"k{at % 15}"}
+        for at in range(60)
+        for thing in ("paper", "x" * (at % 15 + 1))
+    ]
+    assert rulewright.learn(rows, "sort", "induce", example="box", folds=0).report.training_accuracy == 1
+    assert len(searches) < 4 * 15
+
+
+def test_the_concept_that_is_named_is_the_one_described():
+    rows = [
+        {"box": f"b{at}", "thing": own, "ok": ["no", "yes"][at % 2]} for at in range(6) for own in ("u", "vw"[at % 2])
+    ]
+    for concept, rule in ((None, "yes_1"), ("No", "no_1")):
+        kb = rulewright.learn(rows, "ok", "winston", example="box", folds=0, concept=concept)
+        assert [each.name for each in kb.program.rules] == [rule]

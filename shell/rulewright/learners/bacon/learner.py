@@ -54,7 +54,8 @@ class Bacon:
         if target is not None:
             solved = formulas.solved(target, is_negative=bool((readings[:, target] < 0).any()))
             rule = s.Rule(name, s.Truth(True), (s.Conclusion(goal, solved),), because=because)
-            return Theory((rule,), notes=notes)
+            # Where the formula has no value, as on a division by zero, nothing is meant to be said.
+            return Theory((rule,), s.Default(s.Unknown()), notes=notes)
         term = writer.new_name("term")
         gap = call("abs", s.Arithmetic((term, formulas.right_side()), ("-",)))
         holds = s.Comparison(gap, "<=", number(significant(self.options.tolerance * law.scale, 3)))

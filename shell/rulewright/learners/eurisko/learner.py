@@ -42,7 +42,7 @@ class Eurisko:
         usual = s.Default(number(_worth(rest)))
         scale = s.PlainType(s.Name("integer"), s.Range(number(0), number(MOST_WORTH)))
         rules = tuple(_rule(at, record) for at, record in enumerate(records, 1))
-        return Theory(rules, statements=(s.Concluded(s.Name(WORTH), scale, default=usual),))
+        return Theory(rules, statements=(s.Concluded(s.Name(WORTH), scale, by=s.Name("first"), default=usual),))
 
 
 def discovered(experience: Experience, attempts: int, chance: random.Random) -> list[Record]:

@@ -45,9 +45,10 @@ def structured(casebook: Casebook, program: Program, ignore: Collection[str]) ->
     ]
     with uncollected():
         facts, features = _worked_out(casebook, program, relations, concluded)
+        fields = (field for relation in facts for field in relation.fields)
+        require_narrow(sum(fold(each.name) not in barred for each in (*fields, *casebook.inputs, *features)))
         tables = tuple(_tables(facts, casebook, barred))
     usable = [each for each in casebook.inputs if fold(each.name) not in barred and _is_learnable(each.column.type)]
-    require_narrow(len(usable) + len(features) + sum(len(table.attributes) for table in tables))
     return StructuredExamples(
         (*usable, *features),
         casebook.target,

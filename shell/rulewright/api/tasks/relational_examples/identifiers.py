@@ -113,8 +113,8 @@ def _referred_to(field: Candidate, candidates: Sequence[Candidate]) -> Candidate
             return False
         if field.nature == "symbol" or is_named_as_identifier(field.name) or fold(field.name) in _REFERRING:
             return is_listed
-        ends = [each for each in candidates if each.relation == field.relation and _spans(each, key)]
-        return is_apart and field in ends and len(ends) > 1
+        others = (each for each in candidates if each.relation == field.relation and each is not field)
+        return is_apart and _spans(field, key) and any(_spans(each, key) for each in others)
 
     keys = [key for key in candidates if key is not field and key.is_unique and field.share_in(key) >= _NEARLY_ALL]
     return max(

@@ -73,10 +73,14 @@ def read_spectra(peaks: Table, others: Mapping[str, Table], key: str, mass: str,
 
 
 def _check_structures(model: Program, tables: Mapping[Relation, Table], molecules: Mapping[str, _Molecule]) -> None:
-    """An atom that is not listed would weigh nothing, and every piece that has it would get a wrong mass."""
+    """An atom that is not listed, or not in full, would give every piece that has it a wrong mass or none."""
     atom, bond = model.relation("atom"), model.relation("bond")
     names, ends = _places(atom, "atom"), _places(bond, "from", "to")
     for name, molecule in molecules.items() if names else ():
+        for relation in (atom, bond):
+            if blank := next((fact for fact in molecule[relation] if None in fact), None):
+                field, place = relation.fields[blank.index(None)].name, Place(tables[relation].name)
+                raise TableError(Problem(f"{field} is blank in a row of {name}", place, "masses depend on it"))
         listed = Counter(fact[names[0]] for fact in dict.fromkeys(molecule[atom]))
         if twice := [own for own, count in listed.items() if count > 1]:
             raise TableError(Problem(f"{name} has two atoms called {twice[0]}", Place(tables[atom].name), "rename one"))

@@ -9,7 +9,7 @@ from typing import Any
 from rulewright.api.tasks.relational_examples.casebook import Casebook, column_of
 from rulewright.authoring.editing import Edits
 from rulewright.critic.examples import Feature
-from rulewright.errors import KnowledgeError, Place, Problem, SlipError, counted, suggest
+from rulewright.errors import CaseError, KnowledgeError, Place, Problem, SlipError, counted, suggest
 from rulewright.knowledge import types as t
 from rulewright.knowledge.facts import read_fact
 from rulewright.knowledge.program import Attribute, Claim, Kind, Program
@@ -169,6 +169,13 @@ def _error(relation: Relation, message: str, hint: str) -> KnowledgeError:
     return KnowledgeError(Problem(message, relation.source.place(relation.syntax.span), hint))
 
 
+def _reread(fact: Fact, old: Relation, new: Relation) -> Fact:
+    try:
+        return read_fact(new, dict(zip((field.name for field in old.fields), old.show(fact), strict=True)))
+    except CaseError as error:
+        raise _error(new, error.problems[0].message, f"declare it as {old.source.name} does") from None
+
+
 def retype(casebook: Casebook, source: Program, into: Program) -> None:
     """Has the facts read in the terms of another file, which gains the relations that it lacks."""
     names = dict.fromkeys(name for stated in (casebook.shared, *casebook.own) for name in stated)
@@ -179,10 +186,7 @@ def retype(casebook: Casebook, source: Program, into: Program) -> None:
         elif new is not None and new.fields != old.fields:
             for stated in (casebook.shared, *casebook.own):
                 facts = stated.get(name, [])
-                facts[:] = [
-                    read_fact(new, dict(zip((f.name for f in old.fields), old.show(each), strict=True)))
-                    for each in facts
-                ]
+                facts[:] = [_reread(fact, old, new) for fact in facts]
 
     def retyped(feature: Feature) -> Feature:
         column, new = feature.column, into.names.get(feature.name)

@@ -13,6 +13,7 @@ from rulewright.api.playing import Policy, play
 from rulewright.cli.play import command
 from rulewright.learners.boxes.merging import merged
 from rulewright.learners.environments.bundled import Maze, Multiplexer, Pole
+from rulewright.learners.environments.contest import Contest
 from rulewright.learners.environments.environment import Environment
 from rulewright.learners.environments.levels import LevelOptions, cut_up
 from rulewright.learners.environments.spaces import Box, Discrete, MultiBinary
@@ -182,3 +183,8 @@ def test_thresholds_at_random_are_read_or_refused():
         with suppress(LearnerError):
             cuts = cut_up(sensors, np.zeros((1, 6)), LevelOptions(cuts=text)).cuts
             assert all(list(own) == sorted(set(own)) and all(map(math.isfinite, own)) for own in cuts), text
+
+
+def test_a_tie_goes_to_the_newcomer_so_that_a_shorter_policy_can_take_over():
+    contest = Contest(Environment(Multiplexer), lambda policy: lambda _: policy[0], (0, "long"), random.Random(0))
+    assert contest.enter((0, "short")) and contest.champion == (0, "short")

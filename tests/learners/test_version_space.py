@@ -162,3 +162,11 @@ def test_near_misses_past_the_limit_are_not_listed_and_a_vast_space_is_refused(m
     monkeypatch.setattr("rulewright.learners.version_space.space._MOST_RUNGS", 30)
     with pytest.raises(LearnerError, match=r"(?s)20 rows, with 2 ways.*--with aq"):
         rulewright.learn(table, "y", "version-space", folds=0)
+
+
+def test_only_the_nearest_misses_get_rules_and_those_begin_at_their_own_values():
+    table = {"a": [0, 1, 1, 2, 0, 3], "b": [0, 0, 1, 0, 3, 3], "y": [True, *[False] * 5]}
+    kb = rulewright.learn(table, "y", "version-space", folds=0)
+    assert re.findall(r"if (\[.*)", kb.text) == ["[a <= 0] [b <= 0]", "[a >= 1]", "[b >= 3]"]
+    # A bound at 2 would fit the examples too, so a value between those that were seen is undecided.
+    assert [kb.run({"a": 0, "b": b})["y"].value for b in (0, 2, 3)] == [True, None, False]

@@ -6,10 +6,15 @@ import numpy as np
 import pytest
 
 import rulewright
+from rulewright.critic.examples import read_examples
 from rulewright.learners.auto.target import Target
+from rulewright.learners.numeric.encoding import Encoding
 from rulewright.learners.numeric.hypersphere import Locate, Trainer, most_locates
 from rulewright.learners.numeric.machine import trained
+from rulewright.learners.numeric.rulestorm import expanded
 from rulewright.learners.numeric.tabulation import coefficients
+from rulewright.tables.frames import as_table
+from rulewright.tables.reading import Reading
 
 AIRCRAFT = {
     "speed": [2443, 2445, 2200, 2036],
@@ -208,3 +213,12 @@ def test_what_a_sphere_saves_is_what_is_lost_without_it():
     locates = [Locate(None, 0, at % 3, random.random(50) < 0.3) for at in range(5)]
     without = [trainer.errors(locates[:at] + locates[at + 1 :]) - trainer.errors(locates) for at in range(5)]
     assert trainer._losses(locates) == pytest.approx(without)
+
+
+def test_an_equivalence_is_scored_on_the_rows_where_both_hold_and_where_neither_does():
+    values = np.random.default_rng(0).random((3, 200)) < 0.5
+    table = {"a": values[0], "b": values[1], "c": values[2], "y": values[0] == values[1]}
+    encoding = Encoding(read_examples(as_table(table, Reading()), "y"), blanks=False)
+    pool = list(encoding.bits(evenly=True))
+    (best,) = expanded(pool, len(pool), np.arange(200), encoding.target, 1)
+    assert best.connective == "=" and (best.values() == table["y"]).all()

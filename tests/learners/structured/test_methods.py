@@ -136,7 +136,7 @@ def test_three_classes_one_class_and_one_example(learner):
 
 
 def test_dendral_finds_two_unlinked_parts_among_many():
-    parts, _ = scenes.tables(scenes.scenes(scenes.two_apart, 120, 7, (8, 14)))
+    parts, _ = scenes.tables(scenes.scenes(scenes.two_apart, 160, 1, (15, 25)))
     kb = rulewright.learn(parts, "kind", "dendral", folds=0, parts=2)
     assert kb.report.training_accuracy == 1 and len(conditions(kb)) == 1
 

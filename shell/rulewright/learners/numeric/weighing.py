@@ -84,15 +84,13 @@ class Weighing:
         """Of the loss, for each class by itself. A weight that is not free has no part in it."""
         chances = softmax(self.scores / temperature)
         doubts = chances * (1 - chances)
-        curvatures = []
-        for doubt in doubts[: 1 if len(doubts) == 2 else None]:
+        inverses = np.zeros((1 if len(doubts) == 2 else len(doubts), len(self.inputs), len(self.inputs)))
+        for inverse, doubt, free in zip(inverses, doubts, self.free, strict=False):
             rows = np.flatnonzero(doubt > _SETTLED)
-            part = self.inputs[:, rows] * np.sqrt(doubt[rows] * self.target.weights[rows], dtype="f4")
-            curvatures.append(part @ part.T)
-        both_free = (self.free[:, :, None] & self.free[:, None, :])[: len(curvatures)]
-        curvature = np.array(curvatures, dtype=float) * both_free
-        ridge = np.eye(len(self.inputs)) * (_RIDGE + 1e-5 * curvature)
-        return np.asarray(np.linalg.inv(curvature + ridge) * both_free)
+            part = self.inputs[free].take(rows, axis=1) * np.sqrt(doubt[rows] * self.target.weights[rows], dtype="f4")
+            curvature = (part @ part.T).astype(float)
+            inverse[np.ix_(free, free)] = np.linalg.inv(curvature + np.diag(_RIDGE + 1e-5 * curvature.diagonal()))
+        return inverses
 
 
 Trainer = Callable[[Weighing], Weighing]

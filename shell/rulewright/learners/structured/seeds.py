@@ -14,7 +14,7 @@ from rulewright.learners.structured.patterns import WHOLE, Node, Pattern, Select
 from rulewright.learners.structured.trial import Listing, Trial
 
 _MOST_SELECTORS = 8
-_CORES = 3
+_CORES, _TRIES = 3, 4
 _MOST_SURVEYED = 1000
 
 
@@ -120,8 +120,12 @@ def cores(trial: Trial, most_parts: int) -> list[Pattern]:
 
     def describe(listing: Listing, structure: Pattern) -> Iterator[Pattern]:
         every = tuple(selectors_on(trial.graph, listing.matches.nodes))
-        for core in distinctive(trial, listing, structure, every):
-            yield climbed(core, lambda own: list(reductions(own)), trial.merit)
+        for _ in range(_TRIES):
+            for core in distinctive(trial, listing, structure, every):
+                yield climbed(core, lambda own: list(reductions(own)), trial.merit)
+                # A selector that leans to the positives by chance may have led the way, so the next try does without.
+                bounds = {each[:3] for each in core.selectors if each.sign != "="}
+                every = tuple(each for each in every if each not in core.selectors and each[:3] not in bounds)
 
     found = grown(trial, describe, lambda each: each, _CORES, most_parts)
     return nlargest(_CORES, {core.structure: core for core in reversed(found)}.values(), key=trial.merit)

@@ -19,7 +19,7 @@ from rulewright.language import syntax as s
 from rulewright.learners.writing import Writer
 from rulewright.tables.columns import Array, Column
 
-_OPPOSITES = {"=": "<>", "<>": "=", "<=": ">", ">=": "<"}
+_OPPOSITES = {"=": "<>", "<>": "=", "<=": ">=", ">=": "<="}
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,18 @@ class Ladder:
     sign: str
     values: Array
     """What each rung below the top is compared with."""
+    end: Any = None
+    """Of an order, the value that only the top covers."""
 
     @property
     def top(self) -> int:
         return len(self.values)
+
+    def reaching(self, rung: int) -> tuple[str, Any]:
+        """The test for this rung or a higher one. A bound might lie anywhere between two values that were seen."""
+        if self.end is None:
+            return _OPPOSITES[self.sign], self.values.item(rung - 1)
+        return _OPPOSITES[self.sign], self.values.item(rung) if rung < self.top else self.end
 
     def rungs(self, column: Column) -> Array:
         """Only the top covers a blank."""
@@ -64,8 +72,8 @@ def ladders_above(at: int, type_: t.Type, every: Array, positives: Array, has_se
     if not len(seen):
         return
     if t.is_ordered(type_):
-        yield Ladder(at, ">=", every[every <= seen[0]][:0:-1])
-        yield Ladder(at, "<=", every[every >= seen[-1]][:-1])
+        yield Ladder(at, ">=", every[every <= seen[0]][:0:-1], every.item(0))
+        yield Ladder(at, "<=", every[every >= seen[-1]][:-1], every.item(-1))
     elif isinstance(type_, t.Choice) and type_.parents:
         covers = {node: type_.under([node]) for node in (seen.item(0), *type_.ancestors(seen.item(0)))}
         nodes = [node for node, own in covers.items() if own.issuperset(seen.tolist()) and len(own) < len(every)]
@@ -88,9 +96,7 @@ def beyond(
     features: Sequence[Feature], ladders: Sequence[Ladder], rungs: Array, writer: Writer
 ) -> list[s.Selector] | None:
     """The cases that are nowhere lower than these rungs. None if only a blank could be."""
-    tests = []
-    for at in np.flatnonzero(rungs).tolist():
-        tests.append((ladders[at], _OPPOSITES[ladders[at].sign], ladders[at].values.item(rungs[at] - 1)))
+    tests = [(ladders[at], *ladders[at].reaching(rungs[at])) for at in np.flatnonzero(rungs).tolist()]
     owners = [ladder.feature for ladder, _, _ in tests]
     return _selectors(features, tests, writer) if len(set(owners)) == len(owners) else None
 

@@ -43,15 +43,6 @@ def accuracy(learners: Learners, data: Path) -> Lines:
         yield name, *cells, f"{100 * right:.1f}", f"{size:.0f}", f"{seconds / (FOLDS + 1):.2f}"
 
 
-def mushroom(learners: Learners, data: Path) -> Lines:
-    """All that `learn` does by default: reading, six fits, and scoring each by running its text."""
-    yield "learner", "accuracy", "conditions", "seconds"
-    for name in learners(Task.LABELLED_TABLE, Task.UNLABELLED_TABLE):
-        report, seconds = _timed(*_table(data, "mushroom"), name)
-        figures = (f"{100 * (report.accuracy or 0):.1f}", str(report.conditions)) if report else ("refused", "")
-        yield name, *figures, f"{seconds:.1f}"
-
-
 def growth(learners: Learners, data: Path) -> Lines:
     """Seconds for one fit of a generated table. An exponent of 1 is linear growth, and less is slower growth."""
     yield "learner", f"{FEW:,} rows", f"{MANY:,} rows", "exponent"
@@ -72,16 +63,6 @@ def groups(learners: Learners, data: Path) -> Lines:
             if report:
                 figures = f"{100 * (report.accuracy or 0):.1f}", str(report.scores["groups"]), str(report.conditions)
                 yield name, table, *figures, f"{seconds / (FOLDS + 1):.2f}"
-
-
-def parts(learners: Learners, data: Path) -> Lines:
-    """Michalski's ten trains, from a table of their cars: one fit, and its accuracy on those trains."""
-    yield "learner", "accuracy", "conditions", "seconds"
-    for name in learners(Task.RELATIONAL_EXAMPLES):
-        report, seconds = _timed(*_table(data, "trains-cars"), name, folds=0)
-        right = report.training_accuracy if report else None
-        figures = (f"{100 * right:.1f}", str(report.conditions)) if report and right else ("refused", "")
-        yield name, *figures, f"{seconds:.2f}"
 
 
 def environments(learners: Learners, data: Path) -> Lines:
@@ -117,7 +98,7 @@ def _timed(source: Any, target: str | None, learner: str, **options: Any) -> tup
     return report, time.process_time() - started
 
 
-PARTS = {part.__name__: part for part in (accuracy, mushroom, growth, groups, parts, environments)}
+PARTS = {part.__name__: part for part in (accuracy, growth, groups, environments)}
 
 
 def main() -> None:

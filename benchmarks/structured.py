@@ -54,6 +54,7 @@ def main() -> None:
         trains(given.data / "tables" / "trains-cars.csv")
         print(f"induce on the trains: {time.process_time() - started:.2f} s")
     print("| concept (accuracy, conditions, time) |", " | ".join(learners), "|")
+    print("|---" * (len(learners) + 1) + "|")
     for concept in CONCEPTS:
         known = scenes.scenes(concept, given.examples, given.seed, sizes, given.noise)
         unseen = scenes.scenes(concept, 300, given.seed + 1000, sizes)

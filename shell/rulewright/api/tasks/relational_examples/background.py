@@ -45,8 +45,9 @@ def structured(casebook: Casebook, program: Program, ignore: Collection[str]) ->
     ]
     with uncollected():
         facts, features = _worked_out(casebook, program, relations, concluded)
-        fields = (field for relation in facts for field in relation.fields)
-        require_narrow(sum(fold(each.name) not in barred for each in (*fields, *casebook.inputs, *features)))
+        names = [field.name for relation in facts for field in relation.fields]
+        names += (feature.name for feature in (*casebook.inputs, *features))
+        require_narrow(sum(fold(name) not in barred for name in names))
         tables = tuple(_tables(facts, casebook, barred))
     usable = [each for each in casebook.inputs if fold(each.name) not in barred and _is_learnable(each.column.type)]
     return StructuredExamples(

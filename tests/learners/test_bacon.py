@@ -1,10 +1,12 @@
 import random
 
+import numpy as np
 import polars as pl
 import pytest
 
 import rulewright
 from rulewright import LearnerError
+from rulewright.learners.bacon.laws import fitted
 from tests.conftest import ROOT
 from tests.support.planted.measurements import problem
 
@@ -102,3 +104,9 @@ def test_a_law_with_a_division_passes_check():
     table["y"] = [a / b for a, b in zip(*table.values(), strict=True)]
     kb = rulewright.learn(table, "y", "bacon", folds=0)
     assert not kb.check().findings and kb.run({"a": 1, "b": 0})["y"].value is None
+
+
+@pytest.mark.filterwarnings("error")
+def test_readings_whose_squares_vanish_raise_no_warning():
+    tiny = np.array([[3, 1e-200], [1, 4e-200], [4, 2e-200], [2, 9e-200], [7, 5e-200], [5, 6e-200]])
+    assert fitted(np.array([1, 0]), 1, tiny).slope == 0

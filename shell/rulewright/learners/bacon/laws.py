@@ -90,7 +90,7 @@ def _line(x: Array, y: Array) -> tuple[float, float]:
     kept = np.ones(len(x), dtype=bool)
     for _ in range(3):
         across = x[kept] - x[kept].mean()
-        slope = float(across @ y[kept] / (across @ across)) if across.any() else 0.0
+        slope = float(across @ y[kept] / spread) if (spread := across @ across) else 0.0
         intercept = float(y[kept].mean() - slope * x[kept].mean())
         misses = np.abs(y - slope * x - intercept)
         kept = misses <= _usual(misses)

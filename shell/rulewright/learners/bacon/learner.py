@@ -12,7 +12,8 @@ from rulewright.errors import LearnerError, Problem
 from rulewright.knowledge import types as t
 from rulewright.language import syntax as s
 from rulewright.language.printer import render
-from rulewright.learners.bacon.formulas import Formulas, call
+from rulewright.learners.arithmetic import call, significant
+from rulewright.learners.bacon.formulas import Formulas
 from rulewright.learners.bacon.laws import FEWEST_ROWS, Law, candidates, fitted
 from rulewright.learners.bacon.terms import generations
 from rulewright.learners.protocol import Options, Task, Theory
@@ -53,10 +54,11 @@ class Bacon:
         if target is not None:
             solved = formulas.solved(target, is_negative=bool((readings[:, target] < 0).any()))
             rule = s.Rule(name, s.Truth(True), (s.Conclusion(goal, solved),), because=because)
-            return Theory((rule,), notes=notes)
+            # Where the formula has no value, as on a division by zero, nothing is meant to be said.
+            return Theory((rule,), s.Default(s.Unknown()), notes=notes)
         term = writer.new_name("term")
         gap = call("abs", s.Arithmetic((term, formulas.right_side()), ("-",)))
-        holds = s.Comparison(gap, "<=", number(float(f"{self.options.tolerance * law.scale:.3g}")))
+        holds = s.Comparison(gap, "<=", number(significant(self.options.tolerance * law.scale, 3)))
         rules = (s.Rule(name, holds, (s.Conclusion(goal),), because=because),)
         return Theory(rules, lets=(s.Let(term, formulas.term()),), notes=notes)
 

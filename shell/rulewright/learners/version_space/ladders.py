@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from rulewright.language import syntax as s
 from rulewright.learners.writing import Writer
 from rulewright.tables.columns import Array, Column
 
-_OPPOSITES = {"=": "<>", "<>": "=", "<=": ">", ">=": "<"}
+_OPPOSITES = {"=": "<>", "<>": "=", "<=": ">=", ">=": "<="}
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,18 @@ class Ladder:
     sign: str
     values: Array
     """What each rung below the top is compared with."""
+    end: Any = None
+    """Of an order, the value that only the top covers."""
 
     @property
     def top(self) -> int:
         return len(self.values)
+
+    def reaching(self, rung: int) -> tuple[str, Any]:
+        """The test for this rung or a higher one. A bound might lie anywhere between two values that were seen."""
+        if self.end is None:
+            return _OPPOSITES[self.sign], self.values.item(rung - 1)
+        return _OPPOSITES[self.sign], self.values.item(rung) if rung < self.top else self.end
 
     def rungs(self, column: Column) -> Array:
         """Only the top covers a blank."""
@@ -63,8 +72,8 @@ def ladders_above(at: int, type_: t.Type, every: Array, positives: Array, has_se
     if not len(seen):
         return
     if t.is_ordered(type_):
-        yield Ladder(at, ">=", every[every <= seen[0]][:0:-1])
-        yield Ladder(at, "<=", every[every >= seen[-1]][:-1])
+        yield Ladder(at, ">=", every[every <= seen[0]][:0:-1], every.item(0))
+        yield Ladder(at, "<=", every[every >= seen[-1]][:-1], every.item(-1))
     elif isinstance(type_, t.Choice) and type_.parents:
         covers = {node: type_.under([node]) for node in (seen.item(0), *type_.ancestors(seen.item(0)))}
         nodes = [node for node, own in covers.items() if own.issuperset(seen.tolist()) and len(own) < len(every)]
@@ -87,10 +96,7 @@ def beyond(
     features: Sequence[Feature], ladders: Sequence[Ladder], rungs: Array, writer: Writer
 ) -> list[s.Selector] | None:
     """The cases that are nowhere lower than these rungs. None if only a blank could be."""
-    tests = []
-    for ladder, rung in zip(ladders, rungs.tolist(), strict=True):
-        if rung:
-            tests.append((ladder, _OPPOSITES[ladder.sign], ladder.values.item(rung - 1)))
+    tests = [(ladders[at], *ladders[at].reaching(rungs[at])) for at in np.flatnonzero(rungs).tolist()]
     owners = [ladder.feature for ladder, _, _ in tests]
     return _selectors(features, tests, writer) if len(set(owners)) == len(owners) else None
 
@@ -100,14 +106,14 @@ def _selectors(
 ) -> list[s.Selector]:
     """One for each attribute."""
     found = []
-    for at in dict.fromkeys(ladder.feature for ladder, _, _ in tests):
+    for at, own in groupby(tests, lambda test: test[0].feature):
         feature, type_ = features[at], features[at].column.type
-        signs, held = zip(*((sign, value) for ladder, sign, value in tests if ladder.feature == at), strict=True)
+        signs, held = zip(*((sign, value) for _, sign, value in own), strict=True)
         sign = signs[0]
         if isinstance(type_, t.Boolean):
             sign, held = "=", (held[0] == (sign == "="),)
         elif sign == "<>" and isinstance(type_, t.Choice) and not type_.parents and 2 * len(held) >= len(type_.values):
-            sign, held = "=", tuple(code for code in range(len(type_.values)) if code not in held)
+            sign, held = "=", tuple(sorted({*range(len(type_.values))} - {*held}))
         items: list[Any] = [writer.value(feature, value, True) for value in held]
         if signs == (">=", "<="):
             sign, items = "=", items[:1] if held[0] == held[1] else [s.Range(*items)]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rulewright.api.tasks.relational_examples.casebook import Casebook, column_of
+from rulewright.api.tasks.relational_examples.casebook import Casebook, column_of, require_narrow
 from rulewright.api.tasks.relational_examples.identifiers import Candidate, kinds_of_part
 from rulewright.collector import uncollected
 from rulewright.critic.examples import Feature
@@ -45,6 +45,9 @@ def structured(casebook: Casebook, program: Program, ignore: Collection[str]) ->
     ]
     with uncollected():
         facts, features = _worked_out(casebook, program, relations, concluded)
+        names = [field.name for relation in facts for field in relation.fields]
+        names += (feature.name for feature in (*casebook.inputs, *features))
+        require_narrow(sum(fold(name) not in barred for name in names))
         tables = tuple(_tables(facts, casebook, barred))
     usable = [each for each in casebook.inputs if fold(each.name) not in barred and _is_learnable(each.column.type)]
     return StructuredExamples(

@@ -8,7 +8,6 @@ from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 from pydantic import Field
-from threadpoolctl import ThreadpoolController
 
 from rulewright.critic.examples import Examples
 from rulewright.errors import LearnerError, Problem
@@ -17,8 +16,6 @@ from rulewright.learners.coding import that_count
 from rulewright.learners.numeric.encoding import Encoding
 from rulewright.learners.numeric.verdicts import decision_list
 from rulewright.learners.protocol import Options, Task, Theory
-
-_LIBRARIES = ThreadpoolController()
 
 
 class EncodedOptions(Options):
@@ -47,9 +44,7 @@ class EncodedLearner(ABC, Generic[_O]):
         encoding = Encoding(that_count(examples), self.options.blanks)
         # A stream of its own: a table generated from the same seed would otherwise be sampled by its own values.
         random = np.random.default_rng([seed, *name.encode()])
-        # Threads would make sums depend on the number of cores, and on a busy machine small products wait for them.
-        with _LIBRARIES.limit(limits=1, user_api="blas"):
-            theory = self.fit(encoding, random) if encoding.axes else None
+        theory = self.fit(encoding, random) if encoding.axes else None
         if theory is None:
             note = f"{name} found nothing better than the commonest answer. Try --with auto."
             theory = replace(decision_list(encoding, []), notes=(note,) * bool(encoding.axes))

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from rulewright.critic.examples import Examples
 from rulewright.errors import LearnerError, Problem
-from rulewright.learners.auto.axes import MOST_COLUMNS
+from rulewright.learners.auto.narrowing import narrowing_notes
 from rulewright.learners.coding import that_count
 from rulewright.learners.numeric.encoding import Encoding
 from rulewright.learners.numeric.verdicts import decision_list
@@ -48,10 +48,7 @@ class EncodedLearner(ABC, Generic[_O]):
         if theory is None:
             note = f"{name} found nothing better than the commonest answer. Try --with auto."
             theory = replace(decision_list(encoding, []), notes=(note,) * bool(encoding.axes))
-        if (columns := len(examples.features)) > MOST_COLUMNS:
-            note = f"Used the {MOST_COLUMNS} of the {columns:,} columns that say most by themselves."
-            theory = replace(theory, notes=(*theory.notes, note))
-        return theory
+        return replace(theory, notes=(*theory.notes, *narrowing_notes(examples)))
 
     @abstractmethod
     def fit(self, encoding: Encoding, random: np.random.Generator) -> Theory | None:

@@ -19,7 +19,7 @@ from sklearn.tree import DecisionTreeClassifier
 from benchmarks.timing import best
 from rulewright import loads
 from rulewright.api.learning import make_learner
-from rulewright.authoring.learned import statements
+from rulewright.authoring.learning.learned import statements
 from rulewright.critic.examples import Examples
 from rulewright.critic.size import count_conditions
 from rulewright.critic.validation import predict, score_on

@@ -4,7 +4,7 @@ import pytest
 
 import rulewright
 from rulewright.analysis.checking import check
-from rulewright.analysis.differences import MOST_AMOUNTS, MOST_CHANGES, differences
+from rulewright.analysis.comparing.differences import MOST_AMOUNTS, MOST_CHANGES, differences
 from rulewright.analysis.solver import samples
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t

@@ -5,7 +5,7 @@ import pytest
 import rulewright
 from benchmarks import mistakes
 from rulewright.api.correcting import Correction
-from rulewright.authoring.suspects import Fault
+from rulewright.authoring.correcting.suspects import Fault
 from rulewright.errors import CaseError, KnowledgeError
 
 LOAN = rulewright.load("loan")

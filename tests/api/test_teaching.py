@@ -4,7 +4,7 @@ import pytest
 
 import rulewright
 from rulewright.api.teaching import Lesson, meanings, remember
-from rulewright.authoring.vocabulary import recalled
+from rulewright.authoring.teaching.vocabulary import recalled
 from rulewright.errors import CaseError
 
 TEXT = """\

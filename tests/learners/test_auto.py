@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import rulewright
 from rulewright import LearnerError
-from rulewright.authoring.learned import statements
+from rulewright.authoring.learning.learned import statements
 from rulewright.critic.examples import Examples, Feature
 from rulewright.critic.size import count_conditions
 from rulewright.critic.validation import predict

@@ -5,9 +5,9 @@ import pytest
 
 import rulewright
 from benchmarks import mistakes
-from rulewright.authoring.amending import Draft
+from rulewright.authoring.correcting.amending import Draft
+from rulewright.authoring.editing.patches import patched
 from rulewright.authoring.effects import Rows
-from rulewright.authoring.patches import patched
 from rulewright.critic.evaluation import right_answers
 from rulewright.language.printer import render
 from rulewright.learners import operators as o

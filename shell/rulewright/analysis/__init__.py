@@ -1,1 +1,1 @@
-"""Checks of a knowledge base against its own tests."""
+"""Checks a knowledge base, runs its tests, and compares it with another version."""

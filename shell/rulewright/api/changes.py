@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rulewright.analysis.differences import Difference, differences, shared_goals
-from rulewright.analysis.edits import Edit, edits
-from rulewright.analysis.shifts import Shift, refusal_shifts, shifts
+from rulewright.analysis.comparing.differences import Difference, differences, shared_goals
+from rulewright.analysis.comparing.edits import Edit, edits
+from rulewright.analysis.comparing.shifts import Shift, refusal_shifts, shifts
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.errors import TableError, counted
 

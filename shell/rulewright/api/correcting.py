@@ -6,16 +6,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rulewright.analysis.differences import shared_goals
+from rulewright.analysis.comparing.differences import shared_goals
 from rulewright.analysis.examples import as_test
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.api.refining import loader
 from rulewright.api.revised import Revised
-from rulewright.authoring.amending import Draft
+from rulewright.authoring.correcting.amending import Draft
+from rulewright.authoring.correcting.remedies import Remedies
+from rulewright.authoring.correcting.suspects import Complaint, Suspect, state, suspects
+from rulewright.authoring.editing.patches import Patch, difference, patched, shared_start
 from rulewright.authoring.effects import Effect, Rows, Trials
-from rulewright.authoring.patches import Patch, difference, patched, shared_start
-from rulewright.authoring.remedies import Remedies
-from rulewright.authoring.suspects import Complaint, Suspect, state, suspects
 from rulewright.critic.evaluation import right_answers
 from rulewright.critic.running import require_facts
 from rulewright.errors import CaseError, Problem, RulewrightError, SlipError, Span, TableError

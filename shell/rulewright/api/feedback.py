@@ -94,7 +94,7 @@ class Feedback:
     ) -> KnowledgeBase:
         """Induce rules for a topic. With `into`, the result is that knowledge base with them. Nothing is written."""
         from rulewright.api.learning import check_folds, make_learner
-        from rulewright.authoring.learned import origin
+        from rulewright.authoring.learning.learned import origin
         from rulewright.authoring.topics import with_topic
         from rulewright.documents.feedback.induction import induce
         from rulewright.learners.writing import name_of

@@ -70,7 +70,7 @@ class KnowledgeBase:
     @property
     def is_stale(self) -> bool:
         """Whether learned rules have been edited since their scores were recorded."""
-        from rulewright.authoring.origins import is_stale
+        from rulewright.authoring.learning.origins import is_stale
 
         return is_stale(self.program)
 
@@ -81,7 +81,7 @@ class KnowledgeBase:
 
     def check_destination(self, path: StrPath) -> None:
         """Refuse, as `save` does, a place from which its includes would not give the same rules."""
-        from rulewright.authoring.placing import require_includes
+        from rulewright.authoring.editing.placing import require_includes
 
         if self.program.included:
             require_includes(self.program.source, self.program.included, path)

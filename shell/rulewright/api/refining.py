@@ -11,10 +11,10 @@ import numpy as np
 
 from rulewright.api.knowledge_base import KnowledgeBase, load
 from rulewright.api.revised import Revised
-from rulewright.authoring.amending import Amendment, amended
+from rulewright.authoring.correcting.amending import Amendment, amended
+from rulewright.authoring.correcting.refinement import Progress, Search
+from rulewright.authoring.editing.patches import difference
 from rulewright.authoring.effects import Effect, Rows, Trials
-from rulewright.authoring.patches import difference
-from rulewright.authoring.refinement import Progress, Search
 from rulewright.critic.evaluation import right_answers
 from rulewright.critic.examples import looks_like_quantity, scored_rows
 from rulewright.critic.formulas import Loader

@@ -9,8 +9,8 @@ from typing import Any
 
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.api.revised import Revised
-from rulewright.authoring.changes import broken_tests
 from rulewright.authoring.editing import difference
+from rulewright.authoring.effects import broken_tests
 from rulewright.authoring.sheets.annotated import Annotated, find_tables
 from rulewright.authoring.sheets.merging import merge
 from rulewright.authoring.sheets.reading import SheetTable, find_blocks, name_of

@@ -7,10 +7,10 @@ from dataclasses import replace
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.api.refining import loader
 from rulewright.api.revised import Revised
+from rulewright.authoring.editing.patches import difference
 from rulewright.authoring.effects import Effect, Trials
-from rulewright.authoring.patches import difference
-from rulewright.authoring.teaching import Ask, Tutor
-from rulewright.authoring.vocabulary import nearest_values, remembering
+from rulewright.authoring.teaching.tutor import Ask, Tutor
+from rulewright.authoring.teaching.vocabulary import nearest_values, remembering
 from rulewright.errors import CaseError, KnowledgeError, Problem, SlipError, suggest
 from rulewright.knowledge.program import Attribute
 

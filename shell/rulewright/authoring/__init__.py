@@ -1,1 +1,1 @@
-"""Writing learned knowledge as a file that a person can edit."""
+"""Changes to the text of a file that keep its comments, layout and encoding."""

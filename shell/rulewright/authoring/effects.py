@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rulewright.analysis.differences import shared_goals
-from rulewright.analysis.shifts import shifts
+from rulewright.analysis.comparing.differences import shared_goals
+from rulewright.analysis.comparing.shifts import shifts
 from rulewright.analysis.testing import run_tests
-from rulewright.authoring.changes import ChangedCase
+from rulewright.authoring.editing import difference
+from rulewright.critic.examples import Examples
 from rulewright.critic.formulas import Loader, placed_refusals
-from rulewright.critic.running import lacking_facts, run_inputs
+from rulewright.critic.running import lacking_facts, run_for, run_inputs
 from rulewright.critic.scores import agreement, shown
 from rulewright.errors import TableError, listing
 from rulewright.knowledge.program import Attribute, Program
@@ -25,6 +26,16 @@ from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Array, Column
 from rulewright.tables.inputs import read_inputs
 from rulewright.tables.table import Table
+
+
+@dataclass(frozen=True)
+class ChangedCase:
+    row: int
+    """Counted from 1, without the headings."""
+    line: int | None
+    before: str
+    after: str
+    expected: str
 
 
 @dataclass(frozen=True)
@@ -157,3 +168,34 @@ class Trials:
             on_rows = replace(self.rows.effect(then.answers, now.answers), other_goals=self.rows.other_goals(then, now))
         broken, mended = (tuple(title for title, passes in changed if passes is kind) for kind in (False, True))
         return replace(on_rows, broken_tests=broken, mended_tests=mended)
+
+
+@dataclass(frozen=True)
+class Changes:
+    diff: str
+    cases: tuple[ChangedCase, ...] | None
+    """None if the source has no right answers to set the outcomes against."""
+    broken_tests: tuple[str, ...]
+    """The titles of the tests that passed before, and now fail."""
+
+
+def broken_tests(before: Program, after: Program) -> tuple[str, ...]:
+    """Of two programs with the same tests."""
+    outcomes = zip(run_tests(before), run_tests(after), strict=True)
+    return tuple(now.title for then, now in outcomes if then.passed and not now.passed)
+
+
+def changes(before: Program, after: Program, table: Table, examples: Examples, answers: Column) -> Changes:
+    old, new = before.source, after.source
+    diff = difference(old.text, new.text, old.name, "learned")
+    broken = broken_tests(before, after)
+    goal = before.names.get(examples.target.name)
+    if goal is None or examples.rows is None:
+        return Changes(diff, (), broken)
+    earlier = run_for(before, [goal], table)[0].values.take(examples.rows)
+    differ = np.flatnonzero(np.where(answers.known, ~agreement(earlier, answers), earlier.known))
+    cases = (
+        ChangedCase(row + 1, table.line(row), *(shown(each, at) for each in (earlier, answers, examples.target.column)))
+        for at, row in zip(differ.tolist(), examples.rows[differ].tolist(), strict=True)
+    )
+    return Changes(diff, tuple(cases), broken)

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rulewright.authoring.editing import Edits
-from rulewright.authoring.origins import GIST, mark, seal
-from rulewright.authoring.ownership import Ownership
-from rulewright.authoring.rewriting import fresh_name, reread
+from rulewright.authoring.learning.origins import GIST, mark, seal
+from rulewright.authoring.learning.ownership import Ownership
+from rulewright.authoring.learning.rewriting import fresh_name, reread
 from rulewright.critic.formulas import Loader
 from rulewright.documents.clusters import Cluster
 from rulewright.documents.feedback.induction import Clue

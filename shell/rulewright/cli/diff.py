@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from rulewright.analysis.differences import Difference, Verdict
-from rulewright.analysis.edits import Edit
+from rulewright.analysis.comparing.differences import Difference, Verdict
+from rulewright.analysis.comparing.edits import Edit
+from rulewright.analysis.comparing.shifts import Shift
 from rulewright.analysis.examples import as_flags, as_object
-from rulewright.analysis.shifts import Shift
 from rulewright.api.changes import Diff, diff
 from rulewright.api.knowledge_base import load
 from rulewright.cli import options as o

@@ -15,7 +15,7 @@ from rulewright.files import bundled
 
 if TYPE_CHECKING:
     from rulewright.api.refining import Refinement
-    from rulewright.authoring.changes import ChangedCase
+    from rulewright.authoring.effects import ChangedCase
 
 _MOST_ROWS = 5
 

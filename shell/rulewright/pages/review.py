@@ -8,7 +8,7 @@ from types import UnionType
 from typing import TYPE_CHECKING
 
 from rulewright.analysis.testing import TestReport, run_tests
-from rulewright.authoring.origins import seal
+from rulewright.authoring.learning.origins import seal
 from rulewright.errors import Place, counted
 from rulewright.explain.english import English, Point, named, spaced
 from rulewright.explain.html import step_tree

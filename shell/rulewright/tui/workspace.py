@@ -9,7 +9,7 @@ from threading import RLock
 from typing import TYPE_CHECKING
 
 from rulewright.api.knowledge_base import KnowledgeBase
-from rulewright.authoring.placing import require_includes
+from rulewright.authoring.editing.placing import require_includes
 from rulewright.errors import FileError, KnowledgeError, Place, Problem, Source
 from rulewright.files import StrPath
 from rulewright.knowledge.loader import load_program, locate

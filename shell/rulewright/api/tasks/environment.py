@@ -9,7 +9,7 @@ from pydantic import Field
 from rulewright.api import playing
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.api.tasks.lesson import Fit, Lesson, Request
-from rulewright.authoring.origins import Declaration
+from rulewright.authoring.learning.origins import Declaration
 from rulewright.errors import listing
 from rulewright.knowledge.program import Program
 from rulewright.language import syntax as s

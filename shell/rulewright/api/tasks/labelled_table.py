@@ -12,11 +12,11 @@ import numpy as np
 from rulewright.api.knowledge_base import KnowledgeBase, loads
 from rulewright.api.tasks.lesson import Fit, Lesson, Pupil, Request
 from rulewright.api.tasks.reports import Abridged, Progress, Standing, stepper
-from rulewright.authoring.changes import changes
-from rulewright.authoring.declared import range_advice
-from rulewright.authoring.learned import goal, inputs, statements
-from rulewright.authoring.manuscript import Manuscript
-from rulewright.authoring.revision import Revision
+from rulewright.authoring.effects import changes
+from rulewright.authoring.learning.declared import range_advice
+from rulewright.authoring.learning.learned import goal, inputs, statements
+from rulewright.authoring.learning.manuscript import Manuscript
+from rulewright.authoring.learning.revision import Revision
 from rulewright.critic.examples import Aim, Examples, looks_like_quantity, type_names
 from rulewright.critic.formulas import placed_refusals
 from rulewright.critic.suspicions import suspicions

@@ -13,12 +13,12 @@ from typing import Any, ClassVar
 from rulewright.api.knowledge_base import KnowledgeBase, loads
 from rulewright.api.revised import Revised
 from rulewright.api.tasks.reports import Abridged, LearningReport, Progress, Standing, stepper
-from rulewright.authoring.changes import Changes, broken_tests
 from rulewright.authoring.editing import difference
-from rulewright.authoring.learned import origin
-from rulewright.authoring.origins import Declaration
-from rulewright.authoring.ownership import Ownership
-from rulewright.authoring.rewriting import Rewriting
+from rulewright.authoring.effects import Changes, broken_tests
+from rulewright.authoring.learning.learned import origin
+from rulewright.authoring.learning.origins import Declaration
+from rulewright.authoring.learning.ownership import Ownership
+from rulewright.authoring.learning.rewriting import Rewriting
 from rulewright.critic.size import count_conditions
 from rulewright.errors import LearnerError, Source
 from rulewright.knowledge.loader import load_program

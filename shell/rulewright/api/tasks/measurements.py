@@ -12,8 +12,8 @@ from dataclasses import replace
 from rulewright.api.tasks.labelled_table import figures
 from rulewright.api.tasks.lesson import Fit, Request
 from rulewright.api.tasks.tables import TableLesson
-from rulewright.authoring import learned
-from rulewright.authoring.origins import Declaration
+from rulewright.authoring.learning import learned
+from rulewright.authoring.learning.origins import Declaration
 from rulewright.critic.examples import Aim, Examples
 from rulewright.critic.formulas import placed_refusals
 from rulewright.critic.validation import cross_validate, predict, score_on

@@ -20,11 +20,11 @@ from rulewright.api.knowledge_base import load, loads
 from rulewright.api.refining import MOST_EDITS, loader
 from rulewright.api.tasks.lesson import Fit, Request
 from rulewright.api.tasks.tables import TableLesson, TableOptions
-from rulewright.authoring.amending import amended
+from rulewright.authoring.correcting.amending import amended
+from rulewright.authoring.correcting.refinement import Search
 from rulewright.authoring.effects import Rows, Trials
-from rulewright.authoring.learned import statements
-from rulewright.authoring.origins import Declaration
-from rulewright.authoring.refinement import Search
+from rulewright.authoring.learning.learned import statements
+from rulewright.authoring.learning.origins import Declaration
 from rulewright.critic.evaluation import right_answers
 from rulewright.critic.examples import Aim, read_examples
 from rulewright.critic.running import require_facts

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
 
-from rulewright.authoring.changes import Changes
+from rulewright.authoring.effects import Changes
 from rulewright.explain.steps import Step
 from rulewright.learners.protocol import Task
 

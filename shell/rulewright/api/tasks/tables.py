@@ -9,9 +9,9 @@ import numpy as np
 from pydantic import Field
 
 from rulewright.api.tasks.lesson import Lesson, Request
-from rulewright.authoring.learned import inputs
-from rulewright.authoring.manuscript import Manuscript
-from rulewright.authoring.origins import Declaration
+from rulewright.authoring.learning.learned import inputs
+from rulewright.authoring.learning.manuscript import Manuscript
+from rulewright.authoring.learning.origins import Declaration
 from rulewright.critic.examples import Aim, Examples, Feature
 from rulewright.errors import Place, Problem, TableError
 from rulewright.knowledge import types as t

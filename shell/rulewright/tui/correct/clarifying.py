@@ -9,7 +9,7 @@ from textual.app import App, ComposeResult
 from textual.widgets import OptionList, Static
 
 from rulewright.api.teaching import remember
-from rulewright.authoring.vocabulary import nearest_values, recalled
+from rulewright.authoring.teaching.vocabulary import nearest_values, recalled
 from rulewright.display.text import literal
 from rulewright.errors import RulewrightError, SlipError
 from rulewright.knowledge.program import Attribute

@@ -14,8 +14,7 @@ from textual.screen import Screen
 from textual.widgets import Footer, OptionList, Static
 
 from rulewright.api.knowledge_base import KnowledgeBase
-from rulewright.authoring.changes import ChangedCase
-from rulewright.authoring.effects import Effect
+from rulewright.authoring.effects import ChangedCase, Effect
 from rulewright.display.edits import coloured, other_goals_words, tests_lines
 from rulewright.display.text import literal
 from rulewright.errors import RulewrightError, harmless

@@ -13,7 +13,7 @@ from textual.widgets import OptionList
 
 from rulewright.api.consultation import Consultation
 from rulewright.api.correcting import Correction, Remedy
-from rulewright.authoring.suspects import Fault, Suspect
+from rulewright.authoring.correcting.suspects import Fault, Suspect
 from rulewright.display.edits import effect_words
 from rulewright.display.text import claim, literal
 from rulewright.errors import RulewrightError, counted, listing

@@ -7,8 +7,8 @@ from functools import partial
 
 from rulewright.api.background import Learned, Order
 from rulewright.api.learning import LearningReport
-from rulewright.authoring.changes import broken_tests
-from rulewright.authoring.vetting import Decisions, Vetted, Vetting
+from rulewright.authoring.effects import broken_tests
+from rulewright.authoring.learning.vetting import Decisions, Vetted, Vetting
 from rulewright.critic.evaluation import Evaluation, evaluate
 from rulewright.critic.size import count_conditions
 from rulewright.knowledge.loader import load_program

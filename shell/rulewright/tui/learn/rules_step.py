@@ -14,7 +14,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Button, DataTable, Static, TextArea
 
 from rulewright.authoring.editing import difference
-from rulewright.authoring.ownership import Ruling
+from rulewright.authoring.learning.ownership import Ruling
 from rulewright.display.text import bar, literal
 from rulewright.errors import RulewrightError, counted, harmless
 from rulewright.explain.phrases import value_words

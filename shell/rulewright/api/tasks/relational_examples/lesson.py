@@ -18,10 +18,10 @@ from rulewright.api.tasks.relational_examples.casebook import Casebook
 from rulewright.api.tasks.relational_examples.spectra import model_text, read_spectra
 from rulewright.api.tasks.relational_examples.statements import read_statements, retype
 from rulewright.api.tasks.relational_examples.tables import Declared, read_tables
-from rulewright.authoring import learned
-from rulewright.authoring.declared import goal_name
-from rulewright.authoring.origins import Declaration
-from rulewright.authoring.rewriting import Rewriting
+from rulewright.authoring.learning import learned
+from rulewright.authoring.learning.declared import goal_name
+from rulewright.authoring.learning.origins import Declaration
+from rulewright.authoring.learning.rewriting import Rewriting
 from rulewright.critic.examples import Aim, Examples
 from rulewright.critic.size import count_written_conditions
 from rulewright.critic.structures import SITE, StructuredExamples

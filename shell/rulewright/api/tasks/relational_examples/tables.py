@@ -13,7 +13,7 @@ import polars as pl
 
 from rulewright.api.tasks.relational_examples.casebook import Casebook
 from rulewright.api.tasks.relational_examples.identifiers import Candidate, kinds_of_part, spelt_otherwise
-from rulewright.authoring.declared import declared_target
+from rulewright.authoring.learning.declared import declared_target
 from rulewright.critic.examples import Aim, Examples, Feature, is_named_as_identifier, is_whole, read_features
 from rulewright.errors import Place, Problem, Source, TableError, counted, listing
 from rulewright.knowledge import types as t

@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 import rulewright
-from rulewright.authoring.ownership import Ownership
-from rulewright.authoring.vetting import Vetting
+from rulewright.authoring.learning.ownership import Ownership
+from rulewright.authoring.learning.vetting import Vetting
 from rulewright.critic.evaluation import evaluate
 from rulewright.critic.validation import stratified_folds
 from rulewright.errors import KnowledgeError

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from rulewright.authoring.patches import Patch, block, deleted, inserted, patched, restated, reworded
+from rulewright.authoring.editing.patches import Patch, block, deleted, inserted, patched, restated, reworded
 from rulewright.errors import Source, Span
 from rulewright.knowledge.program import Program, Rule
 from rulewright.language import syntax as s

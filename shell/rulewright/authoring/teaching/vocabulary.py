@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
-from rulewright.authoring.amending import Draft
-from rulewright.authoring.patches import patched, restated
+from rulewright.authoring.correcting.amending import Draft
+from rulewright.authoring.editing.patches import patched, restated
 from rulewright.errors import SlipError, Source
 from rulewright.knowledge import types as t
 from rulewright.knowledge.literals import check_type

@@ -5,7 +5,7 @@ import pytest
 import rulewright
 from rulewright import CaseError, TableError
 from rulewright.api.forecasting import forecast
-from tests.authoring.test_writing_back import LEARNERS, learn, loans
+from tests.authoring.learning.test_writing_back import LEARNERS, learn, loans
 
 GOAL = "goal decision: {approve, refer, decline} skip unknown\n"
 BARRED = f"""relation barred(job: symbol)

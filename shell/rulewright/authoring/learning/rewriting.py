@@ -10,10 +10,10 @@ from itertools import count
 from types import UnionType
 from typing import Any, TypeVar, cast
 
-from rulewright.authoring import learned
 from rulewright.authoring.editing import Edits, rewritten
-from rulewright.authoring.origins import GIST, Declaration, Learnable, is_catch_all, is_otherwise, mark, seal
-from rulewright.authoring.ownership import Ownership, Ruling, defined
+from rulewright.authoring.learning import learned
+from rulewright.authoring.learning.origins import GIST, Declaration, Learnable, is_catch_all, is_otherwise, mark, seal
+from rulewright.authoring.learning.ownership import Ownership, Ruling, defined
 from rulewright.errors import KnowledgeError, LearnerError, Problem, Source, counted
 from rulewright.knowledge.program import Program, Strategy
 from rulewright.language import syntax as s

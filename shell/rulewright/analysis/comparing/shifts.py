@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from rulewright.analysis.differences import CERTAINTY_TOLERANCE, SharedGoal
+from rulewright.analysis.comparing.differences import CERTAINTY_TOLERANCE, SharedGoal
 from rulewright.analysis.solver.domains import code_of
 from rulewright.critic.scores import agreement
 from rulewright.errors import Place, Problem

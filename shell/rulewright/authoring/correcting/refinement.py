@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rulewright.analysis.testing import run_tests
-from rulewright.authoring.amending import Amendment, Draft, amended, with_amendment
+from rulewright.authoring.correcting.amending import Amendment, Draft, amended, with_amendment
 from rulewright.authoring.effects import Trials
 from rulewright.critic.scores import classes_of
 from rulewright.errors import CaseError, KnowledgeError, TableError

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from rulewright.authoring.declared import goal_name, read_declared
-from rulewright.authoring.origins import is_catch_all, name_mark
-from rulewright.authoring.ownership import Ownership
+from rulewright.authoring.learning.declared import goal_name, read_declared
+from rulewright.authoring.learning.origins import is_catch_all, name_mark
+from rulewright.authoring.learning.ownership import Ownership
 from rulewright.critic.evaluation import undeclared
 from rulewright.critic.examples import Aim, Examples, Feature, read_examples
 from rulewright.critic.formulas import Loader

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rulewright.authoring import learned
 from rulewright.authoring.editing import rewritten
-from rulewright.authoring.manuscript import Manuscript
-from rulewright.authoring.origins import OTHERWISE, Learnable, is_catch_all, is_otherwise
-from rulewright.authoring.ownership import Ruling, defined
-from rulewright.authoring.rewriting import Rewriting, names_in, reread
+from rulewright.authoring.learning import learned
+from rulewright.authoring.learning.manuscript import Manuscript
+from rulewright.authoring.learning.origins import OTHERWISE, Learnable, is_catch_all, is_otherwise
+from rulewright.authoring.learning.ownership import Ruling, defined
+from rulewright.authoring.learning.rewriting import Rewriting, names_in, reread
 from rulewright.critic.examples import Examples
 from rulewright.errors import LearnerError, Problem
 from rulewright.knowledge import types as t

@@ -3,9 +3,9 @@
 import pytest
 
 import rulewright
-from rulewright.authoring.learned import origin
-from rulewright.authoring.ownership import Ownership
-from rulewright.authoring.rewriting import Rewriting
+from rulewright.authoring.learning.learned import origin
+from rulewright.authoring.learning.ownership import Ownership
+from rulewright.authoring.learning.rewriting import Rewriting
 from rulewright.errors import Source
 from rulewright.language import syntax as s
 from rulewright.language.parser import parse

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from rulewright.authoring.suspects import Complaint, Fault, Suspect, premises
+from rulewright.authoring.correcting.suspects import Complaint, Fault, Suspect, premises
 from rulewright.errors import CaseError, SlipError
 from rulewright.explain.phrases import OPPOSITE
 from rulewright.knowledge import expressions as e

@@ -10,10 +10,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from rulewright.authoring.editing import Edits, without
-from rulewright.authoring.learned import rescored
-from rulewright.authoring.origins import Learnable, mark, seal
-from rulewright.authoring.ownership import Ownership, Ruling
+from rulewright.authoring.editing.statements import Edits, without
+from rulewright.authoring.learning.learned import rescored
+from rulewright.authoring.learning.origins import Learnable, mark, seal
+from rulewright.authoring.learning.ownership import Ownership, Ruling
 from rulewright.critic.evaluation import DEFAULT, Evaluation, RuleScore
 from rulewright.critic.size import count_conditions
 from rulewright.errors import KnowledgeError, Problem, Source

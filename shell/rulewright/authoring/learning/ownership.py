@@ -6,8 +6,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 
-from rulewright.authoring.editing import Edits, comments_in, has_comment_beside
-from rulewright.authoring.origins import GIST, OTHERWISE, SHAPE, Declaration, Learnable, is_otherwise, mark, name_mark
+from rulewright.authoring.editing.statements import Edits, comments_in, has_comment_beside
+from rulewright.authoring.learning.origins import (
+    GIST,
+    OTHERWISE,
+    SHAPE,
+    Declaration,
+    Learnable,
+    is_otherwise,
+    mark,
+    name_mark,
+)
 from rulewright.errors import LearnerError, Place, Problem, suggest
 from rulewright.knowledge.program import Attribute, Example, Program, Rule
 from rulewright.language import syntax as s

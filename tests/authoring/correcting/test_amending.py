@@ -3,8 +3,8 @@
 import pytest
 
 import rulewright
-from rulewright.authoring.amending import Amendment, Draft, amended, with_amendment
-from rulewright.authoring.patches import Patch, patched
+from rulewright.authoring.correcting.amending import Amendment, Draft, amended, with_amendment
+from rulewright.authoring.editing.patches import Patch, patched
 from rulewright.language.printer import render, render_conclusion
 from rulewright.learners import operators as o
 from rulewright.learners.refine import changes as c

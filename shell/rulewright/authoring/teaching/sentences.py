@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from rulewright.authoring.vocabulary import declarations, likeness
+from rulewright.authoring.teaching.vocabulary import declarations, likeness
 from rulewright.knowledge.phrases import SLOT
 from rulewright.knowledge.program import Program
 from rulewright.knowledge.relations import Relation

@@ -8,9 +8,9 @@ from itertools import islice, product
 from typing import Any, TypeVar
 
 from rulewright.analysis.examples import literal
-from rulewright.authoring.amending import Draft
-from rulewright.authoring.patches import patched
-from rulewright.authoring.sentences import (
+from rulewright.authoring.correcting.amending import Draft
+from rulewright.authoring.editing.patches import patched
+from rulewright.authoring.teaching.sentences import (
     KIND,
     SYNONYM,
     Grammar,
@@ -21,7 +21,7 @@ from rulewright.authoring.sentences import (
     singulars,
     spoken,
 )
-from rulewright.authoring.vocabulary import Declared, declarations, likeness, word
+from rulewright.authoring.teaching.vocabulary import Declared, declarations, likeness, word
 from rulewright.critic.formulas import Loader
 from rulewright.errors import CaseError, Problem, SlipError, listing
 from rulewright.knowledge import types as t

@@ -1,0 +1,1 @@
+"""Mends rules that a person wrote: from one wrong case, or from a table of right answers."""

@@ -1,0 +1,1 @@
+"""Adds kinds, synonyms and facts to a file, from plain sentences."""

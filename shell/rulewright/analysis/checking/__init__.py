@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from rulewright.analysis.checking.conditions import check_conditions, check_requirements
+from rulewright.analysis.checking.conflicts import check_conflicts
 from rulewright.analysis.checking.findings import Fault, Finding, Inquiry, Report, Unanalysed
-from rulewright.analysis.checking.overlaps import check_conflicts, check_subsumption
+from rulewright.analysis.checking.subsumption import check_subsumption
 from rulewright.analysis.checking.unused import check_unused
 from rulewright.analysis.checking.values import check_values
 from rulewright.analysis.checking.winners import check_winners

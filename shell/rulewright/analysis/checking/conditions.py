@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from rulewright.analysis.checking.findings import Fault, Finding, Inquiry, Seat
-from rulewright.analysis.solver import World
+from rulewright.analysis.solver import Aim, World
 from rulewright.errors import Problem, Source, listing
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
@@ -43,9 +43,11 @@ def check_conditions(inquiry: Inquiry, losers: Sequence[Seat]) -> list[Seat]:
     whole += _declared(program)
     dead = _impossible(inquiry, whole)
     barred = {condition.node for condition in dead}
+    inside_dead = set[tuple[str, e.Expression]]()
     for condition in _impossible(inquiry, list(_alternatives(program, barred))):
-        if not any(_lies_in(condition, other) for other in dead):
+        if (condition.name, condition.node) not in inside_dead:
             dead.append(condition)
+            inside_dead.update((condition.name, node) for node in e.walk(condition.node))
     for condition, parts in zip(dead, _culprits(inquiry, dead), strict=True):
         inquiry.findings.append(Finding(Fault.CONTRADICTION, _problem(program, condition, parts), condition.name))
     return [seat for seat in losers if seat.clause.rule.condition not in barred]
@@ -69,16 +71,13 @@ def _alternatives(program: Program, barred: set[e.Expression]) -> Iterator[_Cond
                 yield _Condition(name, f"this part of {name} can never hold", part, source)
 
 
-def _lies_in(inner: _Condition, outer: _Condition) -> bool:
-    return inner.name == outer.name and inner.node in e.walk(outer.node)
-
-
 def _possible(conditions: Sequence[e.Expression], world: World) -> Term:
     return world.ops.all(world.admitted, world.holds(*conditions))
 
 
 def _impossible(inquiry: Inquiry, conditions: Sequence[_Condition]) -> list[_Condition]:
-    answers = inquiry.solver.find({each: partial(_possible, [each.node]) for each in conditions}, cases=False)
+    questions = {each: partial(_possible, [each.node]) for each in conditions}
+    answers = inquiry.solver.find(questions, cases=False, aim=lambda each: Aim([each.node]))
     return [each for each in conditions if answers[each].is_impossible]
 
 
@@ -93,7 +92,8 @@ def _culprits(inquiry: Inquiry, dead: Sequence[_Condition]) -> list[list[e.Expre
             if turn < len(parts) and len(kept[at]) > 1
         }
         questions = {at: partial(_possible, own) for at, own in trials.items()}
-        for at, answer in inquiry.solver.find(questions, cases=False).items():
+        aims = {at: Aim(own) for at, own in trials.items()}
+        for at, answer in inquiry.solver.find(questions, cases=False, aim=aims.__getitem__).items():
             if answer.is_impossible:
                 kept[at] = trials[at]
     return kept

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from rulewright.analysis.solver import Answer, Question, Solver, Witness, shortened
+from rulewright.analysis.solver import Aim, Answer, Question, Solver, Witness, shortened
 from rulewright.analysis.solver.search import ONLY_WITH_BLANKS
 from rulewright.errors import Place, Problem
-from rulewright.knowledge.program import Attribute, Clause, Program
+from rulewright.knowledge import expressions as e
+from rulewright.knowledge.program import Attribute, Clause, Program, Strategy
 
 _IDLE = "it looks needless, which is proved where every input is answered, but not for all the cases with blanks"
 _K = TypeVar("_K", bound=Hashable)
@@ -68,6 +70,25 @@ class Seat(NamedTuple):
     def where(self) -> Place:
         return self.clause.rule.place
 
+    @property
+    def aim(self) -> Aim:
+        return Aim([self.clause.rule.condition])
+
+    @property
+    def is_ranked(self) -> bool:
+        """Whether it wins by being the first that holds."""
+        attribute = self.attribute
+        return self.place < len(attribute.overrides) or (attribute.strategy is Strategy.FIRST and not attribute.is_many)
+
+    @property
+    def adds_up(self) -> bool:
+        return not self.is_ranked and self.attribute.strategy not in (Strategy.FIRST, Strategy.MAX)
+
+    @property
+    def says(self) -> Hashable:
+        value = self.clause.value
+        return value.value if isinstance(value, e.Constant) else value.syntax
+
 
 def seats(attribute: Attribute) -> list[Seat]:
     return [Seat(attribute, place, clause) for place, clause in enumerate(attribute.overrides + attribute.clauses)]
@@ -82,6 +103,7 @@ class Inquiry:
 
     def __init__(self, program: Program) -> None:
         self.program, self.solver = program, Solver(program)
+        self.seats = cache(seats)
         self.findings: list[Finding] = []
         self._unanalysed: dict[str, Unanalysed] = {}
 
@@ -92,7 +114,11 @@ class Inquiry:
 
         What is to be `shown` needs a case, with every input answered. Otherwise any case will do, blanks and all.
         """
-        answers = self.solver.find(questions, partial=not shown, cases=shown)
+
+        def aim(key: _K) -> Aim:
+            return subject.aim if isinstance(subject := about(key), Seat) else Aim(())
+
+        answers = self.solver.find(questions, partial=not shown, cases=shown, aim=aim)
         for key, answer in answers.items():
             if answer.doubt and (subject := about(key)).name not in self._unanalysed:
                 place = subject.where if isinstance(subject, Seat) else declared_at(subject)

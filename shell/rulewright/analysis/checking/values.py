@@ -19,7 +19,9 @@ from rulewright.performer.primitives import Term
 def check_values(inquiry: Inquiry) -> None:
     program = inquiry.program
     concluded = [each for each in program.attributes if each.is_concluded and each.index not in program.acted_on]
-    _check_gaps(inquiry, [goal for goal in program.goals if goal in concluded and not _may_be_unknown(goal)])
+    _check_gaps(
+        inquiry, [goal for goal in program.goals if goal.index not in program.acted_on and not _may_be_unknown(goal)]
+    )
     _check_ranges(inquiry, [each for each in concluded if isinstance(each.type, t.Numeric)])
     questions = {(each, held): partial(_takes, each, held) for each in concluded for held in _expected(each)}
     for (attribute, held), answer in inquiry.ask(questions, lambda key: key[0]).items():

@@ -125,11 +125,14 @@ class Encoder:
         script = self._script
         if any(self._is_real(options[place]) for place in places):
             return script.switch((guard, self._real(options[place])) for place, guard in places.items())
-        return script.cases(
+        cases = script.cases(
             (value, script.all([guard, own]))
             for place, guard in places.items()
             for value, own in self._cases(options[place]).items()
         )
+        if len(places) > len(cases) > 1:
+            script.at_most_one(cases.values())  # This follows, but z3 would have to find it out rule by rule.
+        return cases
 
     def _tabulated(self, formula: Formula, operands: tuple[Term, ...]) -> Encoded | None:
         """The operation done on each combination of values, by the performer's own function."""

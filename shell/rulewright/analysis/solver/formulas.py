@@ -33,6 +33,10 @@ class Formula:
     __le__, __ge__ = _operator("<="), _operator("<=", True)
 
 
+def is_open(term: Term) -> bool:
+    return type(term) is Formula and term.is_open
+
+
 class Formulas(Primitives):
     """Equal formulas are one object, so what two versions of a file have in common is plainly the same."""
 

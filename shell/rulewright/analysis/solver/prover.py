@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Sequence
 from fractions import Fraction
@@ -12,7 +11,7 @@ from rulewright.analysis.solver.encoding import Encoder
 from rulewright.analysis.solver.formulas import Formulas
 from rulewright.analysis.solver.script import Script, spelt
 from rulewright.analysis.solver.variables import Variables
-from rulewright.analysis.solver.worlds import Recording, World
+from rulewright.analysis.solver.worlds import Recording, worlds_of
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Graded
 from rulewright.performer.primitives import Term
@@ -20,8 +19,11 @@ from rulewright.performer.terms import Value, given
 
 EFFORT = 2_000_000
 """For one question, in z3's own steps. Unlike a limit on time, it gives the same answers on every machine."""
-BLANKS_EFFORT = 20_000_000
-"""For a whole set of questions about cases with blanks, which can each be hard where many rules overlap."""
+SHARED_EFFORT, EFFORT_EACH = 20_000_000, 20_000
+"""For a whole set of questions: so much, and so much more for each. So time grows no faster than their number."""
+_EFFORT_TO_WRITE = 200
+"""About what one name in a script costs, in those steps."""
+
 _OPTIONS = {"timeout": 20_000, "smt.relevancy": 0, "pp.decimal": "true", "pp.decimal_precision": 30}
 _CERTAINTY = t.Number(0.001, 1.0)
 _BINDING = re.compile(r"\((v\d+)\s+(\(-\s+)?([\w.]+)")
@@ -78,7 +80,7 @@ class Prover:
         """With `partial`, an input may also be unknown, an inner node of its tree, or doubtful."""
         self._space, ops = space, _Symbols()
         self._session: _Session | None = None
-        self._allowance = BLANKS_EFFORT if partial else math.inf
+        self._allowance = 0
         self._inputs = [
             (
                 ops.variable(domain.type, at),
@@ -93,29 +95,30 @@ class Prover:
         ]
         groups = (ops.apply("among", v.held, d.groups) for v, d in zip(values, space.domains, strict=True) if d.groups)
         self._allowed = partial or ops.negate(ops.any(*groups))
-        self.worlds = [
-            World(program, ops, {index: (space.domains[at].type, values[at]) for index, at in places.items()})
-            for program, places in zip(space.programs, space.places, strict=True)
-        ]
+        self.worlds = [world.run() for world in worlds_of(space, ops, values)]
 
     def decide(self, terms: Sequence[Term], with_cases: bool) -> list[Verdict]:
-        if not terms:
-            return []
+        self._allowance = SHARED_EFFORT + EFFORT_EACH * len(terms)
+        return self._decide(terms, with_cases)
+
+    def _decide(self, terms: Sequence[Term], with_cases: bool) -> list[Verdict]:
+        if not terms or self._allowance <= 0:
+            return [None] * len(terms)
         session = self._session or _Session(self._space, self._allowed)
         names = [session.name(term) for term in terms]
         if self._session and not session.script.is_logic:
             self._session = None
-            return self.decide(terms, with_cases)
+            return self._decide(terms, with_cases)
         # Pure logic is written out once. Arithmetic is not kept, since it would slow every later question.
         script, variables = session.script, session.variables
         self._session = session if script.is_logic else None
         session.catch_up()
         is_exact = script.is_logic and not variables.has_phrases
         found: list[Verdict] = []
-        allowance = self._allowance
+        self._allowance -= 0 if script.is_logic else _EFFORT_TO_WRITE * script.names
         for at, name in enumerate(names):
-            verdict, steps = session.check(name) if allowance > 0 else ("unknown", 0)
-            allowance -= steps * script.is_logic
+            verdict, steps = session.check(name) if self._allowance > 0 else ("unknown", 0)
+            self._allowance -= steps
             if verdict == "sat" and is_exact and not with_cases:
                 found.append(True)
             elif verdict == "sat":
@@ -125,7 +128,7 @@ class Prover:
                 # Some arithmetic is too hard, but it may be another question's.
                 middle = (at + 1 + len(terms)) // 2
                 parts = (terms[at : at + 1], terms[at + 1 : middle], terms[middle:])
-                return found + [each for part in parts for each in self.decide(part, with_cases)]
+                return found + [each for part in parts for each in self._decide(part, with_cases)]
             else:
                 found.append(False if verdict == "unsat" else None)
         return found

@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from rulewright.analysis.solver.domains import Domain, Space
-from rulewright.analysis.solver.worlds import Recording, World
-from rulewright.knowledge import expressions as e
+from rulewright.analysis.solver.worlds import Recording, World, worlds_of
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Graded
 from rulewright.performer.columnar import ColumnPrimitives
+from rulewright.performer.primitives import Term
 from rulewright.performer.terms import Value, given
 from rulewright.tables.columns import Array, Column
 
 _MOST_DRAWN = 4096
-_CELLS = 1 << 23
+_CELLS, _CELLS_AIMED = 1 << 23, 1 << 27
+"""Rows times rules in one batch, which bounds its memory."""
 _NEIGHBOURS = 4
-_AIMED = 4
 _CERTAINTIES = np.array([1.0, 1.0, 0.9, 0.5, 0.1])
 
 
@@ -28,49 +28,30 @@ class _Columns(Recording, ColumnPrimitives):
     def anything(self, type_: t.Type, name: object) -> Value:
         return given(self, type_, type_.placeholder, False)
 
+    def any_before(self, conditions: Sequence[Term]) -> Callable[[int], Term]:
+        first = self.choose(conditions, range(len(conditions) + 1))  # One column, and not one for each place.
+        return lambda place: first < place
+
+
+def column_worlds(space: Space, columns: Sequence[Column]) -> Iterator[World]:
+    ops = _Columns([search for program in space.programs for search in program.searches])
+    values = [
+        given(ops, c.type, c.held, bool(c.known.all()) or c.known, 1.0 if c.certainty is None else c.certainty)
+        for c in columns
+    ]
+    return worlds_of(space, ops, values)
+
 
 class Batch:
     def __init__(self, space: Space, columns: Sequence[Column], rows: int) -> None:
         self.space, self.columns, self.rows = space, columns, rows
-        ops = _Columns([search for program in space.programs for search in program.searches])
-        values = [
-            given(ops, c.type, c.held, bool(c.known.all()) or c.known, 1.0 if c.certainty is None else c.certainty)
-            for c in columns
-        ]
         with np.errstate(all="ignore"):
-            self.worlds = [
-                World(program, ops, {index: (columns[at].type, values[at]) for index, at in places.items()})
-                for program, places in zip(space.programs, space.places, strict=True)
-            ]
+            self.worlds = [world.run() for world in column_worlds(space, columns)]
 
     @classmethod
     def at_random(cls, space: Space, partial: bool, random: np.random.Generator) -> Batch:
         rows = min(_MOST_DRAWN, capacity(space))
         return cls(space, [_drawn(domain, rows, partial, random) for domain in space.domains], rows)
-
-    def aimed(self, random: np.random.Generator) -> Batch | None:
-        """Rows for each rule that chance has seldom met, with the inputs that it tests taken from rows that pass."""
-        aims = [
-            (world, places, firing.clause.rule)
-            for world, places in zip(self.worlds, self.space.places, strict=True)
-            for outcome in world.outcomes.values()
-            for firing in outcome.ranked + outcome.pooled
-            if np.count_nonzero(firing.true) < _NEIGHBOURS
-        ][: capacity(self.space) // _AIMED]
-        if not aims:
-            return None
-        sources = random.integers(self.rows, size=(len(self.columns), len(aims), _AIMED))
-        for aim, (world, places, rule) in enumerate(aims):
-            tests: dict[int, list[e.Expression]] = {}
-            for part in e.conjuncts(rule.condition):
-                subject = part.operand if isinstance(part, e.Test | e.Negation) else part
-                if type(subject) is e.Reference and subject.attribute in places:
-                    tests.setdefault(places[subject.attribute], []).append(part)
-            for at, own in tests.items():
-                if len(passing := np.flatnonzero(world.holds(*own))):
-                    sources[at, aim] = passing[sources[at, aim] % len(passing)]
-        columns = [column.take(rows.ravel()) for column, rows in zip(self.columns, sources, strict=True)]
-        return Batch(self.space, columns, len(aims) * _AIMED)
 
     @classmethod
     def around(
@@ -101,6 +82,21 @@ class Batch:
 def capacity(space: Space) -> int:
     """How many rows a batch can have, and still be small and quick."""
     return max(64, _CELLS // (1 + sum(len(program.rules) + len(program.attributes) for program in space.programs)))
+
+
+def aimed_capacity(space: Space) -> int:
+    """How many it can have at the most. A rule takes a byte a row, and an attribute or a weighed rule about eight."""
+    attributes = (attribute for program in space.programs for attribute in program.attributes)
+    size = sum(8 + len(each.clauses) * (8 if each.strategy.weighs else 1) for each in attributes)
+    return max(64, min(_CELLS_AIMED // (1 + size), 4 * _MOST_DRAWN))
+
+
+def every_landmark(domain: Domain, random: np.random.Generator) -> Column:
+    """Sets of values and texts are too many to list, so some are drawn."""
+    if isinstance(domain.type, t.Many | t.Text):
+        return _drawn(domain, _MOST_DRAWN // 4 + 1, False, random)
+    held = _array(domain, domain.landmarks(False))
+    return Column(domain.type, held, np.ones(len(held), bool))
 
 
 def _array(domain: Domain, values: Sequence[Any]) -> Array:

@@ -33,8 +33,8 @@ def spelt(guard: Guard) -> str:
 class Script:
     def __init__(self) -> None:
         self._lines: list[str] = []
-        self._names: dict[str, str] = {}
-        self._declared = 0
+        self._defined: dict[str, str] = {}
+        self.names = 0
         self.is_logic = True
         """Whether it has no arithmetic, and so can go to z3's plain SAT solver."""
         self.read: list[str] = []
@@ -46,8 +46,8 @@ class Script:
         return text
 
     def declare(self, sort: str, is_read: bool = False) -> str:
-        self._declared += 1
-        name = f"v{self._declared}"
+        self.names += 1
+        name = f"v{self.names}"
         self._lines.append(f"(declare-const {name} {sort})")
         self.read += [name] * is_read
         self.is_logic &= sort == "Bool"
@@ -58,10 +58,10 @@ class Script:
 
     def define(self, sort: str, text: str) -> str:
         """By a variable, since z3 would flatten a chain of macros into something quadratic."""
-        if text not in self._names:
-            self._names[text] = self.declare(sort)
-            self.require(f"(= {self._names[text]} {text})")
-        return self._names[text]
+        if text not in self._defined:
+            self._defined[text] = self.declare(sort)
+            self.require(f"(= {self._defined[text]} {text})")
+        return self._defined[text]
 
     def real(self, text: str) -> Real:
         return Real(self.define("Real", text))
@@ -90,6 +90,9 @@ class Script:
             if guard is not False:
                 guards.setdefault(value, []).append(guard)
         return {value: self.any(own) if len(guards) > 1 else True for value, own in guards.items()}
+
+    def at_most_one(self, guards: Iterable[Guard]) -> None:
+        self.require(f"((_ at-most 1) {' '.join(map(spelt, guards))})")
 
     def first(self, guards: Iterable[tuple[Any, Guard]]) -> Cases:
         """The value beside the first guard that holds. The last guard must hold if no other does."""

@@ -48,8 +48,8 @@ class Variables:
                 self._texts.append(_Other(len(self._texts)))
             values = range(len(type_.values)) if isinstance(type_, t.Choice) else self._texts
             names = {value: self._new() for value in values}
-            every = " ".join(names.values())
-            self._script.require(f"(and (or {every}) ((_ at-most 1) {every}))")
+            self._script.require(f"(or {' '.join(names.values())})")
+            self._script.at_most_one(names.values())
             cases = self._declared[variable] = dict[Any, Guard](names)
             return cases
         if isinstance(type_, t.Boolean):

@@ -5,10 +5,13 @@ A question is a function of worlds, so the same one is put to the samples and to
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
+from typing import Self
 
-from rulewright.analysis.solver.domains import code_of
+from rulewright.analysis.solver.domains import Space, code_of
+from rulewright.analysis.solver.formulas import is_open
 from rulewright.errors import Problem
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
@@ -31,27 +34,39 @@ class Recording(Primitives):
         """Stands for what no input decides: facts, or a host function."""
         raise NotImplementedError
 
+    def any_before(self, conditions: Sequence[Term]) -> Callable[[int], Term]:
+        """For a place among the conditions, whether one of those before it holds."""
+        return [*accumulate(conditions, self.any, initial=False)].__getitem__
+
 
 class World(Forward):
     ops: Recording
 
+    admitted: Term
+    """Whether the case is one that the declarations and requirements allow."""
+
     def __init__(self, program: Program, ops: Recording, inputs: dict[int, tuple[t.Type, Value]]) -> None:
-        """Each input comes with the type of its domain, which may be wider than its own."""
+        """Each input comes with the type of its domain, which may be wider than its own. Only they have values yet."""
         super().__init__(program, ops)
         ops.refusals = []
         self.out_of_range: dict[int, Term] = {}
         self._credits: dict[int, tuple[Term, list[Term]]] = {}
-        self._before: dict[int, list[Term]] = {}
+        self._firings: dict[int, list[Firing]] = {}
+        self._before: dict[int, Callable[[int], Term]] = {}
         self._tests: dict[Hashable, Truth] = {}
-        self.chain(lambda attribute: self._narrowed(attribute.type, *inputs[attribute.index]))
+        self.values = {each.index: self._narrowed(each.type, *inputs[each.index]) for each in program.inputs}
+
+    def run(self) -> Self:
+        ops = self.ops
+        self.chain(lambda attribute: self.values[attribute.index])
         # A requirement about facts is left out. That only lets more cases in, so every proof still holds.
-        self.admitted = ops.negate(ops.any(*(term for term in ops.refusals if not getattr(term, "is_open", False))))
-        """Whether the case is one that the declarations and requirements allow."""
+        self.admitted = ops.negate(ops.any(*(term for term in ops.refusals if not is_open(term))))
+        return self
 
     @cached_property
     def accepted(self) -> Term:
         """Whether running the case gives answers, and not an error."""
-        closed = (term for term in self.out_of_range.values() if not getattr(term, "is_open", False))
+        closed = (term for term in self.out_of_range.values() if not is_open(term))
         return self.ops.all(self.admitted, self.ops.negate(self.ops.any(*closed)))
 
     def evaluate(self, attribute: Attribute, read: Callable[[Attribute], Value]) -> Value:
@@ -84,8 +99,10 @@ class World(Forward):
 
     def firings(self, attribute: Attribute) -> list[Firing]:
         """The overrides, and then the other rules."""
-        outcome = self.outcomes[attribute.index]
-        return outcome.ranked + outcome.pooled
+        if attribute.index not in self._firings:
+            outcome = self.outcomes[attribute.index]
+            self._firings[attribute.index] = outcome.ranked + outcome.pooled
+        return self._firings[attribute.index]
 
     def credit(self, attribute: Attribute) -> tuple[Term, list[Term]]:
         if attribute.index not in self._credits:
@@ -100,12 +117,10 @@ class World(Forward):
 
     def preceded(self, attribute: Attribute, place: int) -> Term:
         """Whether a ranked rule before this place is true."""
+        ranked = self.outcomes[attribute.index].ranked
         if attribute.index not in self._before:
-            chain = self._before[attribute.index] = [False]
-            for firing in self.outcomes[attribute.index].ranked:
-                chain.append(self.ops.any(chain[-1], firing.true))
-        chain = self._before[attribute.index]
-        return chain[min(place, len(chain) - 1)]
+            self._before[attribute.index] = self.ops.any_before([firing.true for firing in ranked])
+        return self._before[attribute.index](min(place, len(ranked)))
 
     # ---- Between an attribute's own type and one that two versions share
 
@@ -151,3 +166,9 @@ def _moved(ops: Primitives, members: Sequence[Truth], codes: Sequence[int | None
             true = ops.any(moved[code].true, member.true)
             moved[code] = Truth(true, true, member.degree)
     return tuple(moved)
+
+
+def worlds_of(space: Space, ops: Recording, values: Sequence[Value]) -> Iterator[World]:
+    """A world for each program, given a value for each domain. They share `ops`, so run each before taking the next."""
+    for program, places in zip(space.programs, space.places, strict=True):
+        yield World(program, ops, {index: (space.domains[at].type, values[at]) for index, at in places.items()})

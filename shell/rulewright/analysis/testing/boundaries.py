@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
 
 from rulewright.analysis.checking.findings import Seat, seats
 from rulewright.analysis.checking.winners import counts
 from rulewright.analysis.examples import as_test
-from rulewright.analysis.solver import Question, Solver, Witness, World
+from rulewright.analysis.solver import Aim, Solver, Witness, World
 from rulewright.analysis.solver.domains import beside
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
@@ -19,6 +20,9 @@ from rulewright.language import syntax as s
 from rulewright.language.printer import render
 from rulewright.performer.primitives import Term
 from rulewright.performer.terms import Value
+
+_T = TypeVar("_T")
+_AT_ONCE = 5000
 
 
 class _Limit(NamedTuple):
@@ -34,37 +38,59 @@ def boundary_tests(program: Program, rules: Collection[str]) -> dict[str, list[s
     chosen: dict[str, Seat] = {}
     for seat in (seat for attribute in program.order for seat in seats(attribute) if seat.name in rules):
         chosen.setdefault(seat.name, seat)
-    solver, tests = Solver(program), {}
+    solver, tests = Solver(program), dict[str, list[s.Test]]()
     with uncollected():
         inside = _inside(solver, list(chosen.values()))
-        edges: dict[tuple[Seat, _Limit], Question] = {
-            (seat, limit): partial(_just_outside, seat, limit) for seat in inside for limit in _limits(seat)
-        }
-        outside = solver.find(edges, partial=False)
-    for seat, (witness, is_at_limit) in inside.items():
-        tests[seat.name] = [_test(program, seat, witness, f"{seat.name} applies{' at its limit' * is_at_limit}")]
-    for (seat, limit), answer in outside.items():
-        if answer.witness:
+        for (seat, limits), witness in _cases(solver, list(inside.items()), _at_limits, _aim_inside):
+            tests[seat.name] = [_test(program, seat, witness, f"{seat.name} applies{' at its limit' * bool(limits)}")]
+        edges = [(seat, limit) for seat in inside if seat.name in tests for limit in _limits(seat)]
+        for (seat, limit), witness in _cases(solver, edges, _just_outside, _aim_outside, blanks=False):
             operand = limit.test.operand
             value = t.spell(operand.type.show(limit.outside))
             title = f"{seat.name} does not apply when {render(operand.syntax)} is {value}"
-            tests[seat.name].append(_test(program, seat, answer.witness, title))
+            tests[seat.name].append(_test(program, seat, witness, title))
     return tests
 
 
-def _inside(solver: Solver, chosen: list[Seat]) -> dict[Seat, tuple[Witness, bool]]:
-    """Each rule at work, pushed to as many of its limits as can be met together."""
-    answers = solver.find({seat: partial(_at_limits, seat, ()) for seat in chosen})
-    found = {seat: answer.witness for seat, answer in answers.items() if answer.witness}
-    limits = {seat: list(_limits(seat)) for seat in found}
-    met: dict[Seat, tuple[_Limit, ...]] = dict.fromkeys(found, ())
-    for turn in range(max(map(len, limits.values()), default=0)):
-        trials = {seat: (*met[seat], own[turn]) for seat, own in limits.items() if turn < len(own)}
-        questions = {seat: partial(_at_limits, seat, own) for seat, own in trials.items()}
-        for seat, answer in solver.find(questions, partial=False).items():
-            if answer.witness:
-                found[seat], met[seat] = answer.witness, trials[seat]
-    return {seat: (witness, bool(met[seat])) for seat, witness in found.items()}
+def _cases(
+    solver: Solver,
+    wanted: list[tuple[Seat, _T]],
+    question: Callable[[Seat, _T, World], Term],
+    aim: Callable[[tuple[Seat, _T]], Aim],
+    blanks: bool = True,
+) -> Iterator[tuple[tuple[Seat, _T], Witness]]:
+    """Some at a time, since each witness keeps its whole batch in memory."""
+    for start in range(0, len(wanted), _AT_ONCE):
+        questions = {key: partial(question, *key) for key in wanted[start : start + _AT_ONCE]}
+        yield from ((key, own.witness) for key, own in solver.find(questions, blanks, aim=aim).items() if own.witness)
+
+
+def _inside(solver: Solver, chosen: list[Seat]) -> dict[Seat, tuple[_Limit, ...]]:
+    """For each rule that can be seen at work, as many of its limits as can be met together."""
+
+    def possible(trials: list[tuple[Seat, tuple[_Limit, ...]]], blanks: bool) -> dict[Seat, tuple[_Limit, ...]]:
+        answers = solver.find({key: partial(_at_limits, *key) for key in trials}, blanks, cases=False, aim=_aim_inside)
+        return dict(key for key in trials if answers[key].is_possible)
+
+    met = possible([(seat, ()) for seat in chosen], blanks=True)
+    untried = {seat: _limits(seat) for seat in met}
+    while trials := [
+        (seat, (*met[seat], limit))
+        for seat, rest in untried.items()
+        for limit in islice((each for each in rest if all(each.test is not own.test for own in met[seat])), 1)
+    ]:
+        met |= possible(trials, blanks=False)
+    return met
+
+
+def _aim_inside(trial: tuple[Seat, tuple[_Limit, ...]]) -> Aim:
+    seat, limits = trial
+    return seat.aim._replace(pins=[(limit.test.operand, limit.inside) for limit in limits])
+
+
+def _aim_outside(edge: tuple[Seat, _Limit]) -> Aim:
+    seat, limit = edge
+    return seat.aim._replace(pins=[(limit.test.operand, limit.outside)])
 
 
 def _limits(seat: Seat) -> Iterator[_Limit]:

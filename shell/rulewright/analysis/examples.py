@@ -43,11 +43,11 @@ def literal(type_: t.Type, value: Any) -> s.Literal:
         case t.Date():
             return s.Date(str(value))
         case t.Many():
-            return s.Values(tuple(map(_word, value)))
-    return _word(value) if isinstance(type_, t.Choice) else s.Text(value)
+            return s.Values(tuple(map(word, value)))
+    return word(value) if isinstance(type_, t.Choice) else s.Text(value)
 
 
-def _word(value: str) -> s.Word:
+def word(value: str) -> s.Word:
     return s.Name(value) if is_bare(value) else s.Text(value)
 
 

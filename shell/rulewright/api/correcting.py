@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from rulewright.analysis.comparing.alignment import shared_start
 from rulewright.analysis.comparing.differences import shared_goals
 from rulewright.analysis.examples import as_test
 from rulewright.api.knowledge_base import KnowledgeBase
@@ -14,7 +15,8 @@ from rulewright.api.revised import Revised
 from rulewright.authoring.correcting.amending import Draft
 from rulewright.authoring.correcting.remedies import Remedies
 from rulewright.authoring.correcting.suspects import Complaint, Suspect, state, suspects
-from rulewright.authoring.editing.patches import Patch, difference, patched, shared_start
+from rulewright.authoring.editing import difference
+from rulewright.authoring.editing.patches import Patch, patched
 from rulewright.authoring.effects import Effect, Rows, Trials
 from rulewright.critic.evaluation import right_answers
 from rulewright.critic.running import require_facts
@@ -188,7 +190,7 @@ class Correction:
             for old, new, _ in shared_goals(self.trace.program, program)
             if new not in (goal.attribute, last.attribute) and self.trace.plain(old) != trace.plain(new)
         )
-        diff = difference(self.text, text)
+        diff = difference(self.text, text, context=2)
         return Remedy(summary, diff, outcome, goal.is_met(trace), effect, text, last.is_met(trace), also)
 
     def wording(self, start: Remedy | Suspect) -> str:

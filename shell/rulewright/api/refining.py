@@ -13,7 +13,7 @@ from rulewright.api.knowledge_base import KnowledgeBase, load
 from rulewright.api.revised import Revised
 from rulewright.authoring.correcting.amending import Amendment, amended
 from rulewright.authoring.correcting.refinement import Progress, Search
-from rulewright.authoring.editing.patches import difference
+from rulewright.authoring.editing import difference
 from rulewright.authoring.effects import Effect, Rows, Trials
 from rulewright.critic.evaluation import right_answers
 from rulewright.critic.examples import looks_like_quantity, scored_rows
@@ -63,18 +63,19 @@ class Refinement:
         """With heuristics, how many times an operator was tried at a place in the file."""
         self._original, self._trials, self.goal, self.notes = original, trials, goal, tuple(notes)
         texts = [amended(original.text, made[:at]) for at in range(len(made) + 1)]
-        self.edits = tuple(
-            Edit(
-                each.words, each.operator.value, texts[0].count("\n", 0, min(each.patches).start) + 1,
-                difference(texts[0], amended(texts[0], [each])), trials.effect(*texts[at : at + 2]), each,
-            )
-            for at, each in enumerate(made)
-        )  # fmt: skip
+
+        def edit(amendment: Amendment, before: str, after: str) -> Edit:
+            line = original.text.count("\n", 0, min(amendment.patches).start) + 1
+            diff = difference(original.text, amended(original.text, [amendment]), context=2)
+            return Edit(amendment.words, amendment.operator.value, line, diff, trials.effect(before, after), amendment)
+
+        self.edits = tuple(map(edit, made, texts, texts[1:]))
         before, after, rows = trials.run(texts[0]), trials.run(texts[-1]), trials.rows
         assert rows is not None and rows.answers is not None
         self.knowledge: KnowledgeBase = Revised(after.program, original)
         """The knowledge base with these edits made."""
-        self.diff = difference(texts[0], texts[-1], original.program.source.name)
+        name = original.program.source.name
+        self.diff = difference(texts[0], texts[-1], name, name, context=2)
         self.effect = trials.effect(texts[0], texts[-1])
         self.rows = int(rows.answers.known.sum())
         self.wrong_before, self.wrong_after = (int(rows.wrong(run.answers).sum()) for run in (before, after))

@@ -23,7 +23,7 @@ class Revised(KnowledgeBase):
     ) -> None:
         """`included` has the old and the new text of each included file that changes with it."""
         super().__init__(program, original.path, original._saved, original._functions)
-        self._data = encoded_like(original._saved or original.text.encode(), original.text, self.text)
+        self._data = encoded_like(original._saved or b"", self.text)
         self.unsaved: dict[Path, tuple[str, Source]] = dict(original.unsaved) if isinstance(original, Revised) else {}
         """For each such file, the text that is on the disk and what is to replace it."""
         for old, new in included:
@@ -53,7 +53,7 @@ class Revised(KnowledgeBase):
                 there, data = read_source(file)
                 if there.text != old:
                     raise stale(new.name)
-                drafts.enter_context(drafting(file, data)).write(encoded_like(data, old, new.text))
+                drafts.enter_context(drafting(file, data)).write(encoded_like(data, new.text))
             if not self.unsaved or self._data != self._saved:
                 drafts.enter_context(drafting(path, self._saved if is_own else None)).write(self._data)
         if is_own:

@@ -13,7 +13,7 @@ from rulewright.authoring.editing import difference
 from rulewright.authoring.effects import broken_tests
 from rulewright.authoring.sheets.annotated import Annotated, find_tables
 from rulewright.authoring.sheets.merging import merge
-from rulewright.authoring.sheets.reading import SheetTable, find_blocks, name_of
+from rulewright.authoring.sheets.reading import SheetTable, find_blocks, name_of, notation_of
 from rulewright.authoring.sheets.writing import csv_bytes, workbook_bytes
 from rulewright.errors import KnowledgeError, Place, Problem, SlipError, TableError, suggest
 from rulewright.files import StrPath
@@ -96,6 +96,7 @@ def _read(
         raise TableError(Problem("holds no decision table", Place(str(path)), hint))
     unused = (grid for grid in grids if grid.rows and all(block.grid is not grid for block in blocks))
     notes += (f"Passed over the worksheet {grid.title}, which holds no decision table." for grid in unused)
+    notations = {id(grid): notation_of(grid, reading) for grid in grids}
     for block in blocks:
         if titled := block.named():
             name = titled[0]
@@ -113,7 +114,7 @@ def _read(
             )
         elif not wanted or fold(name.text) in map(fold, wanted):
             try:
-                yield SheetTable(knowledge.program, block, name, old, reading)
+                yield SheetTable(knowledge.program, block, name, old, notations[id(block.grid)])
             except TableError as error:
                 problems += error.problems
         seen.append(name.text)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.api.refining import loader
 from rulewright.api.revised import Revised
-from rulewright.authoring.editing.patches import difference
+from rulewright.authoring.editing import difference
 from rulewright.authoring.effects import Effect, Trials
 from rulewright.authoring.teaching.tutor import Ask, Tutor
 from rulewright.authoring.teaching.vocabulary import nearest_values, remembering
@@ -64,7 +64,7 @@ class Lesson:
 
     @property
     def diff(self) -> str:
-        return difference(self._original.text, self._tutor.program.source.text)
+        return difference(self._original.text, self._tutor.program.source.text, context=2)
 
     @property
     def effect(self) -> Effect:

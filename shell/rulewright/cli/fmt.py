@@ -63,9 +63,9 @@ def _format(name: str, is_trial: bool) -> tuple[str, str]:
     with uncollected():
         text = format_source(source)
     if path is None and not is_trial:
-        click.echo(encoded_like(data, source.text, text), nl=False)
+        click.echo(encoded_like(data, text), nl=False)
     elif path and not is_trial and text != source.text:
-        write_atomically(path, encoded_like(data, source.text, text), data)
+        write_atomically(path, encoded_like(data, text), data)
     return source.text, text
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -314,6 +315,19 @@ class Program:
             node = waiting.pop()
             steering = self.read_by_productions if acted and node in self.acted_on else ()
             fresh = {*self.reads[node], *steering} - reached
+            reached |= fresh
+            waiting += fresh
+        return reached
+
+    def downstream(self, nodes: Iterable[int]) -> set[int]:
+        """These, and all that have one of them upstream."""
+        readers = defaultdict(list)
+        for node, read in self.reads.items():
+            for other in (*read, *(self.read_by_productions if node in self.acted_on else ())):
+                readers[other].append(node)
+        waiting = list(reached := set(nodes))
+        while waiting:
+            fresh = set(readers[waiting.pop()]) - reached
             reached |= fresh
             waiting += fresh
         return reached

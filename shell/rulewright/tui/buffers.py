@@ -47,7 +47,7 @@ class Buffer:
         """The encoding and the line ends are kept. Only a `path` that the user has chosen is overwritten unseen."""
         target, (old, data) = path or self.path, self.saved
         assert target is not None
-        new = self.text.encode() if data == old.encode() else encoded_like(data, old, self.text)
+        new = self.text.encode() if data == old.encode() else encoded_like(data, self.text)
         write_atomically(target, new, None if path else data)
         self.path, self.name, self.saved, self.rival = target, str(target), Version(self.text, new), None
 

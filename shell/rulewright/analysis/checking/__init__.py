@@ -8,7 +8,7 @@ from rulewright.analysis.checking.findings import Fault, Finding, Inquiry, Repor
 from rulewright.analysis.checking.subsumption import check_subsumption
 from rulewright.analysis.checking.unused import check_unused
 from rulewright.analysis.checking.values import check_values
-from rulewright.analysis.checking.winners import check_winners
+from rulewright.analysis.checking.winners import check_winners, plainly_hidden
 from rulewright.knowledge.loader import uncollected
 from rulewright.knowledge.program import Program
 
@@ -20,9 +20,10 @@ def check(program: Program, order: bool = False) -> Report:
     inquiry = Inquiry(program)
     with uncollected():
         if check_requirements(inquiry):
-            winners, losers = check_winners(inquiry)
+            hidden = dict(plainly_hidden(inquiry))
+            winners, losers = check_winners(inquiry, hidden)
             shadowed = check_conditions(inquiry, losers)
-            check_subsumption(inquiry, winners, shadowed)
+            check_subsumption(inquiry, winners, shadowed, hidden)
             check_conflicts(inquiry, winners, order)
             check_values(inquiry)
     check_unused(inquiry)

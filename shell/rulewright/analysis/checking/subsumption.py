@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby, islice
 
@@ -21,8 +21,12 @@ _MOST_NAMED = 4
 _PROBES = 8
 
 
-def check_subsumption(inquiry: Inquiry, winners: Sequence[Seat], shadowed: Sequence[Seat]) -> None:
-    hidden_by = _covers(inquiry, _hiders(inquiry, shadowed), _escapes)
+def check_subsumption(
+    inquiry: Inquiry, winners: Sequence[Seat], shadowed: Sequence[Seat], hidden: Mapping[Seat, Seat]
+) -> None:
+    """`shadowed` can hold but never win, and `hidden` has a cover for some of them already."""
+    hidden_by = {seat: hidden[seat] for seat in shadowed if seat in hidden}
+    hidden_by |= _covers(inquiry, _hiders(inquiry, [seat for seat in shadowed if seat not in hidden]), _escapes)
     echoes = {seat: cover for seat, cover in hidden_by.items() if cover.says == seat.says}
     beaten = [seat for seat in shadowed if seat not in echoes]
     rivals = _rivals(inquiry, [seat for seat in beaten if seat not in hidden_by])

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 from typing import Literal
 
+from rulewright.analysis.comparing.alignment import Alignment
 from rulewright.errors import Place, Source
 from rulewright.knowledge.loader import inclusions
 from rulewright.knowledge.program import Program
@@ -145,8 +145,8 @@ def _moved(before: list[_Statement], after: list[_Statement], twins: dict[_State
     moved: set[_Statement] = set()
     for group in rivals.values():
         order = [places[twins[each]] for each in group]
-        blocks = SequenceMatcher(None, sorted(order), order, autojunk=False).get_matching_blocks()
-        moved.update(set(group).difference(*(group[start : start + size] for _, start, size in blocks)))
+        staying = {at for _, at in Alignment(sorted(order), order).pairs()}
+        moved.update(each for at, each in enumerate(group) if at not in staying)
     return moved
 
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from rulewright.authoring.editing.patches import Patch, block, deleted, inserted, patched, restated, reworded
+from rulewright.authoring.editing.patches import Patch, at_end, block, deleted, inserted, patched
+from rulewright.authoring.editing.words import restated, reworded
 from rulewright.errors import Source, Span
 from rulewright.knowledge.program import Program, Rule
 from rulewright.language import syntax as s
@@ -105,7 +106,7 @@ class Draft:
         if tests:
             start = block(text, tests[0].span)[0]
             return Patch(start, start, f"{new}\n\n")
-        return Patch(len(text), len(text), "\n" * (bool(text) + (text[-1:] not in ("", "\n"))) + f"{new}\n")
+        return at_end(text, f"{new}\n")
 
     def _moved(self, change: Change, span: Span, other: Span) -> list[Patch] | None:
         own_table, other_table = (self._rows.get(each, (None,))[0] for each in (span, other))

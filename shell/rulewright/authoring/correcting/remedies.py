@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from rulewright.authoring.correcting.suspects import Complaint, Fault, Suspect, premises
+from rulewright.authoring.correcting.suspects import Complaint, Fault, Suspect
 from rulewright.errors import CaseError, SlipError
 from rulewright.explain.phrases import OPPOSITE
 from rulewright.knowledge import expressions as e
@@ -102,11 +102,12 @@ class Remedies:
             with suppress(SlipError, CaseError):
                 truth = self._trace.truth(self._reviser.condition(variant.of(root)))
                 found += [variant] * bool(truth.true if holds else not truth.possible)
-        return [each for each in found if each.operator not in _SWEEPING] or found[: holds or len(premises(part)) == 1]
+        mild = [each for each in found if each.operator not in _SWEEPING]
+        return mild or found[: holds or len(e.conjuncts(part)) == 1]
 
     def _holding(self, owner: Owner, condition: e.Expression) -> Iterator[Change]:
         """Every condition that failed is loosened or dropped."""
-        parts = premises(condition)
+        parts = e.conjuncts(condition)
         failed = [part for part in parts if not self._trace.truth(part).true]
         drops = [[Variant(Operator.DROP_CONDITION, part.syntax, None)] * (len(failed) < len(parts)) for part in failed]
         ways = [self._turning(part, part.syntax, True) + drop for part, drop in zip(failed, drops, strict=True)]
@@ -120,8 +121,8 @@ class Remedies:
         root, program, tested = condition.syntax, self._program, e.references(condition)
         yield from (c.varied(owner, variant) for variant in self._turning(condition, root, False))
         # An exception that rests on what the rule tests already would most likely never let it hold.
-        behind = program.upstream(tested)
-        apart = (each for each in self._features() if behind.isdisjoint(program.upstream([each.index])))
+        entangled = program.downstream(program.upstream(tested))
+        apart = (each for each in self._features() if each.index not in entangled)
         traits = [trait for attribute in apart for trait in self._traits(attribute)]
         yield from (c.varied(owner, o.with_condition(root, _opposite(trait))) for trait in traits[:_MOST_ADDED])
         if traits[1:]:
@@ -136,7 +137,8 @@ class Remedies:
             agrees = isinstance(clause.value, e.Constant) and clause.value.value == self._wanted
             tally.update(dict.fromkeys(e.references(clause.rule.condition), 3 if agrees else 1))
         indexes = dict.fromkeys([*(index for index, _ in tally.most_common()), *self._trace.case])
-        usable = (program.attributes[at] for at in indexes if attribute.index not in program.upstream([at]))
+        circular = program.downstream([attribute.index])
+        usable = (program.attributes[at] for at in indexes if at not in circular)
         known = [each for each in usable if self._known(each) not in (None, []) and each.type != t.TEXT]
 
         def is_dull(each: Attribute) -> bool:
@@ -149,7 +151,7 @@ class Remedies:
         """A test of it that this case passes, from a rule for the right value."""
         for clause in self._attribute.clauses:
             is_rival = isinstance(clause.value, e.Constant) and clause.value.value != self._wanted
-            for part in () if is_rival else premises(clause.rule.condition):
+            for part in () if is_rival else e.conjuncts(clause.rule.condition):
                 is_about_it = isinstance(part, e.Test) and getattr(part.operand, "attribute", None) == attribute.index
                 if is_about_it and self._trace.truth(part).true:
                     return part.syntax

@@ -59,12 +59,9 @@ class Complaint:
 
     def is_met(self, trace: Trace, value: Value | None = None) -> bool:
         found = plain(trace.ops, self.attribute.type, value or trace.values[self.attribute.index])
-        are_numbers = isinstance(found, float) and self.right is not None
-        return (
-            math.isclose(found, self.right, rel_tol=1e-14)
-            if are_numbers and isinstance(found, float)
-            else bool(found == self.right)
-        )
+        if isinstance(found, float) and self.right is not None:
+            return math.isclose(found, self.right, rel_tol=1e-14)
+        return bool(found == self.right)
 
     def words(self, trace: Trace) -> str:
         return f"{state(trace, self.attribute)}, and should be {value_words(self.right, self.attribute.unit)}"
@@ -72,14 +69,6 @@ class Complaint:
 
 def state(trace: Trace, attribute: Attribute) -> str:
     return f"{attribute.name} is {value_words(trace.plain(attribute), attribute.unit)}"
-
-
-def premises(condition: e.Expression) -> list[e.Expression]:
-    return (
-        [own for part in condition.parts for own in premises(part)]
-        if isinstance(condition, e.Conjunction)
-        else [condition]
-    )
 
 
 def suspects(trace: Trace, complaint: Complaint) -> list[Suspect]:
@@ -91,7 +80,7 @@ def suspects(trace: Trace, complaint: Complaint) -> list[Suspect]:
         found += _behind(trace, attribute, [attribute.definition])
     for fault, firing in _rules(trace, complaint):
         rule = firing.clause.rule
-        failed = [part for part in premises(rule.condition) if not trace.truth(part).true]
+        failed = [part for part in e.conjuncts(rule.condition) if not trace.truth(part).true]
         words = f"{title(rule)[0].upper()}{title(rule)[1:]} {_part(fault, firing, failed)}"
         found.append(Suspect(fault, words, attribute, rule, firing.clause, _steps(trace, rule.condition)))
         found += _behind(trace, attribute, failed or [rule.condition, firing.clause.value])
@@ -112,7 +101,7 @@ def _part(fault: Fault, firing: Firing, failed: list[e.Expression]) -> str:
 def _rules(trace: Trace, complaint: Complaint) -> Iterator[tuple[Fault, Firing]]:
     attribute, wanted = complaint.attribute, complaint.held
     is_total = attribute.strategy in (Strategy.SUM, Strategy.PRODUCT)
-    credited, firings = trace.credited(attribute), trace.firings(attribute)
+    credited, firings = set(trace.credited(attribute)), trace.firings(attribute)
 
     def favours(firing: Firing) -> bool | None:
         """False for evidence against the right value, and None for a rule about another."""
@@ -132,7 +121,7 @@ def _rules(trace: Trace, complaint: Complaint) -> Iterator[tuple[Fault, Firing]]
             yield Fault.FIRED, firing
 
     def distance(firing: Firing) -> int:
-        return sum(not trace.truth(part).true for part in premises(firing.clause.rule.condition))
+        return sum(not trace.truth(part).true for part in e.conjuncts(firing.clause.rule.condition))
 
     hopeful = (
         firing for firing in firings if favours(firing) and not (attribute.is_many and firing.clause in credited)
@@ -167,4 +156,4 @@ def _steps(trace: Trace, condition: e.Expression) -> tuple[Step, ...]:
             Status.HOLDS if truth.true else Status.UNKNOWN if truth.possible else Status.FAILS,
         )
 
-    return tuple(map(step, premises(condition)))
+    return tuple(map(step, e.conjuncts(condition)))

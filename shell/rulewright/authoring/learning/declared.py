@@ -7,7 +7,7 @@ from dataclasses import replace
 from rulewright.critic.evaluation import undeclared
 from rulewright.critic.examples import Aim, Examples, Feature, labelled, read_features, read_target, unspent
 from rulewright.critic.formulas import Loader, computed, placed_refusals, read_formula
-from rulewright.critic.running import lacking_facts, require_facts
+from rulewright.critic.running import require_facts
 from rulewright.critic.validation import run_examples
 from rulewright.errors import LearnerError, Place, Problem, TableError, listing, nearest
 from rulewright.knowledge import types as t
@@ -109,16 +109,13 @@ def _definitions(
     table: Table, program: Program, load: Loader, goal: Attribute | None, allowed: set[int]
 ) -> list[Feature]:
     """The `let` and `derived` attributes that rest on allowed inputs alone, and not on the goal."""
-    inputs = {attribute.index for attribute in program.inputs}
+    others = [attribute.index for attribute in program.inputs if attribute.index not in allowed]
+    barred = [*others, *(~relation.index for relation in program.unfed), *([goal.index] if goal else [])]
+    sound = program.downstream(allowed) - program.downstream(barred)
+    kinds = {Kind.LET: t.Boolean | t.Numeric | t.Date, Kind.DERIVED: _LEARNABLE}
 
     def fits(attribute: Attribute) -> bool:
-        kinds = {Kind.LET: t.Boolean | t.Numeric | t.Date, Kind.DERIVED: _LEARNABLE}
-        if attribute.kind not in kinds or not isinstance(attribute.type, kinds[attribute.kind]):
-            return False
-        if lacking_facts(program, attribute):
-            return False
-        sources = program.upstream([attribute.index])
-        return set() < sources & inputs <= allowed and not (goal and goal.index in sources)
+        return attribute.index in sound and isinstance(attribute.type, kinds.get(attribute.kind, ()))
 
     chosen = list(filter(fits, program.attributes))
     columns = computed(program, load, table, chosen) if chosen else []

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
+from rulewright.analysis.examples import word
 from rulewright.critic.examples import Examples
 from rulewright.language import syntax as s
-from rulewright.language.spelling import is_bare
 from rulewright.learners.protocol import Theory
 from rulewright.learners.writing import Writer, name_of, number
 
@@ -48,6 +48,6 @@ def _named(settings: Mapping[str, object]) -> tuple[s.Named, ...]:
             return s.Truth(value)
         if isinstance(value, int | float):
             return number(value)
-        return s.Name(str(value)) if is_bare(str(value)) else s.Text(str(value))
+        return word(str(value))
 
     return tuple(s.Named(name_of(key), literal(value)) for key, value in settings.items() if value is not None)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from rulewright.analysis.examples import word
 from rulewright.authoring.learning.declared import goal_name, read_declared
 from rulewright.authoring.learning.origins import is_catch_all, name_mark
 from rulewright.authoring.learning.ownership import Ownership
@@ -18,7 +19,7 @@ from rulewright.errors import counted, listing
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Clause, Program, Strategy
 from rulewright.language import syntax as s
-from rulewright.language.spelling import fold, is_bare
+from rulewright.language.spelling import fold
 from rulewright.learners.protocol import Theory
 from rulewright.tables.columns import Column
 from rulewright.tables.table import Table
@@ -67,8 +68,8 @@ class Manuscript:
         choice = self.file.program.attribute(node.name.text).type
         if heading is None or not isinstance(choice, t.Choice) or not isinstance(node.type, s.ChoiceType):
             return node
-        new = {fold(word): word for word in reversed(undeclared(table, heading, choice))}
-        words = (s.Name(word) if is_bare(word) else s.Text(word) for word in sorted(new.values()))
+        new = {fold(value): value for value in reversed(undeclared(table, heading, choice))}
+        words = map(word, sorted(new.values()))
         return replace(node, type=replace(node.type, choices=node.type.choices + tuple(map(s.Choice, words))))
 
     def _background(self) -> Program:

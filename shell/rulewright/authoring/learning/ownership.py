@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from difflib import SequenceMatcher
 
-from rulewright.authoring.editing.statements import Edits, comments_in, has_comment_beside
+from rulewright.analysis.comparing.alignment import Alignment
+from rulewright.authoring.editing import Edits
+from rulewright.authoring.editing.patches import comments_in, has_comment_beside
 from rulewright.authoring.learning.origins import (
     GIST,
     OTHERWISE,
@@ -46,11 +47,12 @@ class Ownership:
             for node in self.statements
             if isinstance(node, s.Let) and name_mark(s.Let, node.name.text) in shapes
         }
+        self._marks: dict[int, str] = {}
         self.rules = [node for node in self.statements if isinstance(node, Ruling) and self.is_about_goal(node)]
         """The goal's rules and tables in this file, whoever wrote them."""
         untouched: list[Learnable] = []
         for node in self.statements:
-            if isinstance(node, Learnable) and unmatched[found := mark(node, self.lets)] > 0:
+            if wrote and isinstance(node, Learnable) and unmatched[found := self.mark(node)] > 0:
                 unmatched[found] -= 1
                 untouched.append(node)
         self._reject(+unmatched, untouched)
@@ -72,6 +74,12 @@ class Ownership:
             if not self.is_about_goal(node)
         }
         self._mentioned = self._mentions()
+
+    def mark(self, node: Learnable) -> str:
+        """Of one of the file's statements."""
+        if id(node) not in self._marks:
+            self._marks[id(node)] = mark(node, self.lets)
+        return self._marks[id(node)]
 
     def owns(self, node: s.Node) -> bool:
         return id(node) in self._own
@@ -100,7 +108,7 @@ class Ownership:
 
     def _reject(self, missing: Iterable[str], untouched: Sequence[Learnable]) -> None:
         """A rule that was deleted or edited is barred in any form, unless one of that form was let stand."""
-        standing = {mark(node, self.lets)[:SHAPE] for node in untouched}
+        standing = {self.mark(node)[:SHAPE] for node in untouched}
         marks = (mark(node, {}) for node in self.statements if isinstance(node, Declaration))
         declared = {found[:SHAPE]: found[:GIST] for found in marks}
         for entry in missing:
@@ -125,8 +133,7 @@ class Ownership:
     def _moved(self, untouched: Sequence[Learnable], wrote: Sequence[str]) -> set[str]:
         """The names of the learned rules that a person has put in another order."""
         rules = [node for node in untouched if isinstance(node, Ruling) and self.is_about_goal(node)]
-        matcher = SequenceMatcher(None, [mark(node, self.lets) for node in rules], wrote, autojunk=False)
-        in_order = {at for start, _, size in matcher.get_matching_blocks() for at in range(start, start + size)}
+        in_order = {at for at, _ in Alignment([self.mark(node) for node in rules], wrote).pairs()}
         return {fold(name) for at, node in enumerate(rules) if at not in in_order for name in _names(node)}
 
     def _is_adopted(self, node: Learnable, kept: set[str]) -> bool:
@@ -134,9 +141,9 @@ class Ownership:
         if isinstance(node, Declaration):
             # The next learning may give a definition's place, or its name, to something else.
             is_definition = isinstance(node, s.Let | s.Concluded) and not self.is_about_goal(node)
-            return bool(comments_in(text, node)) or (is_definition and has_comment_beside(text, node))
+            return bool(comments_in(text, node.span)) or (is_definition and has_comment_beside(text, node.span))
         is_kept = not kept.isdisjoint(map(fold, _names(node)))
-        return is_kept or bool(comments_in(text, node)) or has_comment_beside(text, node)
+        return is_kept or bool(comments_in(text, node.span)) or has_comment_beside(text, node.span)
 
     def _mentions(self) -> set[str]:
         program = self.program
@@ -150,7 +157,7 @@ class Ownership:
                 definitions[name].append(node)
         mentioned: set[str] = set()
         while theirs:
-            names = {fold(node.text) for node in s.walk(theirs.pop()) if isinstance(node, s.Name)} - mentioned
+            names = names_in(theirs.pop()) - mentioned
             mentioned |= names
             theirs += (node for name in names for node in definitions[name])
         return mentioned
@@ -163,6 +170,10 @@ def subjects(node: s.Node) -> list[s.Name]:
     if isinstance(node, s.Table):
         return list(node.subjects)
     return [node.pattern.name] if isinstance(node, s.Fact) else [node.name] if isinstance(node, Declaration) else []
+
+
+def names_in(*nodes: s.Node) -> set[str]:
+    return {fold(part.text) for node in nodes for part in s.walk(node) if isinstance(part, s.Name)}
 
 
 def defined(node: s.Node) -> set[str]:

@@ -9,8 +9,8 @@ from rulewright.authoring.editing import rewritten
 from rulewright.authoring.learning import learned
 from rulewright.authoring.learning.manuscript import Manuscript
 from rulewright.authoring.learning.origins import OTHERWISE, Learnable, is_catch_all, is_otherwise
-from rulewright.authoring.learning.ownership import Ruling, defined
-from rulewright.authoring.learning.rewriting import Rewriting, names_in, reread
+from rulewright.authoring.learning.ownership import Ruling, defined, names_in
+from rulewright.authoring.learning.rewriting import Rewriting, reread
 from rulewright.critic.examples import Examples
 from rulewright.errors import LearnerError, Problem
 from rulewright.knowledge import types as t
@@ -57,9 +57,10 @@ class Revision(Rewriting):
             stays = fold(node.name.text) in offered or file.is_needed(node)
             self._put(node, None, *[self._manuscript.widened[id(node)]] * stays)
         takes_all = len(own) == len(file.program.inputs)
+        place = self._last(s.Input) or self._last(Learnable | s.Include)
         for node in learned.inputs(examples):
             if file.program.names.get(node.name.text) is None and (takes_all or fold(node.name.text) in used):
-                self._put(None, self._last(s.Input) or self._last(Learnable | s.Include), node)
+                self._put(None, place, node)
 
     def _write_goal(self, new: s.Concluded) -> s.Rule | None:
         """If the declaration is a person's, the learner's default is returned as a rule, to come last."""

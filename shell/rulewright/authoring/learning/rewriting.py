@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 from itertools import count
 from types import UnionType
 from typing import Any, TypeVar, cast
 
+from rulewright.analysis.comparing.alignment import Alignment
 from rulewright.authoring.editing import Edits, rewritten
 from rulewright.authoring.learning import learned
 from rulewright.authoring.learning.origins import GIST, Declaration, Learnable, is_catch_all, is_otherwise, mark, seal
@@ -103,8 +104,9 @@ class Rewriting:
         )
 
     def _last(self, kind: UnionType | type[s.Node], before: s.Node | None = None) -> s.Statement | None:
-        nodes = (node for node in reversed(self._file.statements) if before is None or node.span < before.span)
-        return next((node for node in nodes if isinstance(node, kind)), None)
+        statements = self._file.statements
+        end = len(statements) if before is None else bisect_left(statements, before.span, key=lambda node: node.span)
+        return next((statements[at] for at in reversed(range(end)) if isinstance(statements[at], kind)), None)
 
     def _put(self, old: s.Statement | None, after: s.Statement | None, *new: Learnable) -> None:
         self._wrote += new
@@ -167,7 +169,7 @@ class Rewriting:
         old = [n for n in file.supports if isinstance(n, kind) and id(n) not in written and not file.is_needed(n)]
         new: list[Any] = [node for node in statements if isinstance(node, kind)]
         if file.statements and not issubclass(kind if isinstance(kind, type) else s.Rule, Declaration):
-            theirs = {mark(node, file.lets)[:GIST] for node in self._standing if isinstance(node, kind)}
+            theirs = {file.mark(node)[:GIST] for node in self._standing if isinstance(node, kind)}
             new = [node for node in self._admitted(new) if mark(node, self._lets)[:GIST] not in theirs]
         new = [self._named(node) if isinstance(node, Ruling | s.Production) else node for node in new]
         for at, place in enumerate(old, 1):
@@ -190,12 +192,13 @@ class Rewriting:
         """New rules take the places of the old, so that a person's rules stay above, among or below them."""
         file, slots = self._file, self._file.slots
         old = [node for node in file.rules if slots and slots[0].span <= node.span <= slots[-1].span]
-        theirs = {mark(node, file.lets)[:GIST] for node in file.rules if not file.owns(node)}
-        old_gists = [mark(node, file.lets)[:GIST] for node in old]
+        theirs = {file.mark(node)[:GIST] for node in file.rules if not file.owns(node)}
+        old_gists = [file.mark(node)[:GIST] for node in old]
         new_gists = [mark(node, self._lets)[:GIST] for node in new] if file.rules else [""] * len(new)
         # A rule that is learned again keeps its name.
         names = {gist: node.name for gist, node in zip(old_gists, old, strict=True) if file.owns(node) and node.name}
-        names = {gist: name for gist, name in names.items() if gist in new_gists and gist not in theirs}
+        again = set(new_gists) - theirs
+        names = {gist: name for gist, name in names.items() if gist in again}
         self._names.update(fold(name.text) for name in names.values())
         named = [
             None if gist in theirs else replace(node, name=names.pop(gist)) if gist in names else self._named(node)
@@ -204,7 +207,7 @@ class Rewriting:
         last = next(iter(self._catch_alls()), None)
         end = old[-1] if old else self._last(Learnable | s.Include, before=last)
         end = end or (self._last(s.Node, before=last) if last else None)
-        for _, i, j, a, b in SequenceMatcher(None, old_gists, new_gists, autojunk=False).get_opcodes():
+        for _, i, j, a, b in Alignment(old_gists, new_gists).get_opcodes():
             places = [node for node in old[i:j] if file.owns(node) and not is_otherwise(node)]
             waiting = [node for node in named[a:b] if node]
             for place in places[:-1]:
@@ -231,10 +234,6 @@ class Rewriting:
 def reread(nodes: Sequence[_S]) -> tuple[_S, ...]:
     """The statements as the next learning will find them. A printed label may come back as a number, say."""
     return cast("tuple[_S, ...]", parse(Source("", render_file(nodes))))
-
-
-def names_in(*nodes: s.Node) -> set[str]:
-    return {fold(part.text) for node in nodes for part in s.walk(node) if isinstance(part, s.Name)}
 
 
 def fresh_name(name: str, taken: set[str]) -> str:

@@ -10,10 +10,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from rulewright.authoring.editing.statements import Edits, without
+from rulewright.authoring.editing import Edits
 from rulewright.authoring.learning.learned import rescored
 from rulewright.authoring.learning.origins import Learnable, mark, seal
-from rulewright.authoring.learning.ownership import Ownership, Ruling
+from rulewright.authoring.learning.ownership import Ownership, Ruling, names_in
 from rulewright.critic.evaluation import DEFAULT, Evaluation, RuleScore
 from rulewright.critic.size import count_conditions
 from rulewright.errors import KnowledgeError, Problem, Source
@@ -53,12 +53,12 @@ class Vetting:
     def text(self, at: int) -> str:
         return self.program.source.text[slice(*self.rules[at].span)]
 
-    def definitions(self, node: s.Node) -> list[s.Let]:
-        """The learner's own definitions that a rule rests on."""
+    def definitions(self, *nodes: s.Node) -> list[s.Let]:
+        """The learner's own definitions that these rest on."""
         lets = [each for each in self._file.own if isinstance(each, s.Let)]
-        used = _names(node)
+        used = names_in(*nodes)
         for let in reversed(lets):
-            used |= _names(let.definition) if fold(let.name.text) in used else set()
+            used |= names_in(let.definition) if fold(let.name.text) in used else set()
         return [let for let in lets if fold(let.name.text) in used]
 
     def vetted(self, decisions: Decisions, is_abridged: bool = False) -> Vetted:
@@ -77,18 +77,16 @@ class Vetting:
 
     def _decided(self, decisions: Decisions) -> str:
         """The text as a person would have edited it, so that the next learning respects these decisions too."""
-        text = self.program.source.text
-        for at in sorted(decisions, reverse=True):
-            (start, end), edited = self.rules[at].span, decisions[at]
+        edits = Edits(self.program.source.text, self._file.statements)
+        for at, edited in decisions.items():
             if edited is None:
-                text = without(text, start, end)
+                edits.replace(self.rules[at])
                 continue
             statements = parse(Source("the rule", edited))
             if len(statements) != 1 or not isinstance(statements[0], Ruling):
                 raise KnowledgeError(Problem("this must be one rule or one table", hint="to be rid of it, reject it"))
-            is_last_on_line = text[end : end + 1] in ("", "\n")
-            text = text[:start] + edited.strip() + "\n" * (not is_last_on_line) + text[end:]
-        return text
+            edits.retype(self.rules[at], edited.strip())
+        return edits.applied()
 
     def _found(self, statements: tuple[s.Statement, ...], decisions: Decisions) -> dict[int, Ruling]:
         """Where the proposed rules have got to. The file's rules keep their order, but for those rejected."""
@@ -109,7 +107,7 @@ class Vetting:
             elif _claim(rule) != _claim(self.rules[at]):
                 renewed.append((rule, _recounted(rule, self.rules[at], None)))
         users = (*rules.values(), *(node for node in file.supports if not isinstance(node, s.Let)))
-        used = {let.name.text for user in users for let in self.definitions(user)}
+        used = {let.name.text for let in self.definitions(*users)}
         for node in file.own:
             if isinstance(node, s.Let) and node.name.text not in used and not file.is_needed(node):
                 renewed.append((node, None))
@@ -121,7 +119,7 @@ class Vetting:
         for old, new in renewed:
             edits.replace(old, *[new] if new else [])
             if file.owns(old):
-                marks[mark(old, file.lets)] = mark(new, file.lets) if new else None
+                marks[file.mark(old)] = mark(new, file.lets) if new else None
         assert file.origin is not None
         sealed = self._loaded(edits.applied())
         wrote = (
@@ -131,10 +129,6 @@ class Vetting:
         origin = replace(file.origin, wrote=wrote)
         edits.replace(file.origin, rescored(origin, _training_scores(evaluation)) if decisions else origin)
         return edits.applied()
-
-
-def _names(root: s.Node) -> set[str]:
-    return {fold(node.text) for node in s.walk(root) if isinstance(node, s.Name)}
 
 
 def _parts(rule: Ruling) -> tuple[s.Rule | s.Row, ...]:

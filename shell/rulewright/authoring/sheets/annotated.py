@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
 
+from rulewright.authoring.editing.patches import REST_OF_LINE, Patch, at_end, patched
 from rulewright.errors import Source, Span
 from rulewright.language import syntax as s
 from rulewright.language.formatter import format_source
@@ -95,14 +96,15 @@ def written(annotated: Annotated) -> str:
 
 def spliced(text: str, replacements: Iterable[tuple[Annotated | None, Annotated]]) -> str:
     """The text with each old table replaced. One that replaces none goes at the end."""
-    pairs = list(replacements)
-    for (start, end), new in sorted(((old.span, new) for old, new in pairs if old), key=lambda pair: -pair[0][0]):
-        before, after = text[:start], text[end:]
+    patches, added = [], []
+    for old, new in replacements:
+        if old is None:
+            added.append(written(new))
+            continue
+        start, end = old.span
         # A comment must not swallow a statement that shared a line with the table.
-        opening, closing = (
-            "\n" * bool(rest.strip()) for rest in (before.rpartition("\n")[2], after.partition("\n")[0])
-        )
-        text = before + opening + written(new) + closing + after
-    for new in (new for old, new in pairs if old is None):
-        text += "\n" * (bool(text) + (bool(text) and not text.endswith("\n"))) + written(new) + "\n"
-    return text
+        opening = "\n" * bool(text[text.rfind("\n", 0, start) + 1 : start].strip())
+        closing = "\n" * (REST_OF_LINE.match(text, end) is None)
+        patches.append(Patch(start, end, opening + written(new) + closing))
+    text = patched(text, patches)
+    return patched(text, [at_end(text, "\n\n".join(added) + "\n")]) if added else text

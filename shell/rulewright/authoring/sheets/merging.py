@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from difflib import SequenceMatcher
 from functools import cache
 
+from rulewright.analysis.comparing.alignment import Alignment
 from rulewright.authoring.editing import rewritten
 from rulewright.authoring.sheets.annotated import Annotated, Remarks, spliced
 from rulewright.authoring.sheets.cells import PLAIN_NUMBER
@@ -54,7 +54,7 @@ def _keeping(program: Program, old: Annotated | None, new: Annotated) -> Annotat
     is_alike = (old.table.headings, old.table.subjects) == (new.table.headings, new.table.subjects)
     texts = dict(zip(was, (remarks.text for remarks in old.rows), strict=True)) if is_alike else {}
     rows = [replace(remarks, text=texts.get(gist, "")) for gist, remarks in zip(now, new.rows, strict=True)]
-    for verb, first, beyond, start, end in SequenceMatcher(None, was, now, autojunk=False).get_opcodes():
+    for verb, first, beyond, start, end in Alignment(was, now).get_opcodes():
         for remarks, at in zip(old.rows[first:beyond], range(start, end), strict=False):
             text = remarks.text if verb == "equal" and is_alike else rows[at].text
             rows[at] = replace(rows[at], text=text, is_apart=remarks.is_apart)

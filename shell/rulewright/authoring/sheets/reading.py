@@ -111,9 +111,9 @@ def notation_of(grid: Grid, reading: Reading) -> Notation:
 class SheetTable:
     """One table of a sheet. `old` is the table of that name in the knowledge base."""
 
-    def __init__(self, program: Program, block: Block, name: s.Name, old: Annotated | None, reading: Reading) -> None:
+    def __init__(self, program: Program, block: Block, name: s.Name, old: Annotated | None, notation: Notation) -> None:
         self._program, self.grid, self.old = program, block.grid, old
-        self._notation, self._problems = notation_of(block.grid, reading), list[Problem]()
+        self._notation, self._problems = notation, list[Problem]()
         assert block.header is not None
         self.header = block.header
         self._is_padded = len({self.grid.widths.get(at) for at in block.rows if at > self.header}) == 1

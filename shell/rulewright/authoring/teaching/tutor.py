@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import Any, TypeVar
 
-from rulewright.analysis.examples import literal
+from rulewright.analysis.examples import literal, word
 from rulewright.authoring.correcting.amending import Draft
 from rulewright.authoring.editing.patches import patched
 from rulewright.authoring.teaching.sentences import (
@@ -21,7 +21,7 @@ from rulewright.authoring.teaching.sentences import (
     singulars,
     spoken,
 )
-from rulewright.authoring.teaching.vocabulary import Declared, declarations, likeness, word
+from rulewright.authoring.teaching.vocabulary import Declared, declarations, likeness
 from rulewright.critic.formulas import Loader
 from rulewright.errors import CaseError, Problem, SlipError, listing
 from rulewright.knowledge import types as t

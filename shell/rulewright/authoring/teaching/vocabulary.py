@@ -8,23 +8,20 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from rulewright.authoring.correcting.amending import Draft
-from rulewright.authoring.editing.patches import patched, restated
+from rulewright.authoring.editing.patches import patched
+from rulewright.authoring.editing.words import restated
 from rulewright.errors import SlipError, Source
 from rulewright.knowledge import types as t
 from rulewright.knowledge.literals import check_type
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.knowledge.relations import Relation
 from rulewright.language import syntax as s
-from rulewright.language.spelling import fold, is_bare
+from rulewright.language.spelling import fold
 from rulewright.learners.operators import substituted
 
 _YES_AND_NO = t.Choice(
     ("yes", "no"), synonyms=(("true", 0), ("ok", 0), ("sure", 0), ("false", 1), ("never", 1), ("not", 1))
 )
-
-
-def word(text: str) -> s.Word:
-    return s.Name(text) if is_bare(text) else s.Text(text)
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,12 @@ from rulewright.critic.scores import agreement
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Graded
-from rulewright.knowledge.program import Attribute, Kind, Program, Rule
+from rulewright.knowledge.program import Attribute, Clause, Kind, Program, Rule
 from rulewright.performer import numbers
 from rulewright.performer.columnar import ColumnPrimitives
 from rulewright.performer.forward import Forward
 from rulewright.performer.primitives import Term
+from rulewright.performer.strategies import Firing
 from rulewright.performer.terms import Truth, Value, given
 from rulewright.tables.columns import Array, Column
 
@@ -91,13 +92,15 @@ class Bench(_Run):
         super().__init__(program, ops)
         self.goal, self.sample, self.rows = goal, sample, len(sample)
         self.upstream = program.upstream([goal.index])
-        self.features = [attribute for attribute in program.order if self._is_feature(attribute)]
+        barred = program.downstream([goal.index, *(~relation.index for relation in program.relations)])
+        self.features = [attribute for attribute in program.order if self._is_feature(attribute, barred)]
         """What a new condition may test."""
         needed = program.upstream([goal.index, *(each.index for each in self.features)])
         self.order = [attribute for attribute in program.order if attribute.index in needed]
         self.remembered = self._remember() if any(at < 0 or at in program.acted_on for at in needed) else {}
         self.truths: dict[e.Expression, Truth] = {}
         self._reads: dict[e.Expression, frozenset[int]] = {}
+        self._firings: dict[frozenset[int], dict[object, Firing]] = {}
         self._is_first_run = self.guard = True
         with np.errstate(all="ignore"):
             for attribute in self.order:
@@ -109,13 +112,12 @@ class Bench(_Run):
         self.losses: Array = self.wrong * sample.weights
         self._error_rate = float(self.losses.sum() / sample.weights.sum())
 
-    def _is_feature(self, attribute: Attribute) -> bool:
+    def _is_feature(self, attribute: Attribute, barred: set[int]) -> bool:
         if attribute is self.goal or isinstance(attribute.type, t.Text):
             return False
         if attribute.kind is Kind.INPUT or attribute.index in self.upstream:
             return attribute.kind is not Kind.INPUT or attribute.index in self.sample.inputs
-        sources = self.program.upstream([attribute.index])
-        return attribute.kind is not Kind.GOAL and self.goal.index not in sources and min(sources) >= 0
+        return attribute.kind is not Kind.GOAL and attribute.index not in barred
 
     def _remember(self) -> dict[Any, Value]:
         """What working memory gives is found row by row, and is taken to stay the same whatever is changed."""
@@ -160,6 +162,25 @@ class Bench(_Run):
         expected = float(self.sample.weights @ rows) * self._error_rate
         return (errors - expected) / math.sqrt(expected + 1) if errors else -math.inf
 
+    def standing_out(self, rule: Rule, matters: Array) -> float:
+        """The greatest `excess` of these rows, where the rule holds or where just one of its conditions fails."""
+        parts = rule.condition.parts if isinstance(rule.condition, e.Conjunction) else (rule.condition,)
+        fails = [~spread(self.truth(part).true, self.rows) for part in parts]
+        failures = np.sum(fails, axis=0)
+        return max(self.excess(matters & rows) for rows in (failures == 0, *((failures == 1) & own for own in fails)))
+
+    def firings_apart_from(self, stale: frozenset[int]) -> dict[object, Firing]:
+        """Those of these attributes' rules that read none of them, and so need not be run again."""
+        if stale not in self._firings:
+            outcomes = (self.outcomes[at] for at in stale if at in self.outcomes)
+            self._firings[stale] = {
+                firing.clause: firing
+                for outcome in outcomes
+                for firing in outcome.ranked + outcome.pooled
+                if all(stale.isdisjoint(self.reads(part)) for part in _parts(firing.clause))
+            }
+        return self._firings[stale]
+
     def downstream(self, attributes: Iterable[Attribute]) -> set[int]:
         """These, and whatever lies between them and the goal."""
         reached = {attribute.index for attribute in attributes}
@@ -191,6 +212,10 @@ class Bench(_Run):
         return np.concatenate(found)
 
 
+def _parts(clause: Clause) -> list[e.Expression]:
+    return [part for part in (clause.rule.condition, clause.value, clause.weight) if part is not None]
+
+
 class _Copies(dict[int, Any]):
     def __init__(self, copy: Callable[[int], Any]) -> None:
         self._copy = copy
@@ -207,6 +232,8 @@ class _Rerun(_Run):
         super().__init__(bench.program, bench.ops if copies == 1 else ColumnPrimitives(bench.program.searches))
         self._bench, self._copies, self._forced, self.rows = bench, copies, forced, bench.rows * copies
         self._revised, self._stale = {each.index: each for each in revised}, bench.downstream(revised)
+        if not forced:
+            self.kept = bench.firings_apart_from(frozenset(self._stale))
         self.values = _Copies(lambda index: self._copied(bench.values[index]))
         self.supports = {at: {held: self._tiled(x) for held, x in own.items()} for at, own in bench.supports.items()}
 

@@ -51,22 +51,15 @@ class Proposer:
         """`headings` has the only attributes that each row of a decision table can test."""
         self.may_add = may_add
         """Whether new conditions and rules are proposed, and not only changes to what is there."""
-        self.bench, self.program, self._reviser, self._errors, self._headings = (
-            bench,
-            bench.program,
-            reviser,
-            errors,
-            headings,
-        )
+        self.bench, self.program = bench, bench.program
+        self._reviser, self._errors, self._headings = reviser, errors, headings
         self._total = float(bench.losses.sum())
         self.at_stake = errors.bits(self._total)
         """The bits that putting every row right would save."""
         self._price = errors.price(self._total)
-        self._naming = math.log2(
-            2
-            * sum(len(a.clauses) + 1 for a in bench.order if a.index in bench.upstream and (a.clauses or a.definition))
-            + 2
-        )
+        editable = (each for each in bench.order if each.index in bench.upstream and (each.clauses or each.definition))
+        self._naming = math.log2(2 * sum(len(each.clauses) + 1 for each in editable) + 2)
+        """The bits that it takes to say where an edit is."""
         self._stakes: dict[Rule, tuple[Array, Array]] = {}
         self._features = [(attribute, bench.of(attribute)) for attribute in bench.features]
         self._usable = cache(self._independent_of)
@@ -99,8 +92,8 @@ class Proposer:
         return self.bench.losses_with(self._reviser.revised(change))
 
     def _independent_of(self, targets: tuple[Attribute, ...]) -> list[tuple[Attribute, Column]]:
-        barred = self.bench.downstream(targets)
-        return [pair for pair in self._features if barred.isdisjoint(self.program.upstream([pair[0].index]))]
+        barred = self.program.downstream(target.index for target in targets)
+        return [pair for pair in self._features if pair[0].index not in barred]
 
     def _grower(self, targets: Sequence[Attribute], allowed: set[int] | None = None) -> Grower:
         own = self._usable(tuple(targets)) if self.may_add else []
@@ -149,11 +142,7 @@ class Proposer:
         """How far the errors stand out among the rows that hang on the rule, or on any one of its conditions."""
         if not self.fixable(rule):
             return -np.inf
-        bench, matters = self.bench, np.logical_xor(*self._stakes[rule])
-        parts = rule.condition.parts if isinstance(rule.condition, e.Conjunction) else (rule.condition,)
-        fails = [~spread(bench.truth(part).true, bench.rows) for part in parts]
-        failures = np.sum(fails, axis=0)
-        return max(bench.excess(matters & rows) for rows in (failures == 0, *((failures == 1) & own for own in fails)))
+        return self.bench.standing_out(rule, np.logical_xor(*self._stakes[rule]))
 
     def in_condition(self, rule: Rule) -> Iterator[Proposal]:
         self.stake([rule])

@@ -11,7 +11,7 @@ import numpy as np
 
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
-from rulewright.knowledge.program import Attribute, Clause, Rule
+from rulewright.knowledge.program import Attribute, Rule
 from rulewright.language import syntax as s
 from rulewright.learners.operators import tests_in
 from rulewright.learners.refine import changes as c
@@ -19,6 +19,7 @@ from rulewright.learners.refine.bench import Bench, spread
 from rulewright.learners.refine.dials import dials_of
 from rulewright.learners.refine.families import Family
 from rulewright.learners.refine.proposals import Proposal, Proposer
+from rulewright.performer.strategies import Firing
 from rulewright.tables.columns import Array
 
 
@@ -40,6 +41,8 @@ _MOST_CONCLUSIONS = 7
 _MOST_PAIRS = 4
 _MOST_ATTRIBUTES = 6
 _MOST_DEFINITIONS = 30
+_CELLS_STAKED, _RULES_RERUN, _FEWEST_STAKED = 2.5e8, 1e5, 12
+"""To find what hangs on a rule, the others are run again. These bound rows times rules, and rules, in all."""
 
 
 def sites(proposer: Proposer) -> Iterator[Site]:
@@ -48,6 +51,7 @@ def sites(proposer: Proposer) -> Iterator[Site]:
     upstream = [attribute for attribute in reversed(bench.order) if attribute.index in bench.upstream]
     concluded = [attribute for attribute in upstream if attribute.index in bench.outcomes]
     rules = list(dict.fromkeys(rule for each in concluded for rule in c.rules_of(each) if rule.source is source))
+    rules = _worth_staking(bench, concluded, rules)
     proposer.stake(rules)
     promises = {rule: proposer.promise(rule) for rule in rules}
     for rule in sorted(rules, key=lambda rule: -promises[rule])[:_MOST_CONDITIONS]:
@@ -59,7 +63,11 @@ def sites(proposer: Proposer) -> Iterator[Site]:
         families = _families(proposer, let.definition, let.syntax.definition)
         yield Site(methodcaller("in_definition", let), families, np.ones(bench.rows, bool))
 
-    counted = {(attribute, clause): rows for attribute in concluded for clause, rows in _counted(bench, attribute)}
+    counted = {
+        (attribute, firing.clause): rows & firing.true
+        for attribute in concluded
+        for firing, rows in _reached(bench, attribute)
+    }
     blame = {pair: bench.excess(rows) for pair, rows in counted.items()}
     blamed = sorted(
         (pair for pair in blame if pair[1].rule.source is source and blame[pair] > -np.inf),
@@ -94,6 +102,19 @@ def sites(proposer: Proposer) -> Iterator[Site]:
                 yield Site(look, (Family.ADD_RULE,), unruled if is_after else ~unruled)
 
 
+def _worth_staking(bench: Bench, concluded: list[Attribute], rules: list[Rule]) -> list[Rule]:
+    """In a large file, only the rules around which errors stand out, among the rows that no earlier rule takes."""
+    size = len(bench.order) + sum(len(each.clauses) for each in concluded)
+    most = max(_FEWEST_STAKED, int(_CELLS_STAKED / (size * bench.rows)))
+    if len(concluded) * size > _RULES_RERUN:  # Only the rules of one attribute can share a run.
+        most = min(most, max(_FEWEST_STAKED, int(_RULES_RERUN / size)))
+    if len(rules) <= most:
+        return rules
+    reached = (pair for attribute in concluded for pair in _reached(bench, attribute))
+    suspicion = {firing.clause.rule: bench.standing_out(firing.clause.rule, rows) for firing, rows in reached}
+    return sorted(rules, key=lambda rule: -suspicion[rule])[:most]
+
+
 def _families(proposer: Proposer, checked: e.Expression, written: s.Node) -> tuple[Family, ...]:
     tests = list(tests_in(proposer.program, checked))
     thresholds = {id(bound.node) for test in tests for bound in test.bounds()}
@@ -109,13 +130,13 @@ def _families(proposer: Proposer, checked: e.Expression, written: s.Node) -> tup
     return tuple(family for family, is_apt in applies.items() if is_apt)
 
 
-def _counted(bench: Bench, attribute: Attribute) -> Iterator[tuple[Clause, Array]]:
-    """Each clause, with the rows in which it counts towards the value."""
+def _reached(bench: Bench, attribute: Attribute) -> Iterator[tuple[Firing, Array]]:
+    """Each of its rules, with the rows that no rule before it has decided."""
     outcome, waiting = bench.outcomes[attribute.index], np.ones(bench.rows, bool)
     for firing in outcome.ranked:
-        yield firing.clause, waiting & firing.true
+        yield firing, waiting
         waiting = waiting & ~spread(firing.true, bench.rows)
-    yield from ((firing.clause, waiting & firing.true) for firing in outcome.pooled)
+    yield from ((firing, waiting) for firing in outcome.pooled)
 
 
 def _reorderings(bench: Bench, attribute: Attribute) -> Iterator[tuple[c.Change, Array]]:

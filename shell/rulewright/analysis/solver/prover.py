@@ -20,7 +20,7 @@ from rulewright.performer.terms import Value, given
 EFFORT = 2_000_000
 """For one question, in z3's own steps. Unlike a limit on time, it gives the same answers on every machine."""
 SHARED_EFFORT, EFFORT_EACH = 20_000_000, 20_000
-"""For a whole set of questions: so much, and so much more for each. So time grows no faster than their number."""
+"""For all the questions together: so much, and so much more for each. So time grows no faster than their number."""
 _EFFORT_TO_WRITE = 200
 """About what one name in a script costs, in those steps."""
 
@@ -80,7 +80,7 @@ class Prover:
         """With `partial`, an input may also be unknown, an inner node of its tree, or doubtful."""
         self._space, ops = space, _Symbols()
         self._session: _Session | None = None
-        self._allowance = 0
+        self._allowance = SHARED_EFFORT
         self._inputs = [
             (
                 ops.variable(domain.type, at),
@@ -98,7 +98,7 @@ class Prover:
         self.worlds = [world.run() for world in worlds_of(space, ops, values)]
 
     def decide(self, terms: Sequence[Term], with_cases: bool) -> list[Verdict]:
-        self._allowance = SHARED_EFFORT + EFFORT_EACH * len(terms)
+        self._allowance = max(self._allowance, EFFORT) + EFFORT_EACH * len(terms)
         return self._decide(terms, with_cases)
 
     def _decide(self, terms: Sequence[Term], with_cases: bool) -> list[Verdict]:
@@ -115,7 +115,6 @@ class Prover:
         session.catch_up()
         is_exact = script.is_logic and not variables.has_phrases
         found: list[Verdict] = []
-        self._allowance -= 0 if script.is_logic else _EFFORT_TO_WRITE * script.names
         for at, name in enumerate(names):
             verdict, steps = session.check(name) if self._allowance > 0 else ("unknown", 0)
             self._allowance -= steps
@@ -126,6 +125,7 @@ class Prover:
                 found.append(self._case(variables, reply))
             elif verdict != "unsat" and len(terms) > 1 and not script.is_logic:
                 # Some arithmetic is too hard, but it may be another question's.
+                self._allowance -= _EFFORT_TO_WRITE * script.names
                 middle = (at + 1 + len(terms)) // 2
                 parts = (terms[at : at + 1], terms[at + 1 : middle], terms[middle:])
                 return found + [each for part in parts for each in self._decide(part, with_cases)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,6 +17,8 @@ from rulewright.language.printer import render_statement
 from rulewright.language.spelling import fold
 from rulewright.learners.operators import Operator
 from rulewright.learners.refine.changes import Change
+
+_CLOSING = re.compile(r"(?:(?:\s|#.*\n)*\))+")
 
 
 class Draft:
@@ -43,14 +46,8 @@ class Draft:
 
     def extent(self, span: Span) -> Span:
         """A row may end in a parenthesis, which its span leaves out."""
-        start, end = span
-        while (
-            span in self._rows
-            and self.text.count("(", start, end) > self.text.count(")", start, end)
-            and self.text[end:].lstrip().startswith(")")
-        ):
-            end = self.text.index(")", end) + 1
-        return start, end
+        closing = _CLOSING.match(self.text, span[1]) if span in self._rows else None
+        return (span[0], closing.end()) if closing else span
 
     def patches(self, change: Change) -> list[Patch] | None:
         """None if the file has no way to say it, as when a row would have to test what its table has no column for."""

@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from benchmarks.timing import agree, best, duration
 
@@ -66,6 +67,18 @@ def chained(chance: random.Random) -> tuple[list[str], list[str]]:
     return [*conditions, " ".join(f"[{name} < high]" for name in below)], lines
 
 
+def overlapping(chance: random.Random, rules: int, inputs: int = 20) -> str:
+    """A decision list of wide rules, placed at random. Most can never win, many only because of several others."""
+    lines = [f"input {name}: integer 0..99" for name in INPUTS[:inputs]] + [
+        "goal verdict: {a, b, c} by first default c"
+    ]
+    for at in range(rules):
+        names = chance.sample(INPUTS[:inputs], chance.randint(2, 4))
+        tests = " ".join(f"[{name} {chance.choice(['<', '>='])} {chance.randrange(10, 90)}]" for name in names)
+        lines.append(f"rule r{at} if {tests} then verdict = {chance.choice('abc')}")
+    return "\n".join(lines)
+
+
 def planted(
     shape: Callable[[random.Random], tuple[list[str], list[str]]], seed: int
 ) -> tuple[str, set[tuple[str, str]]]:
@@ -93,20 +106,27 @@ def planted(
     return "\n".join(lines), faults
 
 
+def timed(text: str) -> tuple[float, Any]:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "generated.kb")
+        file.write_text(text, encoding="utf-8")
+        command = [sys.executable, "-m", "rulewright", "check", str(file), "--json"]
+        seconds, ran = best(lambda: subprocess.run(command, capture_output=True), 3)
+    return seconds, json.loads(ran.stdout)
+
+
 def checking(seed: int) -> Iterator[str]:
     for title, shape in (("one goal", one_table), ("six layers", chained)):
         text, faults = planted(shape, seed)
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "planted.kb")
-            file.write_text(text, encoding="utf-8")
-            command = [sys.executable, "-m", "rulewright", "check", str(file), "--json"]
-            seconds, ran = best(lambda command=command: subprocess.run(command, capture_output=True), 3)  # type: ignore[misc]
-        report = json.loads(ran.stdout)
+        seconds, report = timed(text)
         agree(
             ({(each["kind"], each["name"]) for each in report["findings"]}, report["unanalysed"]), (faults, []), title
         )
         verdict = f"target {TARGET_SECONDS} s: {'met' if seconds < TARGET_SECONDS else 'MISSED'}"
         yield f"check, {text.count('rule '):,} rules, {title}, 8 faults of 8 found: {duration(seconds)}  {verdict}"
+    seconds, report = timed(overlapping(random.Random(seed), 1000))
+    counts = f"{len(report['findings'])} findings, {len(report['unanalysed'])} undecided"
+    yield f"check, 1,000 rules that overlap at random, {counts}: {duration(seconds)}"
 
 
 if __name__ == "__main__":

@@ -5,20 +5,23 @@ import pytest
 import rulewright
 from rulewright.analysis.checking import check
 from rulewright.analysis.comparing.differences import MOST_AMOUNTS, MOST_CHANGES, differences
-from rulewright.analysis.solver import samples
+from rulewright.analysis.solver import samples, search
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
 from tests.support.finite_programs import Finite, run
 
-SEEDS = [*range(40), 1212]
+SEEDS = [*range(24), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(24, 40)), 1212]
 
 
 @pytest.fixture(autouse=True)
 def few_samples(monkeypatch, seed):
-    """Samples would answer nearly everything here, so on most seeds the prover is left to do it."""
+    """Samples would answer nearly everything here, so on most seeds aiming or the prover is left to do it."""
     if seed % 3:
         monkeypatch.setattr(samples, "_MOST_DRAWN", 1)
         monkeypatch.setattr(samples, "_NEIGHBOURS", 0)
+        monkeypatch.setattr(search, "seldom_met", lambda batch: [])
+    if seed % 3 == 2:
+        monkeypatch.setattr(search, "_WORTH_A_BATCH", 1)
 
 
 def expected_findings(program, traces):

@@ -26,8 +26,13 @@ def test_a_refused_row_fails_and_the_rest_are_tested(cli, here):
     assert (failures[0], *failures[6:]) == ("", "", "expected n = 9, but it is 8")
     (here / "rows.csv").write_text("x,job,n\n7,paid,14\n")
     assert "1 test: 0 passed, 1 failed" in cli("test", "narrow.kb", "--cases", "rows.csv")[1]
-    (here / "rows.csv").write_text("x,job,n\nseven,paid,14\n")
-    assert cli("test", "narrow.kb", "--cases", "rows.csv")[0] == 2
+
+
+def test_a_cell_that_cannot_be_read_is_the_same_error_as_in_run(cli, here):
+    (here / "rows.csv").write_text("x,job,n\n1,paid,2\nseven,paid,14\n")
+    ran, tested = (cli(command, "narrow.kb", "--cases", "rows.csv") for command in ("run", "test"))
+    status, output, messages = cli("diff", "narrow.kb", "wide.kb", "--cases", "rows.csv")
+    assert ran == tested == (status, output, messages.replace("for narrow.kb, ", "")) and status == 2
 
 
 def test_a_row_that_one_version_refuses_is_a_change(cli):

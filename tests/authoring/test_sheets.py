@@ -5,6 +5,7 @@ import datetime
 import io
 import json
 import random
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -328,3 +329,43 @@ def test_changes_to_two_files_are_saved_together_or_not_at_all(here, split, touc
     file.write_bytes(data)
     changes.knowledge.save("main.kb")
     assert [rulewright.load("main.kb").run({"n": n})["fee"].value for n in (6, 9)] == [4, 1]
+
+
+SAVED = Path(__file__).parent / "saved"
+SCRAPS = [
+    *"\"`[]()|#_-=<>,;'\n\0\u2028\ufeff%\u0663\u00b2",
+    *["..", "..<", "1e999", "1e-999", "9" * 400, "(" * 300, "\\u", '"\\x"', "31/02/2026", "0000-00-00", "then ", "if "],
+    *["table t", "cf ", " cf 2", "weight of ", "unknown", "1,5", "1.2.3", "9 of 0", "mass", "count", "€", "{a}", "?x"],
+]
+
+
+@pytest.mark.parametrize("name", ["tables.csv", "tables.xlsx"])
+def test_a_sheet_that_an_earlier_version_wrote_is_read_whole(kb, name):
+    changes = from_sheet(kb, SAVED / name)
+    assert (changes.unchanged, changes.diff) == (("shipping", "odd one"), "")
+
+
+def mangled(rows, chance):
+    rows = [list(row) for row in rows]
+    for _ in range(chance.randint(1, 2)):
+        row = chance.choice(rows)
+        at, scrap = chance.randrange(len(row)), chance.choice([*SCRAPS, chance.choice(chance.choice(rows))])
+        cut = chance.randint(0, len(row[at]))
+        row[at] = chance.choice([scrap, row[at][:cut], row[at][:cut] + scrap + row[at][cut:]])
+    return rows
+
+
+@pytest.mark.parametrize("seed", [0])
+def test_a_mangled_sheet_is_refused_with_a_place_or_changes_only_tables(kb, tmp_path, seed):
+    chance, rows = random.Random(seed), rows_of(kb)
+    for turn in range(20):
+        path = saved(tmp_path / "s.csv", mangled(rows, chance), chance.choice(",,;"))
+        if turn % 10 == 0:
+            path, data = tmp_path / "s.xlsx", (SAVED / "tables.xlsx").read_bytes()
+            path.write_bytes(data[: (cut := chance.randrange(len(data)))] + chance.randbytes(3) + data[cut + 3 :])
+        try:
+            text = from_sheet(kb, path).knowledge.text
+        except RulewrightError as error:
+            assert all(each.place or path.name in each.message for each in error.problems), error
+        else:
+            assert text.startswith(DECLARATIONS) and TEST in text

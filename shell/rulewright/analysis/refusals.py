@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -82,12 +81,18 @@ class Sieve:
 def _strays(program: Program, table: Table, heading: str, attribute: Attribute) -> Iterator[tuple[int, SlipError]]:
     """The cells that can be read, but hold a value that is not declared. Any other fault is the table's."""
     type_ = attribute.type
-    with suppress(TableError):
+    try:
         read_column(table, heading, type_, attribute.unit, is_lenient(program, table.reading))
+    except TableError as error:
+        as_in_run = error
+    else:
         return
     cells: dict[int, object] = {}
     if isinstance(type_, t.Numeric):
-        numbers = read_column(table, heading, t.NUMBER, attribute.unit)
+        try:
+            numbers = read_column(table, heading, t.NUMBER, attribute.unit)
+        except TableError as error:
+            raise (as_in_run if as_in_run.problems[0].place == error.problems[0].place else error) from None
         cells = {row: numbers.cell(row)[0] for row in np.flatnonzero(numbers.known).tolist()}
     elif t.choice_of(type_):
         unread = np.flatnonzero(~read_column(table, heading, type_, lenient=True).known).tolist()

@@ -21,7 +21,7 @@ _NEXT_STATEMENT = re.compile(
     r"(?!\s*[=<>])",
     re.IGNORECASE | re.MULTILINE,
 )
-_CLOSING = re.compile(r"(?:(?:[\s\ufeff]|#[^\n]*\n)*+\))+")
+CLOSING = re.compile(r"(?:(?:[\s\ufeff]|#[^\n]*\n)*+\))+")
 
 
 @cache
@@ -61,7 +61,7 @@ def parse(source: Source) -> tuple[s.Statement, ...]:
 def _closed(statement: s.Statement, text: str) -> s.Statement:
     """Parentheses leave no node, so a statement that ends in one has its span stretched over it here."""
     start, end = statement.span
-    closing = _CLOSING.match(text, end)
+    closing = CLOSING.match(text, end)
     return replace(statement, span=(start, closing.end())) if closing else statement
 
 

@@ -2,18 +2,20 @@
 
 import random
 import re
+from pathlib import Path
 
 import pytest
 
 import rulewright
 from rulewright import FileError, LearnerError, TableError
 from rulewright.api import learning
+from rulewright.authoring.learning.ownership import Ownership
 from rulewright.errors import Source
 from rulewright.language import syntax as s
 from rulewright.language.parser import parse
 from rulewright.learners.protocol import Options, Theory
 
-LEARNERS = ["aq", "auto", "beagle", "id3"]
+LEARNERS = ["aq", "auto", pytest.param("beagle", marks=pytest.mark.slow), "id3"]
 
 
 def loans(seed=0, rows=300, jobs=("salaried", "casual", "none")):
@@ -276,3 +278,9 @@ def test_what_does_not_fit_the_file_is_refused(text, options, message):
 
 def test_a_file_with_only_a_title_can_be_learned_into():
     assert learn('title "Lending"\n').text.startswith('title "Lending"\n\ninput income')
+
+
+def test_what_an_earlier_version_learned_is_still_known_for_the_learners():
+    kb = rulewright.load(Path(__file__).parent.parent / "saved" / "learned.kb")
+    file = Ownership(kb.program, "action")
+    assert not kb.is_stale and not file.rejected and len(file.slots) == len(kb.program.rules) > 5

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,13 +11,11 @@ from rulewright.authoring.editing.words import restated, reworded
 from rulewright.errors import Source, Span
 from rulewright.knowledge.program import Program, Rule
 from rulewright.language import syntax as s
-from rulewright.language.parser import parse
+from rulewright.language.parser import CLOSING, parse
 from rulewright.language.printer import render_statement
 from rulewright.language.spelling import fold
 from rulewright.learners.operators import Operator
 from rulewright.learners.refine.changes import Change
-
-_CLOSING = re.compile(r"(?:(?:\s|#.*\n)*\))+")
 
 
 class Draft:
@@ -46,7 +43,7 @@ class Draft:
 
     def extent(self, span: Span) -> Span:
         """A row may end in a parenthesis, which its span leaves out."""
-        closing = _CLOSING.match(self.text, span[1]) if span in self._rows else None
+        closing = CLOSING.match(self.text, span[1]) if span in self._rows else None
         return (span[0], closing.end()) if closing else span
 
     def patches(self, change: Change) -> list[Patch] | None:

@@ -62,27 +62,21 @@ def from_sheet(
     """
     notes: list[str] = []
     found = list(_read(knowledge, path, several(tables), Reading(**reading), notes))
-    before, after = knowledge.program, merge(knowledge.program, found, knowledge._functions)
+    before = knowledge.program
+    after, changed = merge(knowledge.program, found, knowledge._functions)
     pairs = [(old, new) for old, new in zip(before.sources, after.sources, strict=True) if old.text != new.text]
-    texts = {each.table.name.text: _text(each) for _, new in pairs for each in find_tables(new)}
     olds = {each.annotated.table.name.text: each.old for each in found}
     added = tuple(name for name, was in olds.items() if was is None)
-    changed = tuple(name for name, was in olds.items() if was and name in texts and _text(was) != texts[name])
-    unchanged = tuple(name for name in olds if name not in changed + added)
+    unchanged = tuple(name for name in olds if name not in (*changed, *added))
     diff = "\n".join(difference(old.text, new.text, old.name, str(path)) for old, new in pairs)
     broken = broken_tests(before, after) if diff else ()
     revised = Revised(after, knowledge, [pair for pair in pairs if pair[0] is not before.source])
     files = tuple(old.name for old, _ in pairs)
-    return SheetChanges(revised, diff, changed, added, unchanged, broken, tuple(notes), files)
+    return SheetChanges(revised, diff, tuple(changed), added, unchanged, broken, tuple(notes), files)
 
 
 def _tables(knowledge: KnowledgeBase) -> Lexicon[Annotated]:
     return Lexicon((each.table.name.text, each) for source in knowledge.program.sources for each in find_tables(source))
-
-
-def _text(table: Annotated) -> str:
-    assert table.source is not None
-    return table.source.text[slice(*table.span)]
 
 
 def _read(

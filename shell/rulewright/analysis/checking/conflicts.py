@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from rulewright.knowledge.program import Attribute, Strategy
 from rulewright.language import syntax as s
 from rulewright.performer.primitives import Term
 
+MOST_ANSWERS = 100_000
+"""In the cases of all the conflicts together. With thousands of inputs, each case may need them all."""
+
 
 def check_conflicts(inquiry: Inquiry, winners: Sequence[Seat], order: bool) -> None:
     won = set(winners)
@@ -27,7 +31,11 @@ def check_conflicts(inquiry: Inquiry, winners: Sequence[Seat], order: bool) -> N
         for seat in _with_rivals([each for each in inquiry.seats(attribute) if each.is_ranked], won)
     ]
     shown = inquiry.show({seat: partial(_is_overruled, seat) for seat in exposed}, lambda seat: seat)
-    inquiry.findings += (_conflict(seat, witness, order) for seat, witness in shown.items())
+    room = MOST_ANSWERS
+    for seat, witness in shown.items():
+        case = witness.case([seat.attribute.index]) if room > 0 else None
+        room -= len(case or ())
+        inquiry.findings.append(_conflict(seat, witness, case, order))
 
 
 def _with_rivals(ranked: Sequence[Seat], winners: set[Seat]) -> Iterator[Seat]:
@@ -42,7 +50,7 @@ def _with_rivals(ranked: Sequence[Seat], winners: set[Seat]) -> Iterator[Seat]:
             yield seat
 
 
-def _conflict(seat: Seat, witness: Witness, order: bool) -> Finding:
+def _conflict(seat: Seat, witness: Witness, case: dict[str, Any] | None, order: bool) -> Finding:
     attribute = seat.attribute
     world = witness.batch.worlds[0]
     winner = world.firings(attribute)[witness.at(world.credit(attribute)[0])].clause.rule
@@ -52,7 +60,7 @@ def _conflict(seat: Seat, witness: Witness, order: bool) -> Finding:
     )
     advice = f", or declare {attribute.name} by first" * (attribute.strategy is Strategy.FIRST and not order)
     problem = Problem(message, seat.where, f"keep them apart{advice}")
-    return Finding(Fault.CONFLICT, problem, seat.name, attribute.name, winner.name, witness.case([attribute.index]))
+    return Finding(Fault.CONFLICT, problem, seat.name, attribute.name, winner.name, case)
 
 
 def _means_order(attribute: Attribute) -> bool:

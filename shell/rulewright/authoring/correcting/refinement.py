@@ -42,7 +42,7 @@ _SLACK = 8.0
 @dataclass(frozen=True, eq=False)
 class _State:
     amendments: tuple[Amendment, ...]
-    program: Program
+    draft: Draft
     wrong: Array
     errors: float
     bits: float
@@ -167,7 +167,7 @@ class Search:
             if not bench.is_refused:
                 errors, passed = float(bench.losses.sum()), [report.passed for report in run_tests(program)]
                 bits = self._bits(amendments, errors, passed)
-                self._states[text] = _State(tuple(amendments), program, bench.wrong, errors, bits)
+                self._states[text] = _State(tuple(amendments), Draft(program), bench.wrong, errors, bits)
         return self._states[text]
 
     def _expanded(self, state: _State) -> list[_State]:
@@ -177,7 +177,7 @@ class Search:
         if not (state.errors and self._steps_left) or len(state.amendments) >= self._most:
             return children
         self._steps_left, self._taken = self._steps_left - 1, self._taken + 1
-        draft, tries = Draft(state.program), 0
+        draft, tries = state.draft, 0
         for _, bits, change in self._proposals(draft, state.wrong):
             if (patches := draft.patches(change)) is None:
                 continue

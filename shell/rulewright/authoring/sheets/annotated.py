@@ -37,6 +37,10 @@ class Annotated:
     source: Source | None = field(default=None, compare=False, repr=False)
     """That file, unless it comes from a sheet."""
 
+    @property
+    def text(self) -> str:
+        return self.source.text[slice(*self.span)] if self.source else ""
+
 
 def find_tables(source: Source) -> list[Annotated]:
     wordings, ending = read_wording(source)
@@ -94,17 +98,17 @@ def written(annotated: Annotated) -> str:
     return format_source(Source("", "\n".join(lines()))).removesuffix("\n")
 
 
-def spliced(text: str, replacements: Iterable[tuple[Annotated | None, Annotated]]) -> str:
+def spliced(text: str, replacements: Iterable[tuple[Annotated | None, str]]) -> str:
     """The text with each old table replaced. One that replaces none goes at the end."""
     patches, added = [], []
     for old, new in replacements:
         if old is None:
-            added.append(written(new))
+            added.append(new)
             continue
         start, end = old.span
         # A comment must not swallow a statement that shared a line with the table.
         opening = "\n" * bool(text[text.rfind("\n", 0, start) + 1 : start].strip())
         closing = "\n" * (REST_OF_LINE.match(text, end) is None)
-        patches.append(Patch(start, end, opening + written(new) + closing))
+        patches.append(Patch(start, end, opening + new + closing))
     text = patched(text, patches)
     return patched(text, [at_end(text, "\n\n".join(added) + "\n")]) if added else text

@@ -9,7 +9,7 @@ from functools import cache
 
 from rulewright.analysis.comparing.alignment import Alignment
 from rulewright.authoring.editing import rewritten
-from rulewright.authoring.sheets.annotated import Annotated, Remarks, spliced
+from rulewright.authoring.sheets.annotated import Annotated, Remarks, spliced, written
 from rulewright.authoring.sheets.cells import PLAIN_NUMBER
 from rulewright.authoring.sheets.layout import Role, columns_of
 from rulewright.authoring.sheets.reading import SheetTable
@@ -22,11 +22,15 @@ from rulewright.language import syntax as s
 from rulewright.language.parser import parse
 
 
-def merge(program: Program, tables: Sequence[SheetTable], functions: Functions | None) -> Program:
-    """The program with these tables, each in the file that held it. A mistake inside one is placed in the sheet."""
-    changed = [(each.old, new) for each in tables if (new := _keeping(program, each.old, each.annotated))]
+def merge(program: Program, tables: Sequence[SheetTable], functions: Functions | None) -> tuple[Program, list[str]]:
+    """The program with these tables, each in the file that held it, and the names of the old ones that change.
+
+    A mistake inside one is placed in the sheet.
+    """
+    texts = ((each.old, written(new)) for each in tables if (new := _keeping(program, each.old, each.annotated)))
+    changed = [(old, new) for old, new in texts if old is None or new != old.text]
     if not changed:
-        return program
+        return program, []
 
     def revised(source: Source) -> Source:
         own = ((old, new) for old, new in changed if (old.source if old else program.source) == source)
@@ -34,14 +38,14 @@ def merge(program: Program, tables: Sequence[SheetTable], functions: Functions |
 
     main, included = revised(program.source), tuple(each and revised(each) for each in inclusions(program))
     try:
-        return reload_program(main, included, functions)
+        return reload_program(main, included, functions), [old.table.name.text for old, _ in changed if old]
     except KnowledgeError as error:
         sources = {each.name: each for each in (main, *included) if each}
-        written = cache(lambda source: {node.name.text: node for node in parse(source) if isinstance(node, s.Table)})
+        tables_in = cache(lambda source: {node.name.text: node for node in parse(source) if isinstance(node, s.Table)})
 
         def placed(problem: Problem) -> Problem:
             source = sources.get(problem.place.file) if problem.place else None
-            return _in_sheet(problem, source, written(source), tables) if source else problem
+            return _in_sheet(problem, source, tables_in(source), tables) if source else problem
 
         raise KnowledgeError(*map(placed, error.problems)) from None
 
@@ -84,7 +88,7 @@ def _gists(program: Program, annotated: Annotated) -> list[Hashable]:
     return list(map(gist, annotated.table.rows, annotated.rows))
 
 
-def _in_sheet(problem: Problem, source: Source, written: dict[str, s.Table], tables: Sequence[SheetTable]) -> Problem:
+def _in_sheet(problem: Problem, source: Source, in_file: dict[str, s.Table], tables: Sequence[SheetTable]) -> Problem:
     place = problem.place
     assert place is not None
     offset = sum(len(line) + 1 for line in source.text.split("\n")[: place.line - 1]) + place.column - 1
@@ -93,7 +97,7 @@ def _in_sheet(problem: Problem, source: Source, written: dict[str, s.Table], tab
         return node is not None and node.span[0] <= offset < node.span[1]
 
     for each in tables:
-        table = written.get(each.annotated.table.name.text)
+        table = in_file.get(each.annotated.table.name.text)
         if table is None or not holds(table):
             continue
         at, row = next(

@@ -5,7 +5,7 @@ import pytest
 
 import rulewright
 from benchmarks.checking import VALUES, leaves, planted, selectors
-from rulewright.analysis.checking import check
+from rulewright.analysis.checking import check, conflicts
 from rulewright.errors import CaseError
 from rulewright.knowledge.loader import bundled_names
 from tests.support.programs import Generated
@@ -53,6 +53,17 @@ def test_the_bundled_files_raise_no_alarm(name):
 )
 def test_rules_beside_each_other(rules, expected):
     assert kinds(HEAD + rules) == expected
+
+
+def test_a_rule_whose_value_may_be_unknown_hides_no_other():
+    text = "input x: number input n: number goal g: number by first skip unknown default 0 "
+    assert kinds(text + "rule r if [x > 1] then g = n rule s if [x > 2] then g = 7") == []
+
+
+def test_conflicts_past_the_limit_on_answers_come_without_a_case(monkeypatch):
+    monkeypatch.setattr(conflicts, "MOST_ANSWERS", 1)
+    found = findings(HEAD + "rule r if y then g = a rule s if [x > 5] then g = b rule t if [x < 0] then g = b")
+    assert [(each.name, each.case is None) for each in found] == [("s", False), ("t", True)]
 
 
 def test_a_contradiction_names_only_the_parts_to_blame_and_sees_through_other_rules():

@@ -70,6 +70,13 @@ def test_rows_of_a_table_are_tests(cli, here):
     assert [test["title"] for test in report["tests"] if not test["passed"]] == ["wrong", "cases.csv, row 4", "empty"]
 
 
+def test_a_row_that_expects_unknown_fails_if_there_is_a_value(cli, here):
+    (here / "fees.kb").write_text(FEES)
+    (here / "cases.csv").write_text("age,mass,fee\n70,1,unknown\n")
+    status, output, _ = cli("test", "fees.kb", "--cases", "cases.csv")
+    assert status == 1 and "expected fee = unknown, but it is half" in output
+
+
 def test_a_table_that_expects_nothing_is_an_error(cli, here):
     (here / "fees.kb").write_text(FEES)
     (here / "cases.csv").write_text("age,mass,fees\n1,1,free\n")

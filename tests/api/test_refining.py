@@ -178,3 +178,17 @@ def test_an_edit_names_the_other_goals_that_it_alters(cli, here):
         ("fee is 5",),
         [{"goal": "fee", "rows": 10}],
     )
+
+
+def test_a_missing_condition_is_found_among_many_inputs():
+    text = "".join(f"input x{at}: boolean " for at in range(70)) + "goal g: boolean rule r if x0 and x65 then g"
+    rows = m.cases(rulewright.loads(text), "g", 200, 0)
+    assert refine(rulewright.loads(text.replace(" and x65", "")), rows, most=1).wrong_after == 0
+
+
+@pytest.mark.parametrize(("tests", "edits"), [(0, 1), (4, 0)])
+def test_an_edit_must_pay_for_the_tests_that_it_breaks(tests, edits):
+    text = "input n: integer goal g: boolean rule r if n >= 55 then g "
+    text += "".join(f'test "{n}" given n = {n} expect g = false ' for n in range(50, 50 + tests))
+    rows = {"n": list(range(100)), "g": [n >= 50 for n in range(100)]}
+    assert len(refine(rulewright.loads(text), rows).edits) == edits

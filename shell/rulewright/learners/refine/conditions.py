@@ -84,9 +84,10 @@ class Condition(NamedTuple):
 class Grower:
     """Grows conjunctions over the features, one condition at a time."""
 
-    def __init__(self, program: Program, features: Sequence[tuple[Attribute, Column]]) -> None:
+    def __init__(self, program: Program, features: Sequence[tuple[Attribute, Column]], among: int) -> None:
+        """`among` is how many features these were chosen from, which sets the cost of naming one."""
         self._program, self._features = program, features
-        self._naming = math.log2(max(len(features), 1)) + 1
+        self._naming = math.log2(max(among, 1)) + 1
 
     def written(self, conditions: Sequence[Condition]) -> list[s.Node]:
         return [selector(self._program, each.attribute, each.sign, *each.held) for each in conditions]

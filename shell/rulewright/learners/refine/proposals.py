@@ -31,6 +31,7 @@ from rulewright.tables.columns import Array, Column
 
 _MOST_VALUES = 6
 _MOST_CUTS = 3
+_MOST_FEATURES = 50
 _ZOOMS = 4
 _NOT_OF_TESTS = FAMILIES[Family.DROP] | FAMILIES[Family.ADD_CONDITION] | FAMILIES[Family.CHANGE_NUMBER]
 
@@ -61,7 +62,8 @@ class Proposer:
         self._naming = math.log2(2 * sum(len(each.clauses) + 1 for each in editable) + 2)
         """The bits that it takes to say where an edit is."""
         self._stakes: dict[Rule, tuple[Array, Array]] = {}
-        self._features = [(attribute, bench.of(attribute)) for attribute in bench.features]
+        self._features = [(attribute, bench.of(attribute)) for attribute in bench.features] if may_add else []
+        self._telling = self._most_telling()
         self._usable = cache(self._independent_of)
         self._operators = frozenset(Operator)
 
@@ -95,9 +97,20 @@ class Proposer:
         barred = self.program.downstream(target.index for target in targets)
         return [pair for pair in self._features if pair[0].index not in barred]
 
-    def _grower(self, targets: Sequence[Attribute], allowed: set[int] | None = None) -> Grower:
-        own = self._usable(tuple(targets)) if self.may_add else []
-        return Grower(self.program, [pair for pair in own if allowed is None or pair[0].index in allowed])
+    def _most_telling(self) -> set[int]:
+        """Of many features, those that best part the wrong rows from the right ones."""
+        attributes, bench = [attribute for attribute, _ in self._features], self.bench
+        if len(attributes) > _MOST_FEATURES:
+            surplus = bench.losses - bench.sample.weights * (self._total / bench.sample.weights.sum())
+            ranked = Grower(self.program, self._features, len(attributes)).single(surplus * self._price)
+            attributes = [*dict.fromkeys(each.attribute for each in ranked)][:_MOST_FEATURES]
+        return {attribute.index for attribute in attributes}
+
+    def _grower(self, targets: Sequence[Attribute], columns: set[int] | None = None) -> Grower:
+        """For a row of a table, `columns` are all that it can test."""
+        usable, allowed = self._usable(tuple(targets)) if self.may_add else [], columns or self._telling
+        features = [pair for pair in usable if pair[0].index in allowed]
+        return Grower(self.program, features, len(features if columns else usable))
 
     # ---- Conditions
 

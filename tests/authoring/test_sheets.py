@@ -284,6 +284,7 @@ def test_the_command_asks_before_it_replaces_anything(cli, here):
         ("1,4,,,9e of 10", "like 9 of 10"),
         ("1,2026-05-01,,,", "a number like"),
         ("few,4,,,", "a range like"),
+        ("1,about 4,,,", "a number like"),
     ],
 )
 def test_a_bad_cell_gets_the_hint_for_its_own_column(here, row, like):
@@ -369,3 +370,8 @@ def test_a_mangled_sheet_is_refused_with_a_place_or_changes_only_tables(kb, tmp_
             assert all(each.place or path.name in each.message for each in error.problems), error
         else:
             assert text.startswith(DECLARATIONS) and TEST in text
+
+
+def test_a_failed_formula_in_a_csv_file_does_not_become_a_text(kb, tmp_path):
+    with pytest.raises(RulewrightError, match="row 3, column B: this cell holds the error #N/A"):
+        from_sheet(kb, saved(tmp_path / "s.csv", [["table new", ""], ["if count", "then label"], ["1", "#N/A"]]))

@@ -26,12 +26,15 @@ from rulewright.tables.table import Table
 
 PLAIN_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?")
 _AMOUNT, _RANGE = "a number like 2.5", "a range like 1..5"
+_QUOTE_IT = "put a value that is not a plain word in double quotes"
 _GROUPED_OR_NOT = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _AMOUNT_OF_MONEY = re.compile(
     r"[-+]?(?:[$€£¥₹]|EUR|USD|GBP|CHF)?\s*-?[\d.,][\d.,'\u2019 ]*(?:[$€£¥₹%]|EUR|USD|GBP|CHF)?"
 )
 _OPERATOR = re.compile(r"(<>|!=|<=|>=|=|<|>)?\s*(.*)", re.DOTALL)
 _QUOTED = re.compile(r'"(?:[^"\\\n]|\\.)*"')
+_ERROR = re.compile(r"#N/A|#(REF|DIV/0|VALUE|NUM|NULL|SPILL|CALC)!|#NAME\?")
+"""What a formula that failed leaves in a CSV file."""
 _AUTOCORRECTED = str.maketrans(
     {"≥": ">=", "≤": "<=", "≠": "<>", "…": "..", "\u00d7": "*", "\u2212": "-", "\u2013": "-"}
     | dict.fromkeys("“”„", '"')
@@ -125,12 +128,16 @@ class Cells:
             return self._whole(value), None
         if spot.text in ("_", "-"):
             return s.Wildcard(), None
+        if _ERROR.fullmatch(spot.text):
+            raise SlipError(f"this cell holds the error {spot.text}", "type its value")
         text = _outside_quotes(spot.text)
         if not self._is_outcome:
             return parse_cell(self._test(text, notation, spot.is_number)), None
         try:
             outcome = parse_outcome(self._conclusion(text.removeprefix("=").strip(), notation, spot.is_number))
-        except SlipError:
+        except SlipError as slip:
+            if isinstance(self.attribute.type, t.Numeric) and slip.hint == _QUOTE_IT:
+                raise SlipError(slip.message, f"write {_AMOUNT}, or a calculation") from None
             if not isinstance(self.attribute.type, t.Text) or '"' in text:
                 raise
             return s.Text(spot.text), None
@@ -245,7 +252,7 @@ def parse_outcome(text: str) -> s.Outcome:
 
 def _row(row: str, cell: str) -> s.Row:
     """A cell is parsed as part of a table of its own, and must not reach beyond its place there."""
-    message, hint = f"cannot read {quote(cell.strip()[:200])}", "put a value that is not a plain word in double quotes"
+    message, hint = f"cannot read {quote(cell.strip()[:200])}", _QUOTE_IT
     try:
         (wording, *others), ending = read_wording(Source("", f"table t [x] then y {row}"))
     except KnowledgeError as error:

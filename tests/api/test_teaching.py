@@ -1,5 +1,7 @@
 """Teaching by sentences, and remembering answers that were not understood."""
 
+import random
+
 import pytest
 
 import rulewright
@@ -115,3 +117,47 @@ def test_words_of_an_included_file_are_not_taken_for_unknown_ones(here, sentence
     (here / "main.kb").write_text('include "jobs.kb"\n')
     with pytest.raises(CaseError, match=r"is declared in .*jobs\.kb"):
         Lesson(rulewright.load(here / "main.kb"), sentence)
+
+
+WORDS = [
+    "a",
+    "an",
+    "the",
+    "is",
+    "are",
+    "is",
+    "a",
+    "means",
+    "of",
+    "part",
+    "kind",
+    "not",
+    "has",
+    "mass",
+    "job",
+    "grade",
+    "good",
+    "salaried",
+    "wheel",
+    "s",
+    "rule",
+    "true",
+    "unknown",
+]
+WORDS += ['"', "`", "#", "?x", "?", "_", ".", "1", "é", "名", "\\", "\n", "\0", "(", "-"]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_words_are_taken_in_or_refused(seed):
+    chance = random.Random(seed)
+    for _ in range(60):
+        first, second = (" ".join(chance.choices(WORDS, k=chance.randint(0, 2))) for _ in range(2))
+        link = chance.choice(["is a", "means", "is part of", "are", *chance.choices(WORDS, k=2)])
+        try:
+            lesson = Lesson(KB, f"{first} {link} {second}")
+            for _ in range(6):
+                if lesson.question:
+                    lesson.answer(chance.choice(lesson.question.options or ["", *WORDS]))
+        except CaseError:
+            continue
+        assert "# what is asked for" in rulewright.loads(lesson.knowledge.text).text

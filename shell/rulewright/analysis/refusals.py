@@ -31,6 +31,9 @@ from rulewright.tables.columns import Array, Column
 from rulewright.tables.inputs import is_lenient
 from rulewright.tables.table import Table
 
+_RUN_IN_TURN = 200
+"""So that each refusal costs the same, however many rows are left."""
+
 
 class Sieve:
     """Give its `table` and its `run` to whatever runs tables. A refused row then comes out with every goal unknown."""
@@ -133,8 +136,8 @@ def _resuming(run: Callable[[Array], object], rows: Array) -> Iterator[tuple[int
     """With relations the rows are run in turn, so the run goes on after each refusal."""
     while len(rows):
         try:
-            run(rows)
-            return
+            run(rows[:_RUN_IN_TURN])
+            rows = rows[_RUN_IN_TURN:]
         except RefusedRowError as refusal:
             yield int(rows[refusal.row]), refusal.cause.problems[0]
             rows = rows[refusal.row + 1 :]

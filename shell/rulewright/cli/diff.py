@@ -1,11 +1,12 @@
 """`rulewright diff`"""
 
+from collections.abc import Iterator
 from dataclasses import asdict
-from difflib import ndiff
 from typing import Any
 
 import click
 
+from rulewright.analysis.comparing.alignment import Alignment
 from rulewright.analysis.comparing.differences import Difference, Verdict
 from rulewright.analysis.comparing.edits import Edit
 from rulewright.analysis.comparing.shifts import Shift
@@ -51,8 +52,7 @@ def _print(found: Diff) -> None:
     for edit in found.edits:
         say(f"{edit.place.file}:{edit.place.line}: {edit.verb} {edit.kind} {edit.name}".rstrip())
         if edit.verb != "moved":
-            lines = ndiff((edit.old or "").splitlines(), (edit.new or "").splitlines())
-            say("\n".join(f"  {line}" for line in lines if line[0] != "?"))
+            say("\n".join(_marked((edit.old or "").splitlines(), (edit.new or "").splitlines())))
         say()
     for difference in found.differences:
         _print_difference(difference)
@@ -74,6 +74,12 @@ def _print(found: Diff) -> None:
     say(f"{counted(len(found.edits), 'edit')}; {outcome}")
     for name, reason in (found.unanalysed or {}).items():
         note(f"{name}: not fully compared, since {reason}. Try --cases.")
+
+
+def _marked(old: list[str], new: list[str]) -> Iterator[str]:
+    for tag, start, end, to, until in Alignment(old, new).get_opcodes():
+        yield from (f"  {' ' if tag == 'equal' else '-'} {line}" for line in old[start:end])
+        yield from (f"  + {line}" for line in new[to:until] if tag != "equal")
 
 
 def _print_difference(difference: Difference) -> None:

@@ -73,7 +73,7 @@ def _covers(inquiry: Inquiry, suspects: _Suspects, differs: Callable[[Seat, Seat
     for own, others, counts in suspects:
         if own and others:
             at_hand = _AtHand(inquiry, own, others)
-            waiting |= {seat: filter(partial(counts, seat=seat), at_hand.covering(seat)) for seat in own}
+            waiting |= {seat: at_hand.covering(seat, counts) for seat in own}
     covers: dict[Seat, Seat] = {}
     at_once = 1
     while pairs := [(seat, other) for seat, rest in waiting.items() for other in islice(rest, at_once)]:
@@ -94,13 +94,14 @@ class _AtHand:
         self._boxes = Boxes([seat.clause.rule.condition for seat in self._places])
         self._seen = np.stack([inquiry.solver.seen(partial(_applies, seat)) for seat in self._places])
 
-    def covering(self, seat: Seat) -> Iterator[Seat]:
+    def covering(self, seat: Seat, counts: Callable[[Seat, Seat], bool]) -> Iterator[Seat]:
         place = self._places[seat]
         own, left = self._seen[place], np.flatnonzero(self._boxes.meeting(place)[: len(self._others)])
         for byte in np.flatnonzero(own)[:_PROBES]:
             left = left[self._seen[left, byte] & own[byte] == own[byte]]
-        left = left.astype(np.int32)  # Every rule's list waits in memory at once.
-        return (self._others[at] for at in left if not (own & ~self._seen[at]).any())
+        for at in map(int, left):
+            if not (own & ~self._seen[at]).any() and counts(self._others[at], seat):
+                yield self._others[at]
 
 
 def _could_replace(other: Seat, seat: Seat) -> bool:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 from rulewright.analysis.checking.findings import Fault, Finding, Inquiry, declared_at, seats
 from rulewright.analysis.solver import Witness, World, shortened
-from rulewright.errors import Place, Problem
+from rulewright.errors import Problem
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Attribute
@@ -24,9 +25,9 @@ def check_values(inquiry: Inquiry) -> None:
     )
     _check_ranges(inquiry, [each for each in concluded if isinstance(each.type, t.Numeric)])
     questions = {(each, held): partial(_takes, each, held) for each in concluded for held in _expected(each)}
-    for (attribute, held), answer in inquiry.ask(questions, lambda key: key[0]).items():
-        if answer.is_impossible:
-            inquiry.findings.append(_never_concluded(attribute, held))
+    missing = (key for key, answer in inquiry.ask(questions, lambda key: key[0]).items() if answer.is_impossible)
+    for attribute, own in groupby(missing, lambda key: key[0]):
+        inquiry.findings += _never_concluded(attribute, [held for _, held in own])
 
 
 def _may_be_unknown(goal: Attribute) -> bool:
@@ -92,19 +93,17 @@ def _takes(attribute: Attribute, held: Any, world: World) -> Term:
     return world.ops.all(world.admitted, value.known, takes)
 
 
-def _never_concluded(attribute: Attribute, held: Any) -> Finding:
-    choice = t.choice_of(attribute.type)
-    word = choice.values[held] if choice else t.spell(held)
-    values = [clause.value for clause in attribute.overrides + attribute.clauses]
-    named = [value.value for value in values if isinstance(value, e.Constant)]
-    if any(held in own if attribute.is_many else held == own for own in named) or len(named) < len(values):
-        hint = "no rule that could give it ever wins"
-    else:
-        hint = "the rules leave no case for the default" if held == attribute.default else "no rule gives it"
-    problem = Problem(f"{attribute.name} is never {word}", _place_of(attribute, word), hint)
-    return Finding(Fault.NEVER_CONCLUDED, problem, attribute.name, attribute.name, word)
-
-
-def _place_of(attribute: Attribute, word: str) -> Place:
-    written = (node.value for node in s.walk(attribute.syntax) if isinstance(node, s.Choice))
-    return next((attribute.source.place(own.span) for own in written if own.text == word), declared_at(attribute))
+def _never_concluded(attribute: Attribute, missing: list[Any]) -> Iterator[Finding]:
+    choice, values = t.choice_of(attribute.type), [clause.value for clause in attribute.overrides + attribute.clauses]
+    constants = [value.value for value in values if isinstance(value, e.Constant)]
+    named = set().union(*constants) if attribute.is_many else set(constants)
+    spans = {node.value.text: node.value.span for node in s.walk(attribute.syntax) if isinstance(node, s.Choice)}
+    for held in missing:
+        word = choice.values[held] if choice else t.spell(held)
+        if held in named or len(constants) < len(values):
+            hint = "no rule that could give it ever wins"
+        else:
+            hint = "the rules leave no case for the default" if held == attribute.default else "no rule gives it"
+        place = attribute.source.place(spans[word]) if word in spans else declared_at(attribute)
+        problem = Problem(f"{attribute.name} is never {word}", place, hint)
+        yield Finding(Fault.NEVER_CONCLUDED, problem, attribute.name, attribute.name, word)

@@ -36,14 +36,8 @@ def noun(words: str) -> str:
 
 
 def singulars(words: str) -> list[str]:
-    return [
-        words,
-        *(
-            words[: -len(end)] + stem
-            for end, stem in (("ies", "y"), ("s", ""), ("es", ""))
-            if words.endswith(end) and words != end
-        ),
-    ]
+    endings = (("ies", "y"), ("s", ""), ("es", ""))
+    return [words, *(words.removesuffix(end) + stem for end, stem in endings if words.endswith(end) and words != end)]
 
 
 def _bare(words: list[str]) -> str:
@@ -52,14 +46,14 @@ def _bare(words: list[str]) -> str:
 
 def relation_name(link: str) -> str:
     """`part_of` for "is a part of"."""
-    return fold(re.sub(r"[^\w ]", "", re.sub(r"^(is|are) ", "", _bare(link.split()))))
+    return fold(re.sub(r"[^\w ]", "", re.sub(r"^(is|are) ", "", _bare(link.split())))).strip("_")
 
 
 def spoken(link: str) -> str:
     """A link as it stands between two things."""
     if link in (KIND, SYNONYM):
         return link
-    words = link.replace("_", " ")
+    words = link.replace("_", " ").strip() or link
     if words.split()[0] in ("is", "has") or (words.endswith("s") and not words.endswith("ss")):
         return words
     return f"is {words}" if words.split()[-1] in _PREPOSITIONS else f"is {words} of"
@@ -85,9 +79,7 @@ class Grammar:
 
     def _parsed(self, said: str) -> Sentence | None:
         words = said.split()
-        spans = (
-            (start, end) for size in range(6, 0, -1) for start in range(1, len(words) - size) for end in [start + size]
-        )
+        spans = ((start, start + size) for size in range(6, 0, -1) for start in range(1, len(words) - size))
         for start, end in spans:
             link, subject = _bare(words[start:end]), noun(" ".join(words[:start]))
             link = self._links.get(link) or self._links.get(re.sub("^are ", "is ", link), "")
@@ -98,10 +90,8 @@ class Grammar:
         if found := re.fullmatch(r"(.+?) is (an? .+)", said, re.IGNORECASE):
             return Sentence(noun(found[1]), KIND, noun(found[2]))
         if found := re.fullmatch(r"(.+?) (is|are) (.+)", said, re.IGNORECASE):
-            subject, kind = (
-                noun(found[1]),
-                next((each for each in singulars(noun(found[3])) if self.is_kind(each)), None),
-            )
+            subject = noun(found[1])
+            kind = next((each for each in singulars(noun(found[3])) if self.is_kind(each)), None)
             if kind is None and " " not in found[3]:
                 kind = singulars(found[3])[:2][-1] if found[2] == "are" else found[3]
             return Sentence(singulars(subject)[:2][-1] if found[2] == "are" else subject, KIND, kind) if kind else None

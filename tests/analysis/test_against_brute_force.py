@@ -5,7 +5,7 @@ import pytest
 import rulewright
 from rulewright.analysis.checking import check
 from rulewright.analysis.comparing.differences import MOST_AMOUNTS, MOST_CHANGES, differences
-from rulewright.analysis.solver import samples, search
+from rulewright.analysis.solver import prover, samples, search
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge import types as t
 from tests.support.finite_programs import Finite, run
@@ -20,6 +20,8 @@ def few_samples(monkeypatch, seed):
         monkeypatch.setattr(samples, "_MOST_DRAWN", 1)
         monkeypatch.setattr(samples, "_NEIGHBOURS", 0)
         monkeypatch.setattr(search, "seldom_met", lambda batch: [])
+    if seed % 2:
+        monkeypatch.setattr(prover, "_LONG_RUN", 2)
     if seed % 3 == 2:
         monkeypatch.setattr(search, "_WORTH_A_BATCH", 1)
 

@@ -22,7 +22,7 @@ def proofs(monkeypatch):
     """Collects what is put to z3. There are as few random samples for each rule as in a file of 10,000."""
     asked, check = [], prover._Session.check
     monkeypatch.setattr(samples, "_CELLS", 0)
-    monkeypatch.setattr(prover._Session, "check", lambda self, name: asked.append(name) or check(self, name))
+    monkeypatch.setattr(prover._Session, "check", lambda self, names: asked.extend(names) or check(self, names))
     return asked
 
 

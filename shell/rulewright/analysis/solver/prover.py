@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from rulewright.analysis.solver.domains import Space
@@ -21,6 +21,7 @@ EFFORT = 2_000_000
 """For one question, in z3's own steps. Unlike a limit on time, it gives the same answers on every machine."""
 SHARED_EFFORT, EFFORT_EACH = 20_000_000, 20_000
 """For all the questions together: so much, and so much more for each. So time grows no faster than their number."""
+_LONG_RUN = 16
 _EFFORT_TO_WRITE = 200
 """About what one name in a script costs, in those steps."""
 
@@ -55,7 +56,7 @@ class _Session:
     def name(self, term: Term) -> str:
         return self.script.define("Bool", spelt(self._encoder.guard(term)))
 
-    def catch_up(self) -> None:
+    def _catch_up(self) -> None:
         if not self._is_begun:
             options = _OPTIONS | {"rlimit": EFFORT * (10 if self.script.is_logic else 1)}
             self.say("".join(f"(set-option :{option} {value})" for option, value in options.items()))
@@ -63,8 +64,10 @@ class _Session:
             self._is_begun = True
         self.say(self.script.take())
 
-    def check(self, name: str) -> tuple[str, int]:
-        """The verdict, and the steps that it took."""
+    def check(self, names: Sequence[str]) -> tuple[str, int]:
+        """The verdict on whether any of these can hold, and the steps that it took."""
+        name = self.script.any(names)
+        self._catch_up()
         reply = self.say(f"(check-sat-assuming ({name}))(get-info :rlimit)")
         before, self._steps = self._steps, int(reply.split()[-1].rstrip(")"))
         return reply.split()[0], (self._steps - before) % 2**32
@@ -112,12 +115,9 @@ class Prover:
         # Pure logic is written out once. Arithmetic is not kept, since it would slow every later question.
         script, variables = session.script, session.variables
         self._session = session if script.is_logic else None
-        session.catch_up()
         is_exact = script.is_logic and not variables.has_phrases
         found: list[Verdict] = []
-        for at, name in enumerate(names):
-            verdict, steps = session.check(name) if self._allowance > 0 else ("unknown", 0)
-            self._allowance -= steps
+        for at, verdict in enumerate(self._verdicts(session, names)):
             if verdict == "sat" and is_exact and not with_cases:
                 found.append(True)
             elif verdict == "sat":
@@ -132,6 +132,18 @@ class Prover:
             else:
                 found.append(False if verdict == "unsat" else None)
         return found
+
+    def _verdicts(self, session: _Session, names: list[str]) -> Iterator[str]:
+        """After a run of proofs, as many more are tried in one, since they often share a cause."""
+        at = run = 0
+        while at < len(names):
+            block = names[at : at + (run if run >= _LONG_RUN and session.script.is_logic else 1)]
+            verdict, steps = session.check(block) if self._allowance > 0 else ("unknown", 0)
+            self._allowance -= steps
+            run = run + len(block) if verdict == "unsat" else 0
+            if verdict == "unsat" or len(block) == 1:
+                yield from [verdict] * len(block)
+                at += len(block)
 
     def _case(self, variables: Variables, reply: str) -> list[Graded]:
         model = {

@@ -20,7 +20,7 @@ from rulewright.critic.formulas import Loader, placed_refusals
 from rulewright.critic.running import lacking_facts, run_for, run_inputs
 from rulewright.critic.scores import agreement, shown
 from rulewright.errors import TableError, listing
-from rulewright.knowledge.program import Attribute, Program
+from rulewright.knowledge.program import Attribute, Program, Strategy
 from rulewright.performer.columnar import Verdicts
 from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Array, Column
@@ -190,7 +190,7 @@ def changes(before: Program, after: Program, table: Table, examples: Examples, a
     diff = difference(old.text, new.text, old.name, "learned")
     broken = broken_tests(before, after)
     goal = before.names.get(examples.target.name)
-    if goal is None or examples.rows is None:
+    if goal is None or examples.rows is None or (goal.strategy is Strategy.SUM and not goal.clauses):
         return Changes(diff, (), broken)
     earlier = run_for(before, [goal], table)[0].values.take(examples.rows)
     differ = np.flatnonzero(np.where(answers.known, ~agreement(earlier, answers), earlier.known))

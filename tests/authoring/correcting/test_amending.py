@@ -82,6 +82,14 @@ def test_a_rule_moves_with_its_comments():
     assert "  [c    | 0..<2 ] then y\n  [a, b | >= 100] then x # large\n" in edited(c.swapped(ROW, LAST_ROW))
 
 
+def test_a_swapped_rules_comment_cannot_swallow_its_new_neighbour():
+    text = "input a: boolean goal g: {x, y}\nrule p if a then g = x rule q if not a then g = y\n"
+    text += "rule r if true then g = y # last"
+    program = rulewright.loads(text).program
+    new = patched(text, Draft(program).patches(c.swapped(program.rules[0], program.rules[2])))
+    assert [rule.name for rule in rulewright.loads(new).program.rules] == ["r", "q", "p"]
+
+
 def test_a_removed_rule_leaves_its_comments():
     text = edited(c.removed(FIRST))
     assert (text.count("#"), len(rulewright.loads(text).program.rules)) == (TEXT.count("#"), 3)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from rulewright.authoring.editing.patches import Patch, at_end, block, deleted, inserted, patched
+from rulewright.authoring.editing.patches import Patch, at_end, block, deleted, inserted, patched, replaced
 from rulewright.authoring.editing.words import restated, reworded
 from rulewright.errors import Source, Span
 from rulewright.knowledge.program import Program, Rule
@@ -111,7 +111,7 @@ class Draft:
         text, other = self.text, self.extent(other)
         here, there = block(text, self.extent(span)), block(text, other)
         if change.operator is Operator.SWAP_RULES:
-            return [Patch(*here, text[there[0] : there[1]]), Patch(*there, text[here[0] : here[1]])]
+            return [replaced(text, here, text[slice(*there)]), replaced(text, there, text[slice(*here)])]
         return [
             deleted(text, here, keeps_comments=False),
             inserted(text, other, text[here[0] : here[1]], change.is_after),

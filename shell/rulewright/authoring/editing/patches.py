@@ -41,6 +41,12 @@ def at_end(text: str, lines: str) -> Patch:
     return Patch(len(text), len(text), "\n" * (bool(text) + (text[-1:] not in ("", "\n"))) + lines)
 
 
+def replaced(text: str, span: Span, new: str) -> Patch:
+    """The new text may end in a comment, which must not swallow what shares its line."""
+    start, end = span
+    return Patch(start, end, new + "\n" * (text[end : end + 1] not in ("", "\n")))
+
+
 def inserted(text: str, span: Span, new: str, is_after: bool) -> Patch:
     """New lines beside a statement or a row, set apart by a blank line if that one is."""
     start, end = block(text, span)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from rulewright.authoring.editing.patches import REST_OF_LINE, Patch, at_end, comments_in, deleted, patched
+from rulewright.authoring.editing.patches import REST_OF_LINE, Patch, at_end, comments_in, deleted, patched, replaced
 from rulewright.errors import Span
 from rulewright.language import syntax as s
 from rulewright.language.printer import render_file, render_statement
@@ -61,8 +61,7 @@ class Edits:
         for old in self._statements:
             (start, end), instead, more = old.span, self._instead.get(id(old)), self._after.get(id(old), [])
             if id(old) in self._typed:
-                # It may end in a comment, which must not swallow what shares its line.
-                yield Patch(start, end, self._typed[id(old)] + "\n" * (text[end : end + 1] not in ("", "\n")))
+                yield replaced(text, old.span, self._typed[id(old)])
             elif instead is None and more:
                 rest = REST_OF_LINE.match(text, end)
                 new = render_file([old, *more]).removeprefix(render_statement(old))

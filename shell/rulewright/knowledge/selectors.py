@@ -33,21 +33,27 @@ def check_selector(node: s.Node, subject: Expression, owner: str, operator: str,
                 check_order(low, high, item)
                 intervals.append(Interval(low, high, False, item.open_top))
             else:
+                _refuse_or(item, type_)
                 values.add(constant(item, type_, owner))
 
-    vague: frozenset[int] = frozenset()
     if isinstance(type_, t.Number):
         intervals += (Interval(value, value) for value in sorted(values))
         values.clear()
     elif isinstance(type_, t.Choice):
-        for low, high, _, _ in map(_closed, intervals):
-            values.update(range(low or 0, len(type_.values) if high is None else high + 1))
-        intervals.clear()
-        values = set(type_.under(values))
-        vague = type_.over(frozenset(values))
+        covered, vague = type_.covered(frozenset(values), tuple(_closed(interval)[:2] for interval in intervals))
+        return Test(t.BOOLEAN, node, subject, covered, (), blank, operator == "<>", vague)
     else:
         intervals = [_closed(interval) for interval in intervals]
-    return Test(t.BOOLEAN, node, subject, frozenset(values), tuple(intervals), blank, operator == "<>", vague)
+    return Test(t.BOOLEAN, node, subject, frozenset(values), tuple(intervals), blank, operator == "<>")
+
+
+def _refuse_or(item: s.Node, type_: t.Type) -> None:
+    """Words run on between brackets, so `[name = ann or bob]` would test for one long symbol."""
+    if not isinstance(item, s.Name) or item.quoted or " or " not in item.text.lower():
+        return
+    if isinstance(type_, t.Text) or (isinstance(type_, t.Choice) and type_.find(item.text) is None):
+        hint = "put commas between values, or double quotes around one that has the word in it"
+        raise SlipError("or does not join values in a selector", hint, item.span)
 
 
 def _end(node: s.Node | None, type_: t.Type, owner: str) -> Any:

@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from rulewright.documents.index.arrays import Array, map_arrays
+from rulewright.documents.index.arrays import Array, spans, starts_of
 from rulewright.documents.index.folder import LEARNED, SEGMENTS, Manifest, damaged, read_manifest, refusal
-from rulewright.documents.index.segments import Segment
+from rulewright.documents.index.segments import Segment, read_segment
 from rulewright.documents.reading.document import Document
 from rulewright.errors import nearest
 from rulewright.extras import require
@@ -33,7 +33,7 @@ class Index:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder, self.manifest, self.language = folder, manifest, manifest.language
         self.segments = [
-            Segment(name, map_arrays(folder / SEGMENTS / name), self.language, removed)
+            read_segment(folder / SEGMENTS / name, self.language, removed)
             for name, removed in manifest.segments.items()
         ]
         self._firsts = list(accumulate((len(segment.live) for segment in self.segments), initial=0))
@@ -100,15 +100,6 @@ class Index:
         """The documents that have a stem, in order, and how often each has it."""
         return self.renumbered([segment.postings.of(stem) for segment in self.segments])
 
-    def positions(self, stem: str) -> tuple[Array, Array]:
-        """For each occurrence of a stem, the document and the place in it, as `Passage(document.whole)` counts."""
-        parts = []
-        for segment in self.segments:
-            places = segment.postings.places(stem)
-            documents = segment.postings.documents_at(places)
-            parts.append((documents, places - segment.postings.document_places[documents]))
-        return self.renumbered(parts)
-
     def renumbered(self, parts: Sequence[tuple[Array, Array]]) -> tuple[Array, Array]:
         """Documents with a value for each, from such a pair for each segment."""
         if len(parts) == 1 and not self.segments[0].removed:
@@ -174,11 +165,22 @@ class Index:
     def _term_numbers(self) -> dict[str, Array]:
         return {own.name: np.append(numbers, -1) for own, numbers in zip(self.segments, self._lexicon[2], strict=True)}
 
-    def tokens(self, number: int, most: int | None = None) -> Array:
-        """A document's stems in turn, title first, as places in the vocabulary. Each sentence ends with -1."""
-        segment, at = self.locate(number)
-        start, end = segment.postings.document_places[at : at + 2]
-        return self._term_numbers[segment.name].take(segment.postings.tokens[start:end][:most])
+    def tokens(self, numbers: Array, most: int | None = None) -> tuple[Array, Array]:
+        """The stems of some documents end to end, as places in the vocabulary, and where each document starts.
+
+        A title comes before its text, and each sentence ends with -1. A document may be cut to the `most` tokens.
+        """
+        owners = np.searchsorted(self._firsts, numbers, "right") - 1
+        firsts, sizes = np.zeros((2, len(numbers)), np.int64)
+        parts = [(self.segments[owner], owners == owner, self._firsts[owner]) for owner in np.unique(owners).tolist()]
+        for segment, is_own, first in parts:
+            at, places = segment.live[numbers[is_own] - first], segment.postings.document_places
+            firsts[is_own], sizes[is_own] = places[at], (places[at + 1] - places[at]).clip(0, most)
+        tokens = np.empty(sizes.sum(), np.int32)
+        for segment, is_own, _ in parts:
+            own = segment.postings.tokens.take(spans(firsts[is_own], sizes[is_own]))
+            tokens[is_own.repeat(sizes)] = self._term_numbers[segment.name].take(own)
+        return tokens, starts_of(sizes)
 
     @cached_property
     def counts(self) -> Any:
@@ -204,6 +206,6 @@ def open_index(path: StrPath) -> Index:
             return Index(folder, manifest)
         except PermissionError as error:
             raise refusal(folder, f"cannot be read: {error.strerror}") from None
-        except (OSError, ValueError, TypeError, LookupError):
+        except (OSError, ValueError, TypeError, LookupError, OverflowError, SyntaxError):
             tried = manifest
     raise damaged(folder)

@@ -107,10 +107,10 @@ def test_evidence_that_is_repeated_counts_twice():
 
 def test_unused_declarations_and_variables():
     text = """input spare: boolean let idle = 1 relation lone(a: symbol) relation p(a: symbol, b: symbol)
-    relation q(a: symbol) rule r if p(?child, ?parent) and p(?parnet, _) then q(?child)"""
+    relation q(a: symbol) rule r if p(?child, ?parent) and p(?other, _) then q(?child)"""
     found = findings(text)
     assert [each.name for each in found] == ["spare", "idle", "lone", "r", "r"]
-    assert found[-1].problem.hint == "did you mean ?parent?"
+    assert found[-1].problem.hint == "write _ for anything"
 
 
 def test_what_rests_on_facts_or_host_functions_is_listed_and_never_called():

@@ -192,3 +192,10 @@ def test_an_edit_must_pay_for_the_tests_that_it_breaks(tests, edits):
     text += "".join(f'test "{n}" given n = {n} expect g = false ' for n in range(50, 50 + tests))
     rows = {"n": list(range(100)), "g": [n >= 50 for n in range(100)]}
     assert len(refine(rulewright.loads(text), rows).edits) == edits
+
+
+def test_a_threshold_is_moved_in_a_rule_that_also_has_a_pattern():
+    text = "input n: integer relation open(day: symbol) fact open(mon) goal g: boolean "
+    text += "rule r if open(mon) and n >= 70 then g"
+    found = refine(rulewright.loads(text), {"n": list(range(100)), "g": [n >= 50 for n in range(100)]})
+    assert found.knowledge.text == text.replace("70", "50")

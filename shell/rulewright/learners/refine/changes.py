@@ -140,10 +140,10 @@ class Reviser(PatternScope):
             if isinstance(part, e.Lookup | e.Hosted) or (part.type == t.BOOLEAN and not isinstance(part, e.Constant))
         }
 
-    def _expression(self, node: s.Node) -> e.Expression:
+    def expression(self, node: s.Node) -> e.Expression:
         found = self._checked.get(id(node))
         is_number_as_truth = isinstance(found, e.Test) and found.operand.syntax is node
-        return super()._expression(node) if found is None or is_number_as_truth else found
+        return super().expression(node) if found is None or is_number_as_truth else found
 
     def targets(self, rule: s.Rule) -> list[Attribute]:
         subjects = (each.subject for each in rule.conclusions)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -31,6 +30,9 @@ from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Array, Column
 from rulewright.tables.inputs import is_lenient
 from rulewright.tables.table import Table
+
+_RUN_IN_TURN = 200
+"""So that each refusal costs the same, however many rows are left."""
 
 
 class Sieve:
@@ -82,12 +84,18 @@ class Sieve:
 def _strays(program: Program, table: Table, heading: str, attribute: Attribute) -> Iterator[tuple[int, SlipError]]:
     """The cells that can be read, but hold a value that is not declared. Any other fault is the table's."""
     type_ = attribute.type
-    with suppress(TableError):
+    try:
         read_column(table, heading, type_, attribute.unit, is_lenient(program, table.reading))
+    except TableError as error:
+        as_in_run = error
+    else:
         return
     cells: dict[int, object] = {}
     if isinstance(type_, t.Numeric):
-        numbers = read_column(table, heading, t.NUMBER, attribute.unit)
+        try:
+            numbers = read_column(table, heading, t.NUMBER, attribute.unit)
+        except TableError as error:
+            raise (as_in_run if as_in_run.problems[0].place == error.problems[0].place else error) from None
         cells = {row: numbers.cell(row)[0] for row in np.flatnonzero(numbers.known).tolist()}
     elif t.choice_of(type_):
         unread = np.flatnonzero(~read_column(table, heading, type_, lenient=True).known).tolist()
@@ -128,8 +136,8 @@ def _resuming(run: Callable[[Array], object], rows: Array) -> Iterator[tuple[int
     """With relations the rows are run in turn, so the run goes on after each refusal."""
     while len(rows):
         try:
-            run(rows)
-            return
+            run(rows[:_RUN_IN_TURN])
+            rows = rows[_RUN_IN_TURN:]
         except RefusedRowError as refusal:
             yield int(rows[refusal.row]), refusal.cause.problems[0]
             rows = rows[refusal.row + 1 :]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
-from rulewright.authoring.manuscript import Manuscript
+from rulewright.authoring.learning.manuscript import Manuscript
 from rulewright.critic.examples import Examples
 from rulewright.critic.validation import predict
 from rulewright.knowledge import types as t

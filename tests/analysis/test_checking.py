@@ -5,7 +5,7 @@ import pytest
 
 import rulewright
 from benchmarks.checking import VALUES, leaves, planted, selectors
-from rulewright.analysis.checking import check
+from rulewright.analysis.checking import check, conflicts
 from rulewright.errors import CaseError
 from rulewright.knowledge.loader import bundled_names
 from tests.support.programs import Generated
@@ -55,6 +55,17 @@ def test_rules_beside_each_other(rules, expected):
     assert kinds(HEAD + rules) == expected
 
 
+def test_a_rule_whose_value_may_be_unknown_hides_no_other():
+    text = "input x: number input n: number goal g: number by first skip unknown default 0 "
+    assert kinds(text + "rule r if [x > 1] then g = n rule s if [x > 2] then g = 7") == []
+
+
+def test_conflicts_past_the_limit_on_answers_come_without_a_case(monkeypatch):
+    monkeypatch.setattr(conflicts, "MOST_ANSWERS", 1)
+    found = findings(HEAD + "rule r if y then g = a rule s if [x > 5] then g = b rule t if [x < 0] then g = b")
+    assert [(each.name, each.case is None) for each in found] == [("s", False), ("t", True)]
+
+
 def test_a_contradiction_names_only_the_parts_to_blame_and_sees_through_other_rules():
     text = """input age: integer input job: boolean derived adult: boolean goal g: boolean
     rule if age >= 18 then adult  rule r if adult and job and age < 16 then g  rule if job then g"""
@@ -96,10 +107,10 @@ def test_evidence_that_is_repeated_counts_twice():
 
 def test_unused_declarations_and_variables():
     text = """input spare: boolean let idle = 1 relation lone(a: symbol) relation p(a: symbol, b: symbol)
-    relation q(a: symbol) rule r if p(?child, ?parent) and p(?parnet, _) then q(?child)"""
+    relation q(a: symbol) rule r if p(?child, ?parent) and p(?other, _) then q(?child)"""
     found = findings(text)
     assert [each.name for each in found] == ["spare", "idle", "lone", "r", "r"]
-    assert found[-1].problem.hint == "did you mean ?parent?"
+    assert found[-1].problem.hint == "write _ for anything"
 
 
 def test_what_rests_on_facts_or_host_functions_is_listed_and_never_called():

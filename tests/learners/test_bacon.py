@@ -1,10 +1,12 @@
 import random
 
+import numpy as np
 import polars as pl
 import pytest
 
 import rulewright
 from rulewright import LearnerError
+from rulewright.learners.bacon.laws import fitted
 from tests.conftest import ROOT
 from tests.support.planted.measurements import problem
 
@@ -95,3 +97,16 @@ def test_rows_that_a_law_cannot_reach_are_named_as_a_cause_of_its_score(target, 
     rows[3]["v"] = None
     (note,) = (note for note in bacon(rows, target).report.notes if "says nothing of 1 row" in note)
     assert scored in note
+
+
+def test_a_law_with_a_division_passes_check():
+    table = {"a": [2, 3, 5, 7, 11, 13], "b": [5, 1, 8, 2, 4, 10]}
+    table["y"] = [a / b for a, b in zip(*table.values(), strict=True)]
+    kb = rulewright.learn(table, "y", "bacon", folds=0)
+    assert not kb.check().findings and kb.run({"a": 1, "b": 0})["y"].value is None
+
+
+@pytest.mark.filterwarnings("error")
+def test_readings_whose_squares_vanish_raise_no_warning():
+    tiny = np.array([[3, 1e-200], [1, 4e-200], [4, 2e-200], [2, 9e-200], [7, 5e-200], [5, 6e-200]])
+    assert fitted(np.array([1, 0]), 1, tiny).slope == 0

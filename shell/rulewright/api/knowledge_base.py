@@ -70,7 +70,7 @@ class KnowledgeBase:
     @property
     def is_stale(self) -> bool:
         """Whether learned rules have been edited since their scores were recorded."""
-        from rulewright.authoring.origins import is_stale
+        from rulewright.authoring.learning.origins import is_stale
 
         return is_stale(self.program)
 
@@ -81,7 +81,7 @@ class KnowledgeBase:
 
     def check_destination(self, path: StrPath) -> None:
         """Refuse, as `save` does, a place from which its includes would not give the same rules."""
-        from rulewright.authoring.placing import require_includes
+        from rulewright.authoring.editing.placing import require_includes
 
         if self.program.included:
             require_includes(self.program.source, self.program.included, path)
@@ -171,18 +171,22 @@ class KnowledgeBase:
         target: str | None = None,
         weight: str | None = None,
         costs: Mapping[Any, float] | None = None,
+        facts: Mapping[str, Any] | None = None,
+        key: str | None = None,
+        distinct: bool = False,
         **reading: Any,
     ) -> Evaluation:
         """Score the rules on a table that has a column of right answers, named after a goal.
 
         `weight` names a column that says how much each row counts, and `costs` gives the cost of missing each answer.
+        `facts` and `key` are as for `run_table`.
         """
-        from rulewright.critic.evaluation import evaluate
-        from rulewright.tables.frames import as_table
+        from rulewright.api.scoring import score_table
+        from rulewright.api.supplies import Supplies
         from rulewright.tables.reading import Reading
 
-        cases = as_table(table, Reading.of(reading, "target", "weight", "costs"))
-        return evaluate(self.program, cases, target, weight, costs)
+        choices = Reading.of(reading, "target", "weight", "costs", "facts", "key", "distinct")
+        return score_table(Supplies(self.program, choices, distinct), table, target, weight, costs, facts or {}, key)
 
 
 def load(path: StrPath, functions: Functions | None = None) -> KnowledgeBase:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Literal, get_args, get_origin
 
 import numpy as np
@@ -12,11 +13,12 @@ import numpy as np
 from rulewright.api.knowledge_base import KnowledgeBase, loads
 from rulewright.api.tasks.lesson import Fit, Lesson, Pupil, Request
 from rulewright.api.tasks.reports import Abridged, Progress, Standing, stepper
-from rulewright.authoring.changes import changes
-from rulewright.authoring.declared import range_advice
-from rulewright.authoring.learned import goal, inputs, statements
-from rulewright.authoring.manuscript import Manuscript
-from rulewright.authoring.revision import Revision
+from rulewright.api.tasks.sums import remainder, within_type
+from rulewright.authoring.effects import changes
+from rulewright.authoring.learning.declared import range_advice
+from rulewright.authoring.learning.learned import goal, inputs, statements
+from rulewright.authoring.learning.manuscript import Manuscript
+from rulewright.authoring.learning.revision import Revision
 from rulewright.critic.examples import Aim, Examples, looks_like_quantity, type_names
 from rulewright.critic.formulas import placed_refusals
 from rulewright.critic.suspicions import suspicions
@@ -24,7 +26,7 @@ from rulewright.critic.validation import HeldOut, cross_validate, predict, score
 from rulewright.errors import LearnerError, Problem, RulewrightError
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge.program import Program, Strategy
-from rulewright.knowledge.types import spell
+from rulewright.knowledge.types import NUMBER, Numeric, spell
 from rulewright.language import syntax as s
 from rulewright.language.printer import render_file
 from rulewright.language.spelling import fold
@@ -108,10 +110,13 @@ class LabelledTable(Lesson):
         step = stepper(progress, self.folds + 1 + bool(offer))
         theories: list[Theory] = []
 
-        def fit(training: Examples) -> Revision:
+        def fit(training: Examples) -> Theory:
             step()
             theories.append(self._theory(pupil, manuscript.undecided(training)))
-            return Revision(manuscript, training, theories[-1])
+            return theories[-1]
+
+        def of_fold(training: Examples, theory: Theory, most: int | None = None) -> Program:
+            return Revision(manuscript, _named_in(theory, training), theory, most).program()
 
         def signed(revision: Revision, scores: dict[str, float], most: int | None = None) -> str:
             recorded = {name: value for name, value in scores.items() if name not in _UNRECORDED}
@@ -119,11 +124,11 @@ class LabelledTable(Lesson):
 
         def abridged(most: int) -> Abridged:
             of_folds = iter(theories[1:])
-            scores = self.score(program, lambda part: Revision(manuscript, part, next(of_folds), most).program())
+            scores = self.score(program, lambda part: of_fold(part, next(of_folds), most))
             return Abridged(signed(Revision(manuscript, examples, theories[0], most), scores, most), scores)
 
-        revision = fit(examples)
-        scores = self.score(self.base.program, lambda part: fit(part).program())
+        revision = Revision(manuscript, examples, fit(examples))
+        scores = self.score(self.base.program, lambda part: of_fold(part, fit(part)))
         program = self.load(signed(revision, scores))
         if offer:
             step()
@@ -153,7 +158,8 @@ class LabelledTable(Lesson):
 
         def fit(training: Examples) -> Program:
             step()
-            return self.load(render_file(statements(training, pupil.method.learn(training, self.request.seed))))
+            theory = pupil.method.learn(training, self.request.seed)
+            return self.load(render_file(statements(_named_in(theory, training), theory)))
 
         started = time.perf_counter()
         held_out = cross_validate(fit, self.examples, self.folds, self.request.seed)
@@ -162,6 +168,8 @@ class LabelledTable(Lesson):
 
     def _theory(self, pupil: Pupil, undecided: Examples) -> Theory:
         strategy, seed = self.manuscript.strategy, self.request.seed
+        if strategy is Strategy.SUM and len(undecided):
+            return self._amounts(pupil, undecided)
         theory = pupil.method.learn(undecided, seed) if len(undecided) else self.manuscript.no_theory()
         if strategy is None or strategy == theory.by:
             return theory
@@ -169,8 +177,22 @@ class LabelledTable(Lesson):
         # A list of rules can stand under any strategy that weighs certainties, and points cannot.
         return forms.get(strategy, forms.get(Strategy.FIRST, theory) if strategy.weighs else theory)
 
+    def _amounts(self, pupil: Pupil, examples: Examples) -> Theory:
+        left, goal = remainder(self.manuscript, examples), self.manuscript.file.goal
+        theory = pupil.method.learn(left, self.request.seed)
+        is_confined = left is examples and goal is not None and goal.type != NUMBER
+        if goal and is_confined and isinstance(goal.type, Numeric) and theory.by == Strategy.SUM:
+            return within_type(theory, goal.type, examples)
+        return theory
+
 
 LESSON = LabelledTable
+
+
+def _named_in(theory: Theory, examples: Examples) -> Examples:
+    """A fold's file need not declare the other columns, which in a wide table would be most of its text."""
+    names = {fold(node.text) for each in theory.written for node in s.walk(each) if isinstance(node, s.Name)}
+    return replace(examples, features=tuple(each for each in examples.features if fold(each.name) in names))
 
 
 def _smaller_sizes(size: int) -> list[int]:

@@ -18,14 +18,18 @@ from rulewright.learners.aq.esel import far_apart
 from rulewright.learners.aq.matching import flexible_matching
 from rulewright.learners.aq.star import Bias, Complex, Criterion, star
 from rulewright.learners.aq.trimming import trimmed
+from rulewright.learners.auto.narrowing import narrowed, narrowing_notes
+from rulewright.learners.blanks import guarded
 from rulewright.learners.coding import Coded, fewest_rows, require_classes, selectors, that_count
 from rulewright.learners.hunches import Hunch, Hunches, background_hunches, stated_hunch
 from rulewright.learners.protocol import Options, Task, Theory
 from rulewright.learners.row_sets import RowSets, bits
-from rulewright.learners.writing import Writer
+from rulewright.learners.writing import Writer, both
 
 _PATIENCE = 20
 """With noise, a class is finished once this many seeds in a row have led to nothing."""
+_SEARCHED_ROWS = 20_000
+_FEWEST_IN_SAMPLE = 8
 
 
 class AQOptions(Options):
@@ -55,22 +59,31 @@ class AQ:
         examples, notes = self._sampled(that_count(examples))
         # Seeds and negatives are taken in the order of the rows, which in a sorted table would mislead.
         examples = examples.take(np.random.default_rng(seed).permutation(len(examples)))
-        sets = RowSets(Coded(examples))
+        # To cover every row rightly may take any column.
+        sets = RowSets(Coded(narrowed(examples) if self.options.noise else examples))
+        notes += narrowing_notes(examples) if self.options.noise else ()
         hunches, unusable = background_hunches(examples)
         hunches += (_with_class(sets, stated_hunch(examples, text)) for text in self.options.hunch)
         fewest = self.options.min_cover or fewest_rows(examples, self.options.noise > 0)
-        covers = [
-            list(self._cover(sets, answer, [hunch for hunch in hunches if hunch.value == value], fewest))
-            for answer, value in enumerate(sets.coded.classes.tolist())
-        ]
+        covers = list(self._covers(sets, hunches, fewest))
         notes += unusable + [note for hunch in hunches if (note := _review(sets, hunch, covers))]
-        return replace(self._written(sets, covers, Writer(examples), fewest), notes=tuple(notes))
+        theory = self._written(sets, covers, Writer(examples), fewest)
+        return guarded(replace(theory, notes=tuple(notes)), examples)
+
+    def _covers(self, sets: RowSets, hunches: list[Hunch], fewest: float) -> Iterator[list[Complex]]:
+        """One for each class. With noise, a long table is searched on its first rows, which are in random order."""
+        searched, rows = sets, len(sets.coded.answers)
+        if self.options.noise and rows > _SEARCHED_ROWS:
+            searched = RowSets(sets.coded.head(_SEARCHED_ROWS))
+            fewest = max(fewest * _SEARCHED_ROWS / rows, _FEWEST_IN_SAMPLE)
+        for answer, value in enumerate(sets.coded.classes.tolist()):
+            cover = self._cover(searched, answer, [hunch for hunch in hunches if hunch.value == value], fewest)
+            yield [each._replace(rows=_start(sets, each.hunch).rows & sets.meeting(each.premises)) for each in cover]
 
     def _cover(self, sets: RowSets, answer: int, hunches: list[Hunch], fewest: float) -> Iterator[Complex]:
         """Yield complexes until every example of the class is covered, first within each of a person's rules."""
         uncovered = sets.of_class[answer]
-        starts = [Complex((), bits(hunch.truths == 1), hunch) for hunch in hunches]
-        for start in (*starts, Complex((), sets.every)):
+        for start in (_start(sets, hunch) for hunch in (*hunches, None)):
             seeds, failures = uncovered & start.rows, 0
             while seeds and (failures < _PATIENCE or not self.options.noise):
                 seed = seeds.bit_length() - 1
@@ -115,6 +128,10 @@ class AQ:
         return Theory((*rules, *nearest), default, lets=lets)
 
 
+def _start(sets: RowSets, hunch: Hunch | None) -> Complex:
+    return Complex((), sets.every & bits(hunch.truths == 1) if hunch else sets.every, hunch)
+
+
 def _with_class(sets: RowSets, hunch: Hunch) -> Hunch:
     return hunch._replace(value=sets.coded.classes.item(sets.commonest(bits(hunch.truths == 1))[0]))
 
@@ -135,8 +152,7 @@ def _rule(sets: RowSets, writer: Writer, answer: int, found: Complex) -> s.Rule:
         return sets.rule(writer, added, answer, found.rows)
     given = found.hunch.condition
     parts = (*(given.parts if isinstance(given, s.Complex | s.And) else (given,)), *added)
-    only_selectors = tuple(part for part in parts if isinstance(part, s.Selector))
-    condition = given if not added else s.Complex(only_selectors) if only_selectors == parts else s.And(parts)
+    condition = both(*parts) if added else given
     because = f"{'narrowed' if added else 'taken'} from {found.hunch.name}"
     return replace(sets.rule(writer, [], answer, found.rows), condition=condition, because=because)
 

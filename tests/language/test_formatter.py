@@ -10,7 +10,7 @@ from hypothesis import given, settings
 import rulewright
 from rulewright.errors import KnowledgeError, Source
 from rulewright.language.formatter import LONGEST_LINE, format_source
-from rulewright.language.parser import parse
+from rulewright.language.parser import lark, parse
 from rulewright.language.printer import render_file
 from tests.conftest import ROOT
 from tests.language.test_printer import several, statements
@@ -25,9 +25,7 @@ def formatted(text):
 
 
 def tokens(text):
-    found = []
-    parse(Source("", text), found)
-    return found
+    return list(lark().parse_interactive(text, start="start").iter_parse())
 
 
 def scrambled(text, seed):

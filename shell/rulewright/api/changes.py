@@ -53,7 +53,7 @@ def diff(
     from rulewright.tables.frames import as_table
     from rulewright.tables.reading import Reading
 
-    table, verdicts, refused = as_table(cases, Reading(**reading)), [], []
+    table, verdicts, refused = as_table(cases, Reading.of(reading, "cases", "facts", "key")), [], []
     for knowledge in (old, new):
         program = knowledge.program
         excused = tuple(name for name in table.reading.unknown if program.names.get(name) or not _has(old, new, name))

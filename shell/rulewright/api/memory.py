@@ -85,7 +85,7 @@ class Memory:
         with uncollected():
             if not is_table(rows):
                 return self._engine.add_all(own.given, *self._readers.many(own, rows))
-            supplies = Supplies(self.program, Reading(**reading), distinct)
+            supplies = Supplies(self.program, Reading.of(reading, "distinct"), distinct)
             facts = supplies.facts(own, rows)
             for note in supplies.notes:
                 warnings.warn(note, TableWarning, stacklevel=2)

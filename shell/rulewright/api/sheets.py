@@ -61,7 +61,7 @@ def from_sheet(
     Further keywords are choices about reading it: `encoding`, `delimiter`, `decimal` and `dates`.
     """
     notes: list[str] = []
-    found = list(_read(knowledge, path, several(tables), Reading(**reading), notes))
+    found = list(_read(knowledge, path, several(tables), Reading.of(reading, "tables"), notes))
     before = knowledge.program
     after, changed = merge(knowledge.program, found, knowledge._functions)
     pairs = [(old, new) for old, new in zip(before.sources, after.sources, strict=True) if old.text != new.text]

@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from rulewright.cli import options as o
-from rulewright.cli.console import confirm, console, note, print_json
-from rulewright.errors import FileError, Place, Problem, counted
-from rulewright.files import read_bytes, write_atomically
+from rulewright.cli.console import console, note, print_json
+from rulewright.cli.overwriting import write_file
+from rulewright.errors import counted
 
 
 @click.command("clusters")
@@ -45,7 +45,7 @@ def command(
     clusters = Clusters(open_collection(index), leaves, seed)
     chosen = clusters[number] if number else clusters.root
     if output:
-        _write(output, clusters.topics().text.encode(), yes)
+        write_file(output, clusters.topics().text.encode(), yes)
     if clusters.left_out:
         note(f"Left out {counted(clusters.left_out, 'document')} with no significant word that another has.")
     if as_json:
@@ -59,11 +59,3 @@ def command(
         for own in clusters:
             if depth is None or own.number.count(".") < depth:
                 console().print(cluster_line(own))
-
-
-def _write(output: Path, data: bytes, yes: bool) -> None:
-    old = read_bytes(output) if output.is_file() else b""
-    if old not in (b"", data) and not (yes or confirm(f"Replace {output}?")):
-        raise FileError(Problem("exists, and was left as it is", Place(str(output)), "pass --yes to replace it"))
-    write_atomically(output, data, old)
-    note(f"Wrote {output}.")

@@ -10,7 +10,8 @@ import click
 
 from rulewright.cli import learning as shared
 from rulewright.cli import options as o
-from rulewright.cli.console import note, print_json, say
+from rulewright.cli.console import note, print_columns, print_json, say
+from rulewright.cli.progress import progress_bar
 from rulewright.errors import counted
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def command(source: str, as_json: bool, **flags: Any) -> None:
     """
     from rulewright.api.comparison import compare
 
-    with shared.progress_bar("Comparing") as progress:
+    with progress_bar("Comparing") as progress:
         result = compare(source, progress=progress, **o.stated(flags))
     note(*result.notes, *(f"Left out {name}: {reason}." for name, reason in result.refusals.items()))
     if as_json:
@@ -72,7 +73,7 @@ def command(source: str, as_json: bool, **flags: Any) -> None:
         figures = (_figure(name, each.scores[name]) if name in each.scores else "" for name in measures)
         sizes = f"{each.rules:.1f}", f"{each.conditions:.1f}", f"{each.seconds:.2f}"
         rows.append([str(rank), each.learner, *figures, *sizes])
-    shared.print_columns(rows, words=2)
+    print_columns(rows, words=2)
     say("" if result.baseline is None else f"\n{result.guess}: {_figure(result.measure, result.baseline)}\n")
     for line in _plot(result):
         say(line)

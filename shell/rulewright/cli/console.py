@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -63,6 +63,20 @@ def print_conclusions(result: Result, names: Iterable[str] = ()) -> None:
         console().print(conclusion_line(result[name]))
         for remark in conclusion_remarks(result[name]):
             console().print(literal(f"  {remark}", "dim"))
+
+
+def print_columns(rows: Sequence[Sequence[str]], words: int = 1, write: Callable[[str], None] = say) -> None:
+    """The first `words` columns are set to the left, and the figures after them to the right."""
+    from rich.cells import cell_len
+
+    cells = [[" ".join(harmless(cell).split()) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        padded = (
+            cell + gap if at < words else gap + cell for at, (cell, gap) in enumerate(zip(row, gaps, strict=True))
+        )
+        write("  ".join(padded).rstrip())
 
 
 def confirm(question: str) -> bool:

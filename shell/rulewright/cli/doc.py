@@ -6,9 +6,7 @@ import click
 
 from rulewright.api.knowledge_base import load
 from rulewright.cli import options as o
-from rulewright.cli.console import confirm, note
-from rulewright.errors import FileError, Place, Problem
-from rulewright.files import read_bytes, write_atomically
+from rulewright.cli.overwriting import write_file
 from rulewright.markup.tags import GENERATOR
 
 
@@ -24,13 +22,12 @@ def command(kb: str, output: Path | None, no_check: bool, yes: bool) -> None:
     """
     from rulewright.api.html import document
 
-    knowledge = load(kb)
-    there = read_bytes(output) if output and output.is_file() else b""
-    if there and GENERATOR.encode() not in there[:1000] and not (yes or confirm(f"Replace {output}?")):
-        raise FileError(Problem("exists, and was left as it is", Place(str(output)), "pass --yes to replace it"))
-    text = document(knowledge, check=not no_check)
+    page = document(load(kb), check=not no_check).encode()
     if output is None:
-        click.echo(text.encode(), nl=False)  # The page says that it is UTF-8, whatever the terminal uses.
-        return
-    write_atomically(output, text.encode(), there)
-    note(f"Wrote {output}.")
+        click.echo(page, nl=False)  # The page says that it is UTF-8, whatever the terminal uses.
+    else:
+        write_file(output, page, yes, "already exists, and Rulewright did not write it", _is_our_page)
+
+
+def _is_our_page(data: bytes) -> bool:
+    return GENERATOR.encode() in data[:1000]

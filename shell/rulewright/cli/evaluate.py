@@ -8,7 +8,8 @@ import click
 from rulewright.api.knowledge_base import load
 from rulewright.cli import learning as shared
 from rulewright.cli import options as o
-from rulewright.cli.console import note, print_json, say
+from rulewright.cli.console import note, print_columns, print_json, say
+from rulewright.cli.progress import progress_bar
 from rulewright.errors import CaseError, counted, listing
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def command(
     supplies, sources = o.supplies(knowledge.program, flags), o.fact_sources(knowledge.program, flags)
     if len(dict(sources)) < len(sources):
         raise CaseError("give one table for each relation")
-    with shared.progress_bar("Scoring"):
+    with progress_bar("Scoring"):
         score = score_table(supplies, table, target, weight, costs, dict(sources), key, flags["limit"])
     note(*score.notes)
     if knowledge.is_stale:
@@ -93,7 +94,7 @@ def _print_classes(score: "Evaluation") -> None:
     rows = [["", "rows", "recall", "precision"]]
     rows += ([c.value, f"{c.rows:,}", _share(c.right, c.rows), _share(c.right, c.predicted)] for c in score.classes)
     say()
-    shared.print_columns(rows)
+    print_columns(rows)
     answers = list(dict.fromkeys([*(c.value for c in score.classes), *(a for c in score.classes for a in c.answered)]))
     if len(answers) > _WIDEST_MATRIX:
         return
@@ -105,7 +106,7 @@ def _print_classes(score: "Evaluation") -> None:
         counts = (f"{each.answered[answer]:,}" if answer in each.answered else "." for answer in answers)
         rows.append([f"{label} {each.value}" if numbered else each.value, *counts])
     say()
-    shared.print_columns(rows)
+    print_columns(rows)
     if numbered:
         for label, answer in list(zip(labels, answers, strict=True))[len(score.classes) :]:
             say(f"{label} {answer}")
@@ -119,7 +120,7 @@ def _print_rules(score: "Evaluation") -> None:
         else:
             rows.append([each.name, f"{each.rows:,}", "-" if each.error is None else f"{each.error:.4g}"])
     say()
-    shared.print_columns(rows)
+    print_columns(rows)
     if len(score.by_rule) > _MOST_RULES:
         say(f"and {len(score.by_rule) - _MOST_RULES:,} more (--json has them all)")
 
@@ -130,6 +131,6 @@ def _print_missed(score: "Evaluation", most: int) -> None:
         by = listing(miss.rules, 3) or ("" if miss.answered == "unknown" else score.ruleless)
         rows.append([shared.place(miss.row, miss.line), miss.expected, miss.answered, by])
     say()
-    shared.print_columns(rows, words=4)
+    print_columns(rows, words=4)
     if len(score.missed) > most:
         say(f"and {len(score.missed) - most:,} more (--missed N)")

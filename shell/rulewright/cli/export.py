@@ -8,11 +8,9 @@ import click
 
 from rulewright.api.knowledge_base import load
 from rulewright.cli import options as o
-from rulewright.cli.console import note
-from rulewright.cli.streams import ask_to_overwrite
+from rulewright.cli.overwriting import write_file
 from rulewright.errors import harmless
 from rulewright.export.targets import COMMENT_MARKS, export, is_untouched
-from rulewright.files import read_bytes, write_atomically
 
 
 @click.command("export")
@@ -41,8 +39,4 @@ def command(
     if output is None:
         sys.stdout.buffer.write((harmless(source) if sys.stdout.isatty() else source).encode())
         return
-    earlier = read_bytes(output) if output.is_file() and not yes else b""
-    if earlier and not is_untouched(earlier):
-        ask_to_overwrite(output, "already exists, and is not an untouched export")
-    write_atomically(output, source.encode())
-    note(f"Wrote {output}.")
+    write_file(output, source.encode(), yes, "already exists, and is not an untouched export", is_untouched)

@@ -6,7 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from rulewright.cli.console import note
-from rulewright.cli.streams import NOT_RESULTS, ask_to_overwrite
+from rulewright.cli.overwriting import ask_to_overwrite
+from rulewright.cli.streams import NOT_RESULTS
 from rulewright.errors import FileError, Place, Problem, counted
 from rulewright.files import write_atomically
 from rulewright.tables.writing import Delimited, format_for
@@ -16,7 +17,7 @@ def refuse_to_overwrite(path: Path | None, yes: bool) -> None:
     if path and (path.suffix.lower() in NOT_RESULTS or not isinstance(format_for(path), Delimited)):
         raise FileError(Problem("tables are written as CSV", Place(str(path)), "end the name in .csv or .tsv"))
     if path and path.is_file() and not yes:
-        ask_to_overwrite(path, "already exists")
+        ask_to_overwrite(path)
 
 
 def emit(frame: pl.DataFrame, path: Path | None, delimiter: str = ",") -> None:

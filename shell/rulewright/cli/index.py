@@ -6,7 +6,7 @@ import click
 
 from rulewright.cli import options as o
 from rulewright.cli.console import note, print_json, say
-from rulewright.cli.streams import progress, tidy_exit
+from rulewright.cli.progress import progress, tidy_exit
 from rulewright.errors import counted, listing
 
 if TYPE_CHECKING:

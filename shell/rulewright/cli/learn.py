@@ -10,7 +10,8 @@ import click
 from rulewright.api.knowledge_base import KnowledgeBase, load
 from rulewright.cli import learning as shared
 from rulewright.cli import options as o
-from rulewright.cli.console import confirm, note, print_json, print_steps, say
+from rulewright.cli.console import confirm, note, print_columns, print_json, print_steps, say
+from rulewright.cli.progress import progress_bar
 from rulewright.errors import FileError, LearnerError, Place, Problem, counted, listing
 from rulewright.files import write_atomically
 
@@ -98,7 +99,7 @@ def command(source: str, output: Path | None, tree: bool, yes: bool, as_json: bo
     if output and output.is_dir():
         raise FileError(Problem("is a folder", Place(str(output)), f"name a file in it, like {output / 'rules.kb'}"))
     original = load(output) if output and output.is_file() else None
-    with shared.progress_bar("Learning") as progress:
+    with progress_bar("Learning") as progress:
         knowledge = learn(source, into=original, progress=progress, **o.stated(flags))
     report = knowledge.report
     assert report is not None
@@ -153,7 +154,7 @@ def _review(output: Path, report: "LearningReport", yes: bool) -> bool:
         note(f"The outcome changes in {len(cases):,} of {counted(report.rows, 'row')}.")
     if cases:
         rows = [[shared.place(c.row, c.line), c.before, c.after, c.expected] for c in cases[:_MOST_CASES]]
-        shared.print_columns([["", "before", "after", "right answer"], *rows], words=4, write=note)
+        print_columns([["", "before", "after", "right answer"], *rows], words=4, write=note)
     if len(cases) > _MOST_CASES:
         note(f"and {len(cases) - _MOST_CASES:,} more (--json has them all)")
     note(*(f'The test "{title}" would fail.' for title in report.changes.broken_tests))

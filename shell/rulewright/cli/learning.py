@@ -1,17 +1,13 @@
-"""What `learn`, `evaluate` and `compare` share: flags, a progress bar and columns of figures."""
+"""What `learn`, `evaluate` and `compare` share: their flags, and those of each task and learner."""
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from rulewright.cli.console import console, say
-from rulewright.errors import harmless
 from rulewright.knowledge.types import spell
 
 if TYPE_CHECKING:
@@ -70,31 +66,6 @@ def _flag(owner: str, option: str, schema: dict[str, Any]) -> click.Option:
         return click.Option([f"--{word}/--no-{word}"], default=None, help=help_)
     metavar = f"[{'|'.join(map(str, kind['enum']))}]" if "enum" in kind else kind.get("type", "value").upper()
     return click.Option([f"--{word}"], metavar=metavar, multiple=kind.get("type") == "array", help=help_)
-
-
-@contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
-    """It pulses until it is first told how much is done, and shows only on a terminal."""
-    from rich.progress import Progress, TimeElapsedColumn
-
-    columns = (*Progress.get_default_columns()[:-1], TimeElapsedColumn())
-    with Progress(*columns, console=console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-        task = bar.add_task(title, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
-
-
-def print_columns(rows: Sequence[Sequence[str]], words: int = 1, write: Callable[[str], None] = say) -> None:
-    """The first `words` columns are set to the left, and the figures after them to the right."""
-    from rich.cells import cell_len
-
-    cells = [[" ".join(harmless(cell).split()) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        padded = (
-            cell + gap if at < words else gap + cell for at, (cell, gap) in enumerate(zip(row, gaps, strict=True))
-        )
-        write("  ".join(padded).rstrip())
 
 
 def place(row: int, line: int | None) -> str:

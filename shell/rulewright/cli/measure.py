@@ -3,8 +3,7 @@
 import click
 
 from rulewright.cli import options as o
-from rulewright.cli.console import note, print_json
-from rulewright.cli.learning import print_columns
+from rulewright.cli.console import note, print_columns, print_json
 
 Values = dict[str, dict[str, float]]
 

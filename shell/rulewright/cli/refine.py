@@ -9,7 +9,8 @@ import click
 from rulewright.api.knowledge_base import load
 from rulewright.cli import learning as shared
 from rulewright.cli import options as o
-from rulewright.cli.console import confirm, console, note, print_json, say
+from rulewright.cli.console import confirm, console, note, print_columns, print_json, say
+from rulewright.cli.progress import progress_bar
 from rulewright.errors import FileError, Place, Problem, counted
 from rulewright.files import bundled
 
@@ -52,7 +53,7 @@ def command(
         knowledge.check_destination(output)
     if yes and is_bundled and not output:
         raise FileError(Problem("a bundled knowledge base cannot be changed", Place(kb), "pass -o with a new file"))
-    with shared.progress_bar("Refining"):
+    with progress_bar("Refining"):
         found = refine(knowledge, table, **o.stated(flags))
     if only:
         if max(only) > len(found.edits):
@@ -104,6 +105,6 @@ def _print(found: "Refinement") -> None:
 def _print_rows(cases: "list[tuple[str, ChangedCase]]", total: int) -> None:
     if cases:
         rows = [[kind, shared.place(c.row, c.line), f"{c.before} -> {c.after}"] for kind, c in cases]
-        shared.print_columns(rows, words=3, write=lambda line: say(f"     {line}"))
+        print_columns(rows, words=3, write=lambda line: say(f"     {line}"))
     if total > len(cases):
         say(f"     and {total - len(cases):,} more")

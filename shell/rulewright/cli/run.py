@@ -10,7 +10,8 @@ import click
 from rulewright.api.knowledge_base import KnowledgeBase, load
 from rulewright.cli import options as o
 from rulewright.cli.console import note, print_conclusions, print_json, say
-from rulewright.cli.streams import check_output, progress, tables_named, tidy_exit
+from rulewright.cli.progress import progress, tidy_exit
+from rulewright.cli.streams import check_output, tables_named
 from rulewright.errors import CaseError, Problem, counted
 from rulewright.files import drafting, held_back
 

@@ -111,7 +111,7 @@ def _search(collection: Collection, query: str, given: dict[str, Any], top: int)
 
 def _write_run(collection: Collection, query: str, given: dict[str, Any]) -> None:
     from rulewright.api.documents import RUN_DEPTH
-    from rulewright.cli.streams import progress
+    from rulewright.cli.progress import progress
     from rulewright.documents.runs import check_replaceable, run_text, write_run
     from rulewright.documents.search import DEFAULT_MODEL
 

@@ -8,8 +8,8 @@ import click
 from rulewright.api.knowledge_base import KnowledgeBase, load
 from rulewright.cli import options as o
 from rulewright.cli.console import confirm, note, print_json, say
+from rulewright.cli.overwriting import write_file
 from rulewright.errors import FileError, Place, Problem, listing
-from rulewright.files import read_bytes, write_atomically
 from rulewright.knowledge.loader import locate
 
 
@@ -55,12 +55,7 @@ def _write(knowledge: KnowledgeBase, output: Path | None, tables: tuple[str, ...
         return
     if (format_ := output.suffix[1:].lower()) not in FORMATS:
         raise FileError(Problem("is not the name of a sheet", Place(str(output)), "end it with .xlsx or .csv"))
-    data = to_sheet(knowledge, format_, tables)
-    there = read_bytes(output) if output.is_file() else b""
-    if there not in (b"", data) and not (yes or confirm(f"Replace {output}, and any edits in it?")):
-        raise FileError(Problem("exists, and was left as it is", Place(str(output)), "pass --yes to replace it"))
-    write_atomically(output, data, there)
-    note(f"Wrote {output}.")
+    write_file(output, to_sheet(knowledge, format_, tables), yes, "already exists, and may hold edits")
 
 
 def _take_back(

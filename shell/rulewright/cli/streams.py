@@ -1,22 +1,17 @@
-"""What a long run over files needs: their names, leave to overwrite, a progress bar, and a tidy end."""
+"""The files of `run --cases`: the tables that are named, and where the results may go."""
 
 from __future__ import annotations
 
 import re
-import signal
-import sys
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from rulewright.cli.console import confirm
+from rulewright.cli.overwriting import ask_to_overwrite
 from rulewright.errors import FileError, Place, Problem
 from rulewright.files import reading
 
 NOT_RESULTS = (".xlsx", ".xlsm", ".xls", ".ods", ".json", ".kb")
-_PATIENCE = 0.5
-"""Seconds of work before a progress bar is worth showing."""
 
 
 def tables_named(names: Sequence[str], output: Path | None) -> list[str]:
@@ -59,12 +54,6 @@ def check_output(output: Path, cases: Sequence[str], mark: str, yes: bool) -> No
         ask_to_overwrite(output, what)
 
 
-def ask_to_overwrite(path: Path, what: str) -> None:
-    """`what` is the cause for doubt, worded to follow the file's name."""
-    if not confirm(f"{path} {what}. Overwrite it?"):
-        raise FileError(Problem(what, Place(str(path)), "choose another name, or pass --yes to overwrite it"))
-
-
 def _headings(path: Path) -> bytes:
     with reading(path) as stream:
         first = stream.readline(1 << 20)
@@ -74,37 +63,3 @@ def _headings(path: Path) -> bytes:
         with suppress(pl.exceptions.PolarsError):
             return ",".join(pl.scan_parquet(path.absolute(), glob=False).collect_schema()).encode()
     return first
-
-
-@contextmanager
-def progress(title: str) -> Iterator[Callable[[float], None]]:
-    """Takes the share that is done. A bar shows on a terminal, once the work has proved to be long."""
-    bars: list[Callable[[int, int], None]] = []
-
-    def show() -> None:
-        from rulewright.cli.learning import progress_bar
-
-        bars.append(stack.enter_context(progress_bar(title)))
-
-    def report(share: float) -> None:
-        for bar in bars:
-            bar(int(1000 * share), 1000)
-
-    with ExitStack() as stack:
-        timer = threading.Timer(_PATIENCE, show if sys.stderr.isatty() else lambda: None)
-        timer.start()
-        try:
-            yield report
-        finally:
-            timer.cancel()
-            timer.join()
-
-
-@contextmanager
-def tidy_exit() -> Iterator[None]:
-    """Being told to stop, or losing the terminal, unwinds as Ctrl-C does, so that no draft is left behind."""
-    with ExitStack() as stack:
-        for name in ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ():
-            if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
-                stack.callback(signal.signal, number, signal.signal(number, lambda own, _: sys.exit(128 + own)))
-        yield

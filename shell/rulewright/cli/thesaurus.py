@@ -161,7 +161,7 @@ def build(documents: str, output: str, yes: bool, as_json: bool, **settings: Any
     Example: rulewright thesaurus build reports.index -o subjects.kb
     """
     from rulewright.api.thesauri import build_thesaurus
-    from rulewright.cli.streams import progress
+    from rulewright.cli.progress import progress
 
     _check_name(output)
     with progress("Counting words") as report:
@@ -207,7 +207,7 @@ def assign(
     Example: rulewright thesaurus assign examples/joints.kb --text "Replacement of the knee in rheumatoid arthritis"
     """
     from rulewright.api.terms import assign_terms
-    from rulewright.cli.streams import progress
+    from rulewright.cli.progress import progress
     from rulewright.display.thesauri import agreement_line, proposal_lines
 
     if (documents is None) == (text is None):

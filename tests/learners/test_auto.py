@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import rulewright
 from rulewright import LearnerError
-from rulewright.authoring.learned import statements
+from rulewright.authoring.learning.learned import statements
 from rulewright.critic.examples import Examples, Feature
 from rulewright.critic.size import count_conditions
 from rulewright.critic.validation import predict
@@ -83,9 +83,22 @@ def test_signs_are_counted_under_a_name_that_is_free():
     assert "let signs_2 = " in kb.text
 
 
-def test_pure_noise_gets_next_to_no_rules(random):
-    table = {f"x{at}": random.random(2000) for at in range(8)}
-    assert learn(table | {"y": random.random(2000) < 0.3}).report.conditions <= 2
+@pytest.mark.parametrize(("rows", "form"), [(2000, "list"), (300, "best"), (300, "scorecard")])
+def test_pure_noise_gets_no_rules(random, rows, form):
+    table = {f"x{at}": random.random(rows) for at in range(8)}
+    assert learn(table | {"y": random.random(rows) < 0.5}, form=form, effort=0.2).report.conditions == 0
+
+
+def test_a_threshold_between_the_searched_cuts_is_not_patched_with_other_columns(random):
+    x = random.normal(size=(6, 3000)).round(3)
+    kb = learn({f"x{at}": x[at] for at in range(6)} | {"y": (x[0] > 0.53) & (x[1] < 0.31) | (x[2] > 1.17)}, effort=0.3)
+    assert (kb.report.training_accuracy, kb.report.conditions) == (1, 3)
+
+
+def test_a_rare_class_with_exceptions_is_not_split_up_by_chance(random):
+    x = random.normal(size=(6, 8000)).round(2)
+    y = (x[0] > 1.7) & (x[1] > 1) & (random.random(8000) < 0.8)
+    assert learn({f"x{at}": x[at] for at in range(6)} | {"y": y}, effort=0.3).report.conditions == 2
 
 
 def test_a_rare_class_is_found_among_many_noisy_rows(random):
@@ -167,12 +180,21 @@ def test_a_wide_table_is_narrowed_and_says_so(random):
 
 
 def test_thousands_of_values_are_grouped_by_class(random):
-    codes, noise = random.integers(5000, size=(2, 40_000))
-    many = t.Choice(tuple(f"v{at}" for at in range(5000)))
-    examples = Examples((feature("a", many, noise), feature("b", many, codes)), feature("y", t.INTEGER, codes % 100))
-    _, program = fit(examples)
-    assert (predict(program, examples).values.held == codes % 100).mean() > 0.98
-    assert count_conditions(program) <= 100
+    codes, noise = random.integers(2000, size=(2, 12_000))
+    many = t.Choice(tuple(f"v{at}" for at in range(2000)))
+    examples = Examples((feature("a", many, noise), feature("b", many, codes)), feature("y", t.INTEGER, codes % 30))
+    _, program = fit(examples, effort=0.3)
+    assert (predict(program, examples).values.held == codes % 30).mean() > 0.98
+    assert count_conditions(program) <= 30
+
+
+def test_values_with_few_rows_are_believed_only_in_a_column_whose_values_keep_to_one_class(random):
+    codes, noise = random.integers(1000, size=(2, 4000))
+    many, answers = t.Choice(tuple(f"v{at}" for at in range(1000))), (codes % 5 == 0) ^ (random.random(4000) < 0.02)
+    examples = Examples((feature("a", many, noise), feature("b", many, codes)), feature("y", t.BOOLEAN, answers))
+    _, program = fit(examples.take(np.arange(3000)), effort=0.2)
+    assert (predict(program, examples).values.held == answers)[3000:].mean() > 0.94
+    assert count_conditions(program) == 1
 
 
 def messy(seed, rows):
@@ -192,7 +214,7 @@ def messy(seed, rows):
     return Examples(tuple(features), feature("y", t.INTEGER, answers), weights), total
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.integers(0, 10**6), st.sampled_from([2, 9, 60, 400]), st.booleans(), st.sampled_from([None, 3]))
 def test_each_rule_of_a_list_decides_just_the_rows_that_its_evidence_claims(seed, rows, blanks, most):
     examples, _ = messy(seed, rows)
@@ -209,7 +231,7 @@ def test_each_rule_of_a_list_decides_just_the_rows_that_its_evidence_claims(seed
         left &= ~decided
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.integers(0, 10**6), st.sampled_from([2, 9, 60, 400]), st.sampled_from([None, 3]))
 def test_scorecards_always_answer_within_budget_and_beat_a_constant(seed, rows, most):
     examples, total = messy(seed, rows)

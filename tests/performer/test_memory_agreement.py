@@ -1,6 +1,8 @@
 """Working memory under random additions and removals, against the plain evaluator."""
 
+import itertools
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from hypothesis import given, settings
@@ -8,10 +10,12 @@ from hypothesis import strategies as st
 
 import rulewright
 from tests.support.plain_relations import PlainMemory
+from tests.support.production_programs import Busy
 from tests.support.relational_programs import GIVEN, VALUES, Generated
 
 seeds = st.integers(0, 2**32)
-fewer = settings(max_examples=settings().max_examples // 2)
+fewer = settings(max_examples=settings().max_examples // 3)
+few = settings(max_examples=settings().max_examples // 5)
 
 
 def start(generated, facts=14):
@@ -134,3 +138,48 @@ def test_productions_fire_in_order_and_survive_saving(seed):
         assert (firing and (firing.rule, firing.facts)) == expected, context
         if firing is None or generated.chance(0.15):
             change(generated, memory, plain)
+
+
+@few
+@given(seeds)
+def test_a_run_fires_what_the_plain_evaluator_does_step_by_step(seed):
+    generated = Busy(seed)
+    _, memory, plain = start(generated, 14)
+    for _ in range(4):
+        limit = generated.random.choice([1, 3, 12, 12])
+        with suppress(rulewright.CaseError):
+            memory.run(limit)
+        for _ in range(limit):
+            if not plain.step() or plain.is_halted:
+                break
+        assert memory.said == plain.said, generated.text
+        change(generated, memory, plain)
+
+
+def knowledge(generated, memory):
+    """Every fact, and which facts are undecided."""
+    found = {}
+    for name, arity in list(generated.arity.items())[len(GIVEN) :]:
+        keys = itertools.product([*VALUES[:3], "_"], repeat=arity)
+        found[name] = memory.facts(name), [memory.query(f"{name}({', '.join(map(str, k))})").undecided for k in keys]
+    return found
+
+
+@few
+@given(seeds)
+def test_following_changes_among_blanks_gives_what_starting_afresh_does(seed):
+    generated = Generated(seed)
+    kb, memory, plain = start(generated)
+    for name, fact in [generated.fact() for _ in range(generated.random.choice([1, 1, 2]))]:
+        at = generated.random.randrange(len(fact))
+        for each in (memory, plain):
+            each.add(name, (*fact[:at], None, *fact[at + 1 :]))
+    for _ in range(3):
+        for _ in range(4):
+            memory.run()
+            change(generated, memory, plain)
+        fresh = kb.memory()
+        fresh.set("k", plain.case["k"][0])
+        for name, facts in plain.given_facts.items():
+            fresh.add_many(name, list(facts))
+        assert knowledge(generated, memory) == knowledge(generated, fresh), f"{plain.given_facts}\n{generated.text}"

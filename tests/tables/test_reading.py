@@ -7,7 +7,7 @@ import pytest
 import rulewright
 from rulewright import TableError
 from rulewright.critic.examples import read_examples
-from rulewright.tables.delimited import read_delimited
+from rulewright.tables.frames import as_table
 from rulewright.tables.reading import Reading
 
 CLEAN = """code,joined,income,job,ok
@@ -41,7 +41,7 @@ def dated(*dates):
 def read(tmp_path):
     def cells(text, /, **reading):
         (tmp_path / "t.csv").write_text(text, encoding="utf-8", newline="")
-        table = read_delimited(tmp_path / "t.csv", Reading(**reading))
+        table = as_table(tmp_path / "t.csv", Reading(**reading))
         examples = read_examples(table, table.frame.columns[-1])
         columns = {feature.name: feature.column for feature in (*examples.features, examples.target)}
         held = {name: [column.cell(row)[0] for row in range(len(column))] for name, column in columns.items()}
@@ -63,6 +63,7 @@ def read(tmp_path):
         ("sep=|\n" + edited(",", "|"), "bars"),
         (edited("1234.5", '"1,234.50"', "-20000", '"(20,000)"'), "thousands"),
         (edited("1234.5", "€ 1 234.5", "-20000", "−20\u00a0000 €"), "€"),
+        (edited("-20000", "20000-"), ""),
         ("Members, 2024\nExported on Monday\n\n" + CLEAN, "line 4"),
         ("Members,,,,\n,,,,\n" + CLEAN, "line 3"),
         (edited("\n012", "\n\n,,,,\n012") + "\n,,,,\n", ""),
@@ -160,6 +161,44 @@ def test_spellings_of_one_value_merge_and_real_values_are_not_taken_for_blanks(r
         "y": list("aaab"),
     }
     assert "Left out 1 row with no y." in notes
+
+
+def test_a_spreadsheets_numbers_for_dates_are_pointed_out_and_read_on_request(read):
+    serials = dated("45322", "45355.75", "45261")
+    cells, notes = read(serials)
+    assert cells["joined"] == [45322, 45355.75, 45261]
+    assert "45322 may be a spreadsheet's number for 2024-01-31 (--dates serial)" in " ".join(notes)
+    cells, notes = read(serials, dates="serial")
+    assert (cells, notes[-1]) == (EXPECTED, "Left out the times of day in joined.")
+    assert read(edited("joined", "salary", text=serials), dates="serial")[0]["salary"][0] == 45322
+    kb = rulewright.loads("input x: date goal g: date rule if true then g = x")
+    with pytest.raises(TableError, match="2024-01-31, pass --dates serial"):
+        kb.run_table({"x": [45322]})
+    assert kb.run_table({"x": [45322, "2024-03-04"]}, dates="serial")["g"].tolist() == EXPECTED["joined"][:2]
+
+
+def test_a_doubtful_decimal_mark_is_settled_only_by_other_columns_of_numbers(read):
+    assert read("x;z;y\n1.234;2,5;a\n2.345;3;b\n")[0]["x"] == [1234, 2345]
+    with pytest.raises(TableError, match="could be 1234 or"):
+        read("x;z;y\n1.234;2,5;a\n2.345;c;b\n3;d;b\n")
+
+
+def test_a_version_is_not_a_date(read):
+    assert read("x,y\n1.2.3,a\n1.10.12,b\n")[0]["x"] == ["1.2.3", "1.10.12"]
+
+
+@pytest.mark.parametrize(
+    ("type_", "cells", "message"),
+    [
+        ("0..<1", [0, 1], "row 2: x must be .*below 1"),
+        ("1..2", [1, 2, 0.5], "row 3: x must be"),
+        ('unit "£"', ["€5"], '"€5" is not in £'),
+        ('unit "USD"', ["5 EUR"], "is not in USD"),
+    ],
+)
+def test_a_number_must_fit_its_range_and_its_currency(type_, cells, message):
+    with pytest.raises(TableError, match=message):
+        rulewright.loads(f"input x: number {type_} goal g: number rule if true then g = x").run_table({"x": cells})
 
 
 def test_a_percentage_needs_its_unit_declared():

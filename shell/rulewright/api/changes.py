@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rulewright.analysis.differences import Difference, differences, shared_goals
-from rulewright.analysis.edits import Edit, edits
-from rulewright.analysis.shifts import Shift, refusal_shifts, shifts
+from rulewright.analysis.comparing.differences import Difference, differences, shared_goals
+from rulewright.analysis.comparing.edits import Edit, edits
+from rulewright.analysis.comparing.shifts import Shift, refusal_shifts, shifts
 from rulewright.api.knowledge_base import KnowledgeBase
 from rulewright.errors import TableError, counted
 
@@ -53,7 +53,7 @@ def diff(
     from rulewright.tables.frames import as_table
     from rulewright.tables.reading import Reading
 
-    table, verdicts, refused = as_table(cases, Reading(**reading)), [], []
+    table, verdicts, refused = as_table(cases, Reading.of(reading, "cases", "facts", "key")), [], []
     for knowledge in (old, new):
         program = knowledge.program
         excused = tuple(name for name in table.reading.unknown if program.names.get(name) or not _has(old, new, name))

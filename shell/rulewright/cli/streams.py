@@ -1,22 +1,17 @@
-"""What a long run over files needs: their names, leave to overwrite, a progress bar, and a tidy end."""
+"""The files of `run --cases`: the tables that are named, and where the results may go."""
 
 from __future__ import annotations
 
 import re
-import signal
-import sys
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from rulewright.cli.console import confirm
+from rulewright.cli.overwriting import ask_to_overwrite
 from rulewright.errors import FileError, Place, Problem
 from rulewright.files import reading
 
-_NOT_RESULTS = (".xlsx", ".xls", ".json", ".kb")
-_PATIENCE = 0.5
-"""Seconds of work before a progress bar is worth showing."""
+NOT_RESULTS = (".xlsx", ".xlsm", ".xls", ".ods", ".json", ".kb")
 
 
 def tables_named(names: Sequence[str], output: Path | None) -> list[str]:
@@ -48,7 +43,7 @@ def _is_same(path: str, output: Path | None) -> bool:
 
 def check_output(output: Path, cases: Sequence[str], mark: str, yes: bool) -> None:
     """Earlier results may be replaced without asking. Anything else may be somebody's work."""
-    if output.suffix.lower() in _NOT_RESULTS or output.is_dir():
+    if output.suffix.lower() in NOT_RESULTS or output.is_dir():
         what = "is a folder" if output.is_dir() else "results cannot be written in this format"
         raise FileError(Problem(what, Place(str(output)), "name a file that ends in .csv, .tsv, .parquet or .jsonl"))
     if yes or not output.is_file():
@@ -56,8 +51,7 @@ def check_output(output: Path, cases: Sequence[str], mark: str, yes: bool) -> No
     is_input, headings = any(_is_same(path, output) for path in cases), _headings(output)
     if is_input or (headings and mark.encode() not in headings):
         what = "is the table of cases itself" if is_input else "already exists, and does not hold earlier results"
-        if not confirm(f"{output} {what}. Overwrite it?"):
-            raise FileError(Problem(what, Place(str(output)), "choose another name, or pass --yes to overwrite it"))
+        ask_to_overwrite(output, what)
 
 
 def _headings(path: Path) -> bytes:
@@ -69,37 +63,3 @@ def _headings(path: Path) -> bytes:
         with suppress(pl.exceptions.PolarsError):
             return ",".join(pl.scan_parquet(path.absolute(), glob=False).collect_schema()).encode()
     return first
-
-
-@contextmanager
-def progress(title: str) -> Iterator[Callable[[float], None]]:
-    """Takes the share that is done. A bar shows on a terminal, once the work has proved to be long."""
-    bars: list[Callable[[int, int], None]] = []
-
-    def show() -> None:
-        from rulewright.cli.learning import progress_bar
-
-        bars.append(stack.enter_context(progress_bar(title)))
-
-    def report(share: float) -> None:
-        for bar in bars:
-            bar(int(1000 * share), 1000)
-
-    with ExitStack() as stack:
-        timer = threading.Timer(_PATIENCE, show if sys.stderr.isatty() else lambda: None)
-        timer.start()
-        try:
-            yield report
-        finally:
-            timer.cancel()
-            timer.join()
-
-
-@contextmanager
-def tidy_exit() -> Iterator[None]:
-    """Being told to stop, or losing the terminal, unwinds as Ctrl-C does, so that no draft is left behind."""
-    with ExitStack() as stack:
-        for name in ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ():
-            if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
-                stack.callback(signal.signal, number, signal.signal(number, lambda own, _: sys.exit(128 + own)))
-        yield

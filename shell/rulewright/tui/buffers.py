@@ -47,7 +47,7 @@ class Buffer:
         """The encoding and the line ends are kept. Only a `path` that the user has chosen is overwritten unseen."""
         target, (old, data), text = path or self.path, self.saved, self.text
         assert target is not None
-        new = text.encode() if data == old.encode() else encoded_like(data, old, text)
+        new = text.encode() if data == old.encode() else encoded_like(data, text)
         write_atomically(target, new, None if path else data)
         self.path, self.name, self.saved, self.rival = target, str(target), Version(text, new), None
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from rulewright.analysis.checking.conditions import check_conditions, check_requirements
+from rulewright.analysis.checking.conflicts import check_conflicts
 from rulewright.analysis.checking.findings import Fault, Finding, Inquiry, Report, Unanalysed
-from rulewright.analysis.checking.overlaps import check_conflicts, check_subsumption
+from rulewright.analysis.checking.subsumption import check_subsumption
 from rulewright.analysis.checking.unused import check_unused
 from rulewright.analysis.checking.values import check_values
-from rulewright.analysis.checking.winners import check_winners
+from rulewright.analysis.checking.winners import check_winners, plainly_hidden
 from rulewright.collector import uncollected
 from rulewright.knowledge.program import Program
 
@@ -19,9 +20,10 @@ def check(program: Program, order: bool = False) -> Report:
     inquiry = Inquiry(program)
     with uncollected():
         if check_requirements(inquiry):
-            winners, losers = check_winners(inquiry)
+            hidden = dict(plainly_hidden(inquiry))
+            winners, losers = check_winners(inquiry, hidden)
             shadowed = check_conditions(inquiry, losers)
-            check_subsumption(inquiry, winners, shadowed)
+            check_subsumption(inquiry, winners, shadowed, hidden)
             check_conflicts(inquiry, winners, order)
             check_values(inquiry)
     check_unused(inquiry)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from rulewright.analysis.solver.domains import Space
@@ -12,7 +11,7 @@ from rulewright.analysis.solver.encoding import Encoder
 from rulewright.analysis.solver.formulas import Formulas
 from rulewright.analysis.solver.script import Script, spelt
 from rulewright.analysis.solver.variables import Variables
-from rulewright.analysis.solver.worlds import Recording, World
+from rulewright.analysis.solver.worlds import Recording, worlds_of
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Graded
 from rulewright.performer.primitives import Term
@@ -20,8 +19,12 @@ from rulewright.performer.terms import Value, given
 
 EFFORT = 2_000_000
 """For one question, in z3's own steps. Unlike a limit on time, it gives the same answers on every machine."""
-BLANKS_EFFORT = 20_000_000
-"""For a whole set of questions about cases with blanks, which can each be hard where many rules overlap."""
+SHARED_EFFORT, EFFORT_EACH = 20_000_000, 20_000
+"""For all the questions together: so much, and so much more for each. So time grows no faster than their number."""
+_LONG_RUN = 16
+_EFFORT_TO_WRITE = 200
+"""About what one name in a script costs, in those steps."""
+
 _OPTIONS = {"timeout": 20_000, "smt.relevancy": 0, "pp.decimal": "true", "pp.decimal_precision": 30}
 _CERTAINTY = t.Number(0.001, 1.0)
 _BINDING = re.compile(r"\((v\d+)\s+(\(-\s+)?([\w.]+)")
@@ -53,7 +56,7 @@ class _Session:
     def name(self, term: Term) -> str:
         return self.script.define("Bool", spelt(self._encoder.guard(term)))
 
-    def catch_up(self) -> None:
+    def _catch_up(self) -> None:
         if not self._is_begun:
             options = _OPTIONS | {"rlimit": EFFORT * (10 if self.script.is_logic else 1)}
             self.say("".join(f"(set-option :{option} {value})" for option, value in options.items()))
@@ -61,8 +64,10 @@ class _Session:
             self._is_begun = True
         self.say(self.script.take())
 
-    def check(self, name: str) -> tuple[str, int]:
-        """The verdict, and the steps that it took."""
+    def check(self, names: Sequence[str]) -> tuple[str, int]:
+        """The verdict on whether any of these can hold, and the steps that it took."""
+        name = self.script.any(names)
+        self._catch_up()
         reply = self.say(f"(check-sat-assuming ({name}))(get-info :rlimit)")
         before, self._steps = self._steps, int(reply.split()[-1].rstrip(")"))
         return reply.split()[0], (self._steps - before) % 2**32
@@ -78,7 +83,7 @@ class Prover:
         """With `partial`, an input may also be unknown, an inner node of its tree, or doubtful."""
         self._space, ops = space, _Symbols()
         self._session: _Session | None = None
-        self._allowance = BLANKS_EFFORT if partial else math.inf
+        self._allowance = SHARED_EFFORT
         self._inputs = [
             (
                 ops.variable(domain.type, at),
@@ -93,29 +98,26 @@ class Prover:
         ]
         groups = (ops.apply("among", v.held, d.groups) for v, d in zip(values, space.domains, strict=True) if d.groups)
         self._allowed = partial or ops.negate(ops.any(*groups))
-        self.worlds = [
-            World(program, ops, {index: (space.domains[at].type, values[at]) for index, at in places.items()})
-            for program, places in zip(space.programs, space.places, strict=True)
-        ]
+        self.worlds = [world.run() for world in worlds_of(space, ops, values)]
 
     def decide(self, terms: Sequence[Term], with_cases: bool) -> list[Verdict]:
-        if not terms:
-            return []
+        self._allowance = max(self._allowance, EFFORT) + EFFORT_EACH * len(terms)
+        return self._decide(terms, with_cases)
+
+    def _decide(self, terms: Sequence[Term], with_cases: bool) -> list[Verdict]:
+        if not terms or self._allowance <= 0:
+            return [None] * len(terms)
         session = self._session or _Session(self._space, self._allowed)
         names = [session.name(term) for term in terms]
         if self._session and not session.script.is_logic:
             self._session = None
-            return self.decide(terms, with_cases)
+            return self._decide(terms, with_cases)
         # Pure logic is written out once. Arithmetic is not kept, since it would slow every later question.
         script, variables = session.script, session.variables
         self._session = session if script.is_logic else None
-        session.catch_up()
         is_exact = script.is_logic and not variables.has_phrases
         found: list[Verdict] = []
-        allowance = self._allowance
-        for at, name in enumerate(names):
-            verdict, steps = session.check(name) if allowance > 0 else ("unknown", 0)
-            allowance -= steps * script.is_logic
+        for at, verdict in enumerate(self._verdicts(session, names)):
             if verdict == "sat" and is_exact and not with_cases:
                 found.append(True)
             elif verdict == "sat":
@@ -123,12 +125,25 @@ class Prover:
                 found.append(self._case(variables, reply))
             elif verdict != "unsat" and len(terms) > 1 and not script.is_logic:
                 # Some arithmetic is too hard, but it may be another question's.
+                self._allowance -= _EFFORT_TO_WRITE * script.names
                 middle = (at + 1 + len(terms)) // 2
                 parts = (terms[at : at + 1], terms[at + 1 : middle], terms[middle:])
-                return found + [each for part in parts for each in self.decide(part, with_cases)]
+                return found + [each for part in parts for each in self._decide(part, with_cases)]
             else:
                 found.append(False if verdict == "unsat" else None)
         return found
+
+    def _verdicts(self, session: _Session, names: list[str]) -> Iterator[str]:
+        """After a run of proofs, as many more are tried in one, since they often share a cause."""
+        at = run = 0
+        while at < len(names):
+            block = names[at : at + (run if run >= _LONG_RUN and session.script.is_logic else 1)]
+            verdict, steps = session.check(block) if self._allowance > 0 else ("unknown", 0)
+            self._allowance -= steps
+            run = run + len(block) if verdict == "unsat" else 0
+            if verdict == "unsat" or len(block) == 1:
+                yield from [verdict] * len(block)
+                at += len(block)
 
     def _case(self, variables: Variables, reply: str) -> list[Graded]:
         model = {

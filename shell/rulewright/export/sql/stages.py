@@ -46,13 +46,18 @@ def lay_out(graph: Graph, results: Sequence[Term], readings: Mapping[int, int], 
         layout = _Layout(results, graph.refusals, roots, readings, repeated)
         if layout.width < MOST_COLUMNS:
             fitting.append(layout)
-            if layout.height <= min(dialect.most_stages, _FEW_STAGES):
+            if layout.height <= min(dialect.usual_stages, _FEW_STAGES):
                 break
     if not fitting:
         message = f"the query would need {layout.width:,} columns at once, and the limit is {MOST_COLUMNS:,}"
         raise ExportError(Problem(message, hint="split the knowledge base, or export it to Python"))
+    shallow = [layout for layout in fitting if layout.height <= dialect.most_stages]
+    if not shallow:
+        height = min(layout.height for layout in fitting)
+        message = f"the query would need {height:,} stages, and {dialect.title} can plan {dialect.most_stages:,}"
+        raise ExportError(Problem(message, hint="shorten the longest chain of rules, or export it to Python"))
     # What needs no setting changed is best, and then what is shortest.
-    return min(fitting, key=lambda each: (each.height > dialect.most_stages, each.length)).stages()
+    return min(shallow, key=lambda each: (each.height > dialect.usual_stages, each.length)).stages()
 
 
 def _flatten_chains(graph: Graph, nodes: list[Node]) -> None:

@@ -8,17 +8,14 @@ from typing import ClassVar, Generic, TypeVar
 
 import numpy as np
 from pydantic import Field
-from threadpoolctl import ThreadpoolController
 
 from rulewright.critic.examples import Examples
 from rulewright.errors import LearnerError, Problem
-from rulewright.learners.auto.axes import MOST_COLUMNS
+from rulewright.learners.auto.narrowing import narrowing_notes
 from rulewright.learners.coding import that_count
 from rulewright.learners.numeric.encoding import Encoding
 from rulewright.learners.numeric.verdicts import decision_list
 from rulewright.learners.protocol import Options, Task, Theory
-
-_LIBRARIES = ThreadpoolController()
 
 
 class EncodedOptions(Options):
@@ -31,7 +28,7 @@ _O = TypeVar("_O", bound=EncodedOptions)
 class EncodedLearner(ABC, Generic[_O]):
     task: ClassVar[Task] = Task.LABELLED_TABLE
     is_specialist: ClassVar[bool] = True
-    most_classes: ClassVar[int] = 50
+    most_classes: ClassVar[int] = 200
 
     def __init__(self, options: _O) -> None:
         self.options = options
@@ -47,16 +44,11 @@ class EncodedLearner(ABC, Generic[_O]):
         encoding = Encoding(that_count(examples), self.options.blanks)
         # A stream of its own: a table generated from the same seed would otherwise be sampled by its own values.
         random = np.random.default_rng([seed, *name.encode()])
-        # Threads would make sums depend on the number of cores, and on a busy machine small products wait for them.
-        with _LIBRARIES.limit(limits=1, user_api="blas"):
-            theory = self.fit(encoding, random) if encoding.axes else None
+        theory = self.fit(encoding, random) if encoding.axes else None
         if theory is None:
             note = f"{name} found nothing better than the commonest answer. Try --with auto."
             theory = replace(decision_list(encoding, []), notes=(note,) * bool(encoding.axes))
-        if (columns := len(examples.features)) > MOST_COLUMNS:
-            note = f"Used the {MOST_COLUMNS} of the {columns:,} columns that say most by themselves."
-            theory = replace(theory, notes=(*theory.notes, note))
-        return theory
+        return replace(theory, notes=(*theory.notes, *narrowing_notes(examples)))
 
     @abstractmethod
     def fit(self, encoding: Encoding, random: np.random.Generator) -> Theory | None:

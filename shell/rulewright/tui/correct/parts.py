@@ -13,8 +13,7 @@ from textual.containers import Container, VerticalScroll
 from textual.widgets import OptionList, Static
 
 from rulewright.api.knowledge_base import KnowledgeBase
-from rulewright.authoring.changes import ChangedCase
-from rulewright.authoring.effects import Effect
+from rulewright.authoring.effects import ChangedCase, Effect
 from rulewright.display.edits import coloured, other_goals_words, tests_lines
 from rulewright.display.text import literal
 from rulewright.tui.chrome import KeyBar, Page, TopBar

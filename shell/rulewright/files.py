@@ -95,7 +95,7 @@ def read_text(path: StrPath, name: str, encoding: str | None, size: int) -> Iter
 
 
 def encoding_of(stream: BinaryIO) -> str:
-    """The first of the usual encodings that can read the first line that is not ASCII."""
+    """The first of the usual encodings that can read the first line that is not ASCII. It keeps any mark."""
     line = next(filterfalse(bytes.isascii, stream), None)
     if line is None:
         return _ENCODINGS[0]
@@ -105,7 +105,8 @@ def encoding_of(stream: BinaryIO) -> str:
         line += stream.read(len(line) % 2)
     # Rules and tables look like noise to the library, so only validity may decide.
     readings = from_bytes(line, 1, 8, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    return min((found.encoding for found in readings), key=_ENCODINGS.index, default=_ENCODINGS[0])
+    encoding = min((found.encoding for found in readings), key=_ENCODINGS.index, default=_ENCODINGS[0])
+    return encoding if encoding != "utf_16" else "utf_16_le" if line[0] == 0xFF else "utf_16_be"
 
 
 def _decoded(stream: BinaryIO, name: str, named: str | None, size: int) -> Iterator[str]:

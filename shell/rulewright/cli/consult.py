@@ -11,6 +11,7 @@ from rulewright.api.knowledge_base import KnowledgeBase, load
 from rulewright.cli import options as o
 from rulewright.cli import workbench
 from rulewright.cli.console import note, print_conclusions
+from rulewright.cli.given import read_given, read_situation, refuse_goalless
 from rulewright.cli.interview import Interview, refuse_to_replace
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -67,7 +68,7 @@ def command(
         refuse_to_replace(path, [resume] if resume and path is save else [])
     knowledge, is_full_screen = load(kb), web or (not plain and workbench.has_terminal())
     if not goals and not (is_full_screen and knowledge.program.has_memory):
-        o.refuse_goalless(knowledge, kb, "consult about")
+        refuse_goalless(knowledge, kb, "consult about")
     consultation = _begin(knowledge, goals, resume, flags)
     # A script has its answers in the written order, which an edit elsewhere in the rules does not disturb.
     usual = "quickest" if web or sys.stdin.isatty() else "written"
@@ -90,9 +91,9 @@ def _begin(
     knowledge: KnowledgeBase, goals: tuple[str, ...], resume: Path | None, flags: dict[str, Any]
 ) -> Consultation:
     program = knowledge.program
-    given = o.read_given(program, flags["settings"])
+    given = read_given(program, flags["settings"])
     if resume is None:
-        facts = o.read_situation(program, flags).facts if flags["facts"] or flags["empty"] else {}
+        facts = read_situation(program, flags).facts if flags["facts"] or flags["empty"] else {}
         return Consultation(program, given, goals, facts)
     from rulewright.api import resuming
 

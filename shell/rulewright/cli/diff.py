@@ -15,6 +15,7 @@ from rulewright.api.changes import Diff, diff
 from rulewright.api.knowledge_base import load
 from rulewright.cli import options as o
 from rulewright.cli.console import note, print_json, say
+from rulewright.cli.given import fact_sources
 from rulewright.errors import counted, listing
 from rulewright.knowledge.types import spell
 
@@ -35,7 +36,7 @@ def command(old: str, new: str, cases: str | None, key: str | None, as_json: boo
     Example: rulewright diff loan my_loan.kb
     """
     before, after = load(old), load(new)
-    facts = dict(o.fact_sources(after.program, {"facts": flags.pop("facts"), "empty": ()}))
+    facts = dict(fact_sources(after.program, {"facts": flags.pop("facts"), "empty": ()}))
     if cases is None and (facts or key or o.stated(flags)):
         raise click.UsageError("the flags for reading tables go with --cases")
     found = diff(before, after, cases, facts, key, **o.stated(flags))

@@ -9,6 +9,7 @@ from rulewright.api.knowledge_base import load
 from rulewright.cli import learning as shared
 from rulewright.cli import options as o
 from rulewright.cli.console import note, print_columns, print_json, say
+from rulewright.cli.given import fact_sources, read_supplies
 from rulewright.cli.progress import progress_bar
 from rulewright.errors import CaseError, counted, listing
 
@@ -48,7 +49,7 @@ def command(
     from rulewright.api.scoring import score_table
 
     knowledge = load(kb)
-    supplies, sources = o.supplies(knowledge.program, flags), o.fact_sources(knowledge.program, flags)
+    supplies, sources = read_supplies(knowledge.program, flags), fact_sources(knowledge.program, flags)
     if len(dict(sources)) < len(sources):
         raise CaseError("give one table for each relation")
     with progress_bar("Scoring"):

@@ -8,6 +8,7 @@ from rulewright.api.explanations import explain, explained
 from rulewright.api.knowledge_base import load
 from rulewright.cli import options as o
 from rulewright.cli.console import print_json, print_steps, say
+from rulewright.cli.given import read_given, refuse_goalless, run_case
 
 
 @click.command("explain")
@@ -32,9 +33,9 @@ def command(
     """
     knowledge = load(kb)
     if not (how or why_not or what_if):
-        o.refuse_goalless(knowledge, kb, "explain")
-    result = o.run_case(knowledge, flags)
-    changes = {", ".join(what_if): o.read_given(knowledge.program, what_if)} if what_if else {}
+        refuse_goalless(knowledge, kb, "explain")
+    result = run_case(knowledge, flags)
+    changes = {", ".join(what_if): read_given(knowledge.program, what_if)} if what_if else {}
     steps = explain(result, how, why_not, changes)
     if as_json:
         print_json(explained(result, steps))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from rulewright.api.consultation import Consultation, Question
 from rulewright.cli.console import note, print_conclusions, print_steps, say
-from rulewright.cli.options import read_given
+from rulewright.cli.given import read_given
 from rulewright.errors import CaseError, FileError, Place, Problem, SlipError, counted
 from rulewright.explain.phrases import value_words
 from rulewright.files import decode

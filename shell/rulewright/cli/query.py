@@ -12,6 +12,7 @@ from rulewright.api.knowledge_base import load
 from rulewright.api.memory import Firing
 from rulewright.cli import options as o
 from rulewright.cli.console import note, print_json, print_steps, say
+from rulewright.cli.given import read_situation
 from rulewright.errors import FileError, KnowledgeError, Place, Problem
 from rulewright.knowledge.facts import Pattern
 from rulewright.knowledge.relations import spell_field
@@ -62,7 +63,7 @@ def command(
         raise FileError(
             Problem("already exists", Place(str(save)), "choose another name, or continue it with --restore")
         )
-    given = o.read_situation(program, flags)
+    given = read_situation(program, flags)
     memory = knowledge.memory(restore, given.limit)
     if not restore:
         refuse_unfed(program, given.facts, [~wanted.relation.index, *program.read_by_productions])

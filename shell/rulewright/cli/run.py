@@ -10,6 +10,7 @@ import click
 from rulewright.api.knowledge_base import KnowledgeBase, load
 from rulewright.cli import options as o
 from rulewright.cli.console import note, print_conclusions, print_json, say
+from rulewright.cli.given import fact_sources, read_supplies, refuse_goalless, run_case
 from rulewright.cli.progress import progress, tidy_exit
 from rulewright.cli.streams import check_output, tables_named
 from rulewright.errors import CaseError, Problem, counted
@@ -59,7 +60,7 @@ def command(
         raise click.UsageError(f"Got unexpected extra argument ({more[0]})")
     knowledge = load(kb)
     if cases or not knowledge.program.productions:
-        o.refuse_goalless(knowledge, kb, "decide")
+        refuse_goalless(knowledge, kb, "decide")
     if cases:
         if flags["settings"] or flags["case"]:
             raise CaseError(Problem("--cases cannot go with --set or --case", hint="add a column to the table"))
@@ -70,7 +71,7 @@ def command(
     elif output or key or scheduler:
         raise CaseError(f"--{'key' if key else 'output' if output else 'scheduler'} goes only with --cases")
     else:
-        result = o.run_case(knowledge, flags)
+        result = run_case(knowledge, flags)
         if as_json:
             print_json(result.to_dict())
         else:
@@ -92,7 +93,7 @@ def _run_tables(
     from rulewright.api.streaming import stream_cases
     from rulewright.tables.writing import Delimited, JsonList, format_for
 
-    supplies, sources = o.supplies(knowledge.program, flags), o.fact_sources(knowledge.program, flags)
+    supplies, sources = read_supplies(knowledge.program, flags), fact_sources(knowledge.program, flags)
     if len(dict(sources)) < len(sources):
         raise CaseError("with --cases, give one table for each relation")
     format_ = format_for(output) if output else JsonList() if as_json else Delimited()

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import codecs
 from bisect import bisect_left
-from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 
 from lsprotocol import types
@@ -12,6 +11,7 @@ from pygls.workspace import PositionCodec
 
 from rulewright.authoring.services.document import Document
 from rulewright.errors import Source, Span
+from rulewright.files import encoding_of
 from rulewright.knowledge.loader import read_source
 
 
@@ -22,11 +22,8 @@ def with_line_feeds(text: str) -> str:
 
 def read_as_editors_do(path: Path) -> Source:
     """Without composing accents, as loading does: that would move the columns at which the editor makes our edits."""
-    source, data = read_source(path)
-    encoding = "utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
-    with suppress(UnicodeError):
-        return Source(str(path), with_line_feeds(data.decode(encoding)))
-    return Source(str(path), source.text)
+    _, data = read_source(path)
+    return Source(str(path), with_line_feeds(data.decode(encoding_of(BytesIO(data))).removeprefix("\ufeff")))
 
 
 class Positions:

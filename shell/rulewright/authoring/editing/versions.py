@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from io import BytesIO
 
 from rulewright.analysis.comparing.alignment import Alignment
-from rulewright.files import decode
+from rulewright.files import decode, encoding_of
 
 
 def difference(old: str, new: str, old_name: str | None = None, new_name: str | None = None, context: int = 1) -> str:
@@ -31,13 +32,8 @@ def _extent(start: int, end: int) -> str:
 
 def encoded_like(data: bytes, new: str) -> bytes:
     """The new text in the encoding of the file `data`. Lines that are unchanged keep their bytes."""
-    old = decode(data, "")
-    for encoding in {b"\xff\xfe": ["utf-16-le"], b"\xfe\xff": ["utf-16-be"]}.get(data[:2], ["utf-8", "cp1252"]):
-        try:
-            raw = data.decode(encoding)
-            break
-        except UnicodeDecodeError:
-            raw = old
+    old, encoding = decode(data, ""), encoding_of(BytesIO(data))
+    raw = data.decode(encoding)
     mark = "\ufeff" * raw.startswith("\ufeff")
     parts = re.split("(\r\n|\r|\n)", raw.removeprefix(mark))
     usual = next((end for end, _ in Counter(parts[1::2]).most_common()), "\n")

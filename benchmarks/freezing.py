@@ -20,6 +20,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from textual import events
+from textual.message import Message
 
 from benchmarks.consulting import one_goal
 from benchmarks.timing import duration
@@ -121,7 +122,8 @@ async def act(opening: OpenFile, script: Script) -> None:
         await until_at_rest()
         for name, keys in (("open", ""), *script):
             start, stall = time.process_time(), 0.0
-            for message in [events.Key(key, key if len(key) == 1 else None) for key in keys.split()] or [opening]:
+            pressed: list[Message] = [events.Key(key, key if len(key) == 1 else None) for key in keys.split()]
+            for message in pressed or [opening]:
                 app.post_message(message)
                 stall = max(stall, await until_at_rest())
             total = time.process_time() - start

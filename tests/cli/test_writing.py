@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -83,7 +84,7 @@ def test_the_old_files_stay_whole(command, cli, here):
 
     full = limited(command, room, "SIG_IGN")
     assert (full.returncode, "Traceback" in full.stderr) == (2, False), full.stderr
-    assert "cannot be written: File too large" in full.stderr
+    assert re.search("cannot be written: .*File too large", full.stderr)
     assert contents(here) == before
 
     assert limited(command, room, "SIG_DFL").returncode < 0

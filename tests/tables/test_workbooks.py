@@ -42,9 +42,21 @@ def test_a_percentage_is_what_the_sheet_shows_if_its_input_has_that_unit(here, b
     assert [infer_type(table, heading).unit for heading in "xy"] == ["%", None]
 
 
-def test_a_plain_number_among_percentages_is_refused(here):
+def test_a_plain_number_among_percentages_is_refused_only_where_its_meaning_is_in_doubt(here):
+    path = percentages(0.07, 0.25, None, 0.5, plain=0.25)
     with pytest.raises(TableError, match=r"t\.xlsx:5: column x has % in some cells but not this one"):
-        rulewright.loads(ECHO.format("")).run_table(percentages(0.07, 12, 0.5, plain=12))
+        rulewright.loads(ECHO.format('unit "%"')).run_table(path)
+    values, notes = echoed(path, "")
+    assert values == [0.07, 0.25, None, 0.5]
+    assert "plain numbers too" in notes
+    assert infer_type(as_table(path, Reading()), "x").unit is None
+
+
+def test_zero_needs_no_percent_sign(here):
+    (here / "t.csv").write_text("x,y\n7%,a\n0,b\n")
+    for path in ("t.csv", percentages(0.07, 0, plain=0)):
+        assert echoed(path, 'unit "%"')[0] == [7, 0]
+        assert infer_type(as_table(path, Reading()), "x").unit == "%"
 
 
 def open_document(*rows):

@@ -177,11 +177,11 @@ def _from_text(table: Table, heading: str, type_: t.Numeric, unit: str | None) -
     hint = "correct it, or pass --missing with the word if it means that nothing is known"
     words = table.marked(("words", heading), canonical.is_null() & texts.is_not_null(), texts)
     _refuse(table, heading, type_, words, hint)
-    found = numerals.unit(table, heading)
     if heading in table.percentages and unit not in _PERCENT:
-        table.note(f'Read the percentages in {heading} as fractions, since it has no unit "%".')
-        canonical += "e-2"
-    elif found:
+        reason = 'it has no unit "%"' if numerals.are_all_percentages else "it has plain numbers too"
+        table.note(f"Read the percentages in {heading} as fractions, since {reason}.")
+        canonical = (canonical + "e-2").zip_with(numerals.are_percentages, canonical)
+    elif found := numerals.unit(table, heading):
         _check_unit(table, heading, *found, unit)
     if not whole:
         return canonical.cast(pl.Float64)

@@ -57,7 +57,8 @@ def infer_type(table: Table, heading: str) -> Inferred | None:
     if numerals.bare.filter(numeric).str.contains(r"^0[0-9]+$|^[0-9]{17,}$").any():
         table.note(f"Read {heading} as codes, since a number would lose some of their digits.")
     elif _mostly(table, heading, texts, numeric, "numbers"):
-        unit = numerals.unit(table, heading)
+        is_partly_formatted = heading in table.percentages and not numerals.are_all_percentages
+        unit = None if is_partly_formatted else numerals.unit(table, heading)
         return Inferred(t.NUMBER, unit[0] if unit else None)
     elif any(map(looks_like_date, distinct.head(50))):
         dates = [text for text in distinct if looks_like_date(text)]

@@ -63,6 +63,19 @@ class Numerals:
         point, comma = self.fits.values()
         return {"point": point & ~comma, "comma": comma & ~point}
 
+    @property
+    def _need_unit(self) -> pl.Series:
+        """Zero is the same in any."""
+        return is_true(~self.texts.str.contains(r"^0([.,]0+)?$"))
+
+    @property
+    def are_percentages(self) -> pl.Series:
+        return is_true(self.texts.str.contains("%", literal=True))
+
+    @property
+    def are_all_percentages(self) -> bool:
+        return not (self._need_unit & ~self.are_percentages).any()
+
     def unit(self, table: Table, heading: str) -> tuple[str, Marked] | None:
         """The column's one sign, such as that of a currency, and the cells that have it."""
         is_plain = self.bare is self.texts
@@ -70,7 +83,7 @@ class Numerals:
         own: list[str] = units.drop_nulls().unique(maintain_order=True).to_list()
         found = table.survey.pool(("units", heading), own, in_order)
         rows = [table.marked(("unit", heading, unit), units == unit, self.texts) for unit in found]
-        bare = table.marked(("no unit", heading), units.is_null() & self.texts.is_not_null())
+        bare = table.marked(("no unit", heading), units.is_null() & self._need_unit)
         table.survey.doubt(("percent", heading), "%" in found)
         if len(found) > 1 and rows[1]:
             raise table.error(rows[1], f"column {heading} mixes {listing(found)}", "convert it to one unit")

@@ -8,6 +8,7 @@ import xlsxwriter
 
 import rulewright
 from rulewright import TableError, TableWarning
+from rulewright.critic.evaluation import undeclared
 from rulewright.tables.frames import as_table
 from rulewright.tables.inference import infer_type
 from rulewright.tables.reading import Reading
@@ -57,6 +58,16 @@ def test_zero_needs_no_percent_sign(here):
     for path in ("t.csv", percentages(0.07, 0, plain=0)):
         assert echoed(path, 'unit "%"')[0] == [7, 0]
         assert infer_type(as_table(path, Reading()), "x").unit == "%"
+
+
+@pytest.mark.filterwarnings("ignore::rulewright.TableWarning")
+@pytest.mark.parametrize("values", [("0", "0.055", "0.2", "1"), ("0%", "5.5%", "20%", "100%")])
+def test_a_percentage_matches_a_value_declared_as_shown_or_as_held(here, values):
+    path, declared = percentages(0, 0.055, 0.2, 1, plain=""), ", ".join(f'"{value}"' for value in values)
+    kb = rulewright.loads(f"input x: {{{declared}}} goal g: symbol rule if true then g = x")
+    assert kb.run_table(path)["g"].to_list() == list(values)
+    choice = kb.program.input("x").type
+    assert undeclared(as_table(path, Reading()), "x", choice) == ()
 
 
 def open_document(*rows):

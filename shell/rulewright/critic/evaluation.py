@@ -19,7 +19,7 @@ from rulewright.errors import Place, Problem, TableError, listing
 from rulewright.knowledge import types as t
 from rulewright.knowledge.program import Attribute, Program, Strategy
 from rulewright.language import syntax as s
-from rulewright.tables.cells import read_column
+from rulewright.tables.cells import as_declared, read_column
 from rulewright.tables.columns import Array, Column
 from rulewright.tables.facts import keys
 from rulewright.tables.inference import infer_type
@@ -271,4 +271,4 @@ def undeclared(table: Table, heading: str, choice: t.Choice) -> tuple[str, ...]:
     as_text = replace(table, reading=replace(table.reading, text=(heading,), letter_case="keep"), notes=[])
     found = infer_type(as_text, heading)
     seen = found.type.values if found and isinstance(found.type, t.Choice) else ()
-    return tuple(value for value in seen if choice.find(value.removeprefix("'")) is None)
+    return tuple(value for value in seen if choice.find(as_declared(table, heading, value, choice)) is None)

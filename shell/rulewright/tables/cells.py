@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,7 @@ from rulewright.tables.table import BLANKS, USUAL_BLANKS, Table
 _MOST_UNSEEN = 1000
 """How many different undeclared values are counted."""
 _PERCENT = ("%", "percent")
+_SHOWN = re.compile(r"-?[0-9]+(\.[0-9]+)?%")
 _SIGNS = {"€": "EUR", "$": "USD", "£": "GBP", "¥": "JPY", "₹": "INR"}
 
 
@@ -59,7 +62,7 @@ def _words(table: Table, heading: str, type_: t.Type, lenient: bool) -> Column:
         is_marker = word.lower() in (*BLANKS, *USUAL_BLANKS) and not (choice and choice.find(word) is not None)
         if is_marker or word.lower() in markers or is_blank(word, type_):
             return None
-        return type_.read(_as_declared(word, choice), heading)
+        return type_.read(as_declared(table, heading, word, choice), heading)
 
     held: list[Any] = [None] * (len(distinct) + 1)
     is_unseen = np.zeros(len(held), dtype=bool)
@@ -101,10 +104,13 @@ def _first_unseen(first: list[str], later: list[str]) -> list[str]:
     return in_order(first, later)[:_MOST_UNSEEN]
 
 
-def _as_declared(word: str, choice: t.Choice | None) -> str:
-    """The word as a spreadsheet found it, before it wrote 1.0 for 1 or was told to keep `-x` as text."""
+def as_declared(table: Table, heading: str, word: str, choice: t.Choice | None) -> str:
+    """The word as a spreadsheet found it, before it wrote 1.0 for 1, showed 0.2 as 20%, or kept `-x` as text."""
     if choice is None:
         return word.removesuffix(".0")
+    if heading in table.percentages and _SHOWN.fullmatch(word) and choice.find(word) is None:
+        fraction = f"{Decimal(word[:-1]).scaleb(-2).normalize():f}"
+        return word if choice.find(fraction) is None else fraction
     return word[1:] if word.startswith("'") and choice.find(word) is None else word
 
 

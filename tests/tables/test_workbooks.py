@@ -9,6 +9,7 @@ import xlsxwriter
 import rulewright
 from rulewright import TableError, TableWarning
 from rulewright.critic.evaluation import undeclared
+from rulewright.critic.formulas import read_formula
 from rulewright.tables.frames import as_table
 from rulewright.tables.inference import infer_type
 from rulewright.tables.reading import Reading
@@ -68,6 +69,12 @@ def test_a_percentage_matches_a_value_declared_as_shown_or_as_held(here, values)
     assert kb.run_table(path)["g"].to_list() == list(values)
     choice = kb.program.input("x").type
     assert undeclared(as_table(path, Reading()), "x", choice) == ()
+
+
+def test_a_target_expression_says_that_it_reads_percentages_as_shown(here):
+    table = as_table(percentages(0.03, 0.07, plain=""), Reading())
+    assert read_formula(table, "x > 5").column.held.tolist() == [False, True]
+    assert any("write 5 for 5%" in note for note in table.notes)
 
 
 def open_document(*rows):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from rulewright.critic.running import run_for
-from rulewright.errors import KnowledgeError, Place, Problem, Source, TableError, nearest
+from rulewright.errors import KnowledgeError, Place, Problem, Source, TableError, listing, nearest
 from rulewright.knowledge import types as t
 from rulewright.knowledge.loader import load_program
 from rulewright.knowledge.program import Attribute, Program
@@ -64,6 +64,8 @@ def read_formula(table: Table, text: str) -> Formula | None:
     target = program.attributes[-1]
     if not isinstance(target.type, t.Boolean | t.Numeric):
         raise TableError(Problem("a target that is worked out must be true or false, or a number", Place("--target")))
+    if in_percent := [heading for heading, found in types.items() if found.unit == "%"]:
+        table.note(f"Read {listing(in_percent)} as a number of % in {text}, so write 5 for 5%, and not 0.05.")
     headings = tuple(program.attributes[index].name for index in program.reads[target.index])
     return Formula(_in_words(expression, table), computed(program, load_program, table, [target])[0], headings)
 

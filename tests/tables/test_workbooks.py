@@ -10,6 +10,8 @@ import rulewright
 from rulewright import TableError, TableWarning
 from rulewright.critic.evaluation import undeclared
 from rulewright.critic.formulas import read_formula
+from rulewright.knowledge.types import NUMBER
+from rulewright.tables.cells import read_column
 from rulewright.tables.frames import as_table
 from rulewright.tables.inference import infer_type
 from rulewright.tables.reading import Reading
@@ -77,6 +79,16 @@ def test_a_target_expression_says_that_it_reads_percentages_as_shown(here):
     assert any("write 5 for 5%" in note for note in table.notes)
 
 
+@pytest.mark.parametrize(
+    ("cells", "is_noted"), [("0.07 1", True), ("0.07 2", False), ("0.07% 1%", False), ("0 1", False)]
+)
+def test_bare_fractions_for_an_input_in_percent_are_noted(here, cells, is_noted):
+    (here / "t.csv").write_text("\n".join(["x", *cells.split()]))
+    table = as_table("t.csv", Reading())
+    read_column(table, "x", NUMBER, "%")
+    assert any("Read 0.07 in x as 0.07%" in note for note in table.notes) == is_noted
+
+
 def open_document(*rows):
     lines = (f'<table:table-row table:number-rows-repeated="{n}">{cells}</table:table-row>' for n, cells in rows)
     with zipfile.ZipFile("t.ods", "w") as archive:
@@ -92,7 +104,7 @@ def cell(kind, value):
 
 def test_percentages_whose_format_cannot_be_read_are_refused(here):
     kb, heading = rulewright.loads(ECHO.format('unit "%"')), (1, cell("string", "x"))
-    assert kb.run_table(open_document(heading, (2, cell("float", 0.5))))["g"].to_list() == [0.5, 0.5]
+    assert echoed(open_document(heading, (2, cell("float", 0.5))), 'unit "%"')[0] == [0.5, 0.5]
     with pytest.raises(TableError, match=r"t\.ods:2: column x: 0\.5 could be a percentage or a fraction"):
         kb.run_table(open_document(heading, (2, cell("percentage", 0.5))))
 

@@ -148,7 +148,21 @@ def _numbers(table: Table, heading: str, type_: t.Numeric, unit: str | None) -> 
         )
         outside = known & ((array < low) | (array >= high if type_.open_top else array > high))
         _refuse(table, heading, type_, table.marked(("outside", heading), outside, held))
+    if unit in _PERCENT:
+        _note_fractions(table, heading, held)
     return Column(type_, array, known)
+
+
+def _note_fractions(table: Table, heading: str, numbers: pl.Series) -> None:
+    """A column of percentages that has lost its format, as by pasting values or in a data frame, holds 0.12 for 12%."""
+    cells, sizes = table.frame[heading], numbers.abs()
+    has_sign = cells.dtype == pl.String and cells.str.contains("%", literal=True).any()
+    is_settled = table.survey.pool(("surely percent", heading), bool(has_sign or (sizes > 1).any()))
+    small = table.marked(("below 1%", heading), (sizes > 0) & (sizes < 1), numbers)
+    if small and not is_settled:
+        shown = t.spell(small.cell)
+        advice = "If they are fractions, multiply them by 100."
+        table.note(f"Read {shown} in {heading} as {shown}%, though no cell is above 1. {advice}")
 
 
 def _whole(table: Table, heading: str, type_: t.Type, numbers: pl.Series) -> pl.Series:

@@ -145,6 +145,20 @@ def test_formatting_far_from_the_table_is_no_cause_for_refusal(here):
     assert len(as_table(altered(rows('<row r="1048576"><c r="XFD1048576" s="0"/></row>')), Reading())) == 1
 
 
+@pytest.mark.parametrize("is_hidden", [True, False])
+def test_a_far_cell_on_another_sheet_does_not_keep_the_table_from_being_read(here, is_hidden):
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        book.add_worksheet("cases").write_column(0, 0, ["x", 1])
+        other = book.add_worksheet()
+        other.write("ZZ100000", 1)
+        if is_hidden:
+            other.hide()
+    if not is_hidden:
+        with pytest.raises(TableError, match="--sheet"):
+            as_table("t.xlsx", Reading())
+    assert len(as_table("t.xlsx", Reading(sheet=None if is_hidden else "cases"))) == 1
+
+
 def test_a_zip_bomb_is_refused_whatever_size_it_states(here, monkeypatch):
     monkeypatch.setattr("rulewright.tables.packages._ALWAYS_UNPACKED", 0)
     padding = ("<t>x", "<t>" + " " * 5_000_000)

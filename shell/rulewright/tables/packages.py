@@ -66,6 +66,12 @@ class Package:
             if key.endswith("}id")
         }
 
+    @cached_property
+    def hidden(self) -> set[str]:
+        """The titles of the sheets that are."""
+        sheets = self._tree("workbook.xml").iterfind("{*}sheets/*")
+        return {sheet.get("name", "") for sheet in sheets if sheet.get("state", "visible") != "visible"}
+
     def worksheet(self, title: str) -> bytes:
         """Its XML, or nothing."""
         return self._part(self._paths.get(title, ""))
@@ -96,7 +102,8 @@ class Package:
         cells = _placed(tags.alias("tag"))
         if len(cells):
             rows, columns = cells.select(pl.col("row", "column").max() + 1).row(0)
-            refuse_sparse(name, rows, columns, len(cells), "clear whatever lies far from the table")
+            other = ", or name another sheet with --sheet" * (len(self._paths) > 1)
+            refuse_sparse(name, rows, columns, len(cells), f"clear whatever lies far from the table{other}")
             if len(cells) * max(self._text_lengths, default=0) > self._most:
                 places = cells["tag"].str.extract(r"""\st=["']s["'].*v>([0-9]{1,9})$""").drop_nulls().cast(pl.Int64)
                 self._refuse_above_limit(int(pl.Series(self._text_lengths).gather(places, null_on_oob=True).sum()))

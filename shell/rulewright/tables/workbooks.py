@@ -97,7 +97,8 @@ def parse_workbook(data: bytes, name: str, reading: Reading) -> Table:
 
 def _first_of_size(book: Workbook) -> Sheet:
     """A sheet that is tiny beside another is a cover, or holds notes."""
-    sheets = list(map(book.sheet, book.reader.sheet_names))
+    titles = book.reader.sheet_names
+    sheets = list(map(book.sheet, [title for title in titles if title not in book.package.hidden] or titles))
     sizes = [sheet.texts.height * sheet.texts.width * (sheet.texts.visible == "visible") for sheet in sheets]
     if not sheets:
         raise table_error(book.name, 0, "has no sheets")

@@ -269,3 +269,13 @@ def test_a_column_of_several_values_is_tested_for_one(random):
     faults = feature("faults", t.Many(t.Choice(("leak", "noise", "smoke"))), held)
     theory = Auto(AutoOptions()).learn(Examples((faults,), feature("y", t.BOOLEAN, held[:, 2])), 0)
     assert conditions(theory) == ["[faults = smoke]"]
+
+
+@pytest.mark.parametrize("remarks", [20, 60])
+def test_a_slip_is_not_put_down_to_a_remark_that_occurs_once(remarks):
+    margins = [row % 50 for row in range(200)]
+    decisions = ["reject" if margin < 10 else "approve" for margin in margins]
+    decisions[3] = "approve"
+    notes = [f"order {row}" if row < remarks else ("chased", "emailed", None)[row % 3] for row in range(200)]
+    kb = rulewright.learn({"margin": margins, "note": notes, "decision": decisions}, "decision", folds=2)
+    assert kb.run({"margin": 3, "note": "order 3"})["decision"].value == "reject"

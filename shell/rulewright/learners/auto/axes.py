@@ -15,12 +15,16 @@ import numpy as np
 from rulewright.critic.examples import Feature
 from rulewright.knowledge import types as t
 from rulewright.learners.auto.cuts import choose_cuts
-from rulewright.learners.auto.groups import group_labels
+from rulewright.learners.auto.groups import common_values, leanings
 from rulewright.learners.auto.target import Target
 from rulewright.tables.columns import Array
 
 MOST_COLUMNS = 80
+FEW_ROWS = 100
+"""Fewer prove nothing, and someone who brings so few wants them described."""
 _MOST_VALUES = 48
+_MANY_STRAYS = 10
+"""Values that occur once, as in a column of remarks. Among so many, some fall on rows that were decided wrongly."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,9 +181,12 @@ def _category(feature: Feature, target: Target) -> Category:
     column = feature.column
     size = len(column.type.values) if isinstance(column.type, t.Choice) else 2
     codes = np.where(column.known, column.held, size)
-    if size <= _MOST_VALUES or t.is_tree(column.type):
+    rows = np.bincount(codes, minlength=size + 1)[:size]
+    has_strays = len(codes) >= FEW_ROWS and (rows == 1).sum() >= _MANY_STRAYS
+    if (size <= _MOST_VALUES and not has_strays) or t.is_tree(column.type):
         return Category(codes, size, feature, tuple((value,) for value in range(size)))
-    labels, slots = np.unique(group_labels(codes, size, target), return_inverse=True)
+    apart = rows > 1 if size <= _MOST_VALUES else common_values(codes, size, target) & (rows > int(has_strays))
+    labels, slots = np.unique(np.where(apart, -2 - np.arange(size), leanings(codes, size, target)), return_inverse=True)
     groups = tuple(tuple(np.flatnonzero(slots == slot).tolist()) for slot in range(len(labels)))
     return Category(np.append(slots, len(groups)).take(codes), len(groups), feature, groups)
 

@@ -15,22 +15,26 @@ _BANDS = 12
 _PRIOR_ROWS = 2.0 ** np.arange(-2, 12)
 
 
-def group_labels(codes: Array, size: int, target: Target) -> Array:
-    """A label for each value: its own if it is common, that of its leaning if that is beyond chance, or else -1."""
+def common_values(codes: Array, size: int, target: Target) -> Array:
+    """Which values have enough rows to be tested by themselves."""
+    sizes = np.bincount(codes, target.weights, size + 1)[:size]
+    is_common = sizes >= sizes.sum() / 200
+    is_common[np.argsort(-sizes, kind="stable")[_MOST_COMMON:]] = False
+    return np.asarray(is_common)
+
+
+def leanings(codes: Array, size: int, target: Target) -> Array:
+    """A label for each value: that of its leaning if that is beyond chance, or else -1."""
     tallies = target.tally(codes, size + 1)[:size]
     if target.classes:
-        sizes, leaning = tallies.sum(axis=1), tallies.argmax(axis=1)
+        leaning = tallies.argmax(axis=1)
         rows = replace(target, weights=np.ones(len(target))).tally(codes, size + 1)[:size]
         is_believed = _stand_out(_surprise(tallies, target)) | _outweigh_prior(tallies, _prior_rows(rows))
     else:
         sizes = tallies[:, 0]
         leaning = np.clip(np.floor(2 * tallies[:, 1] / (sizes + 1) + _BANDS / 2), 0, _BANDS).astype(np.intp)
         is_believed = _stand_out(target.fit(tallies))
-    labels = np.where(is_believed, leaning, -1)
-    common = np.argsort(-sizes, kind="stable")[:_MOST_COMMON]
-    common = common[sizes[common] >= sizes.sum() / 200]
-    labels[common] = -2 - common
-    return labels
+    return np.where(is_believed, leaning, -1)
 
 
 def _surprise(tallies: Array, target: Target) -> Array:

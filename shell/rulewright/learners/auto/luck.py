@@ -5,15 +5,13 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from rulewright.learners.auto.axes import MOST_COLUMNS
+from rulewright.learners.auto.axes import FEW_ROWS, MOST_COLUMNS
 from rulewright.learners.auto.menu import Menu
 
 _MANY_ROWS = 3000
 """With fewer, even true tests say little, so the price of a condition is lowered."""
 _CONVINCING = 80
 """Nats that luck does not save, however many conditions it has."""
-_FEW_ROWS = 100
-"""Fewer prove nothing, and someone who brings so few wants them described."""
 
 
 class Luck(NamedTuple):
@@ -31,6 +29,6 @@ class Luck(NamedTuple):
 
 def luck_of(menu: Menu, rows: int, columns: int) -> Luck:
     narrowing, searching = math.log(max(1, columns / MOST_COLUMNS)), math.log(menu.slots)
-    share = min(1, rows / _FEW_ROWS)
+    share = min(1, rows / FEW_ROWS)
     price = narrowing * share + searching * min(1, math.cbrt(rows / _MANY_ROWS))
     return Luck(narrowing * share, price, (narrowing + searching) * share)

@@ -127,3 +127,11 @@ def test_free_text_and_ticket_numbers_are_left_out_with_short_notes():
     report = rulewright.learn([row | {"key": row["key"][:70]} for row in table], "y", "id3", folds=0).report
     assert (list(report.types), "remark, which is free text" in report.notes[1]) == (["y"], True)
     assert max(map(len, report.notes)) < 160
+
+
+@pytest.mark.parametrize("heading", ["Invoice", "ticket", "lines_num"])
+@pytest.mark.parametrize(("least", "is_amount"), [(5, True), (100_000, False)])
+def test_an_amount_is_not_taken_for_a_serial_number_by_its_heading_alone(heading, least, is_amount):
+    rows = [{heading: least + 7 * at * at, "size": at % 3, "y": at < 20} for at in range(40)]
+    examples = read_examples(as_table(rows, Reading()), "y")
+    assert (heading in [feature.name for feature in examples.features]) == is_amount

@@ -27,6 +27,8 @@ _IDENTIFIER = re.compile(
     r"(.+_)?(id|no\.?|nr\.?|num|number|#|uid|ref|reference|serial|phone)|id_.+"
     r"|index|row|key|ticket|invoice|sku|column_1|unnamed:_0"
 )
+_ALSO_AN_AMOUNT = re.compile(r"(.+_)?num|ticket|invoice")
+_MOST_SPREAD = 5
 _MANY_TEXTS, _LONG_TEXT = 50, 80
 """A column with more values than the one, of more characters on average than the other, is free text."""
 
@@ -221,8 +223,16 @@ def _identifies_rows(heading: str, column: Column) -> bool:
     rows = int(column.known.sum())
     if isinstance(column.type, t.Choice):
         return rows >= 8 and len(column.type.values) > 0.9 * rows
-    is_named = is_named_as_identifier(heading)
-    return is_named and is_whole(column) and len(np.unique(column.held[column.known])) == rows > 1
+    if not (is_named_as_identifier(heading) and is_whole(column)):
+        return False
+    numbers = np.unique(column.held[column.known])
+    return len(numbers) == rows > 1 and (not _ALSO_AN_AMOUNT.fullmatch(fold(heading)) or _look_issued(numbers))
+
+
+def _look_issued(numbers: Array) -> bool:
+    """Serial numbers lie close together, or have as many digits each."""
+    low, high = int(numbers.min()), int(numbers.max())
+    return high - low < _MOST_SPREAD * len(numbers) or len(str(low)) == len(str(high))
 
 
 def is_named_as_identifier(heading: str) -> bool:

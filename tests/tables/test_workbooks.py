@@ -56,6 +56,11 @@ def test_a_plain_number_among_percentages_is_refused_only_where_its_meaning_is_i
     assert infer_type(as_table(path, Reading()), "x").unit is None
 
 
+@pytest.mark.parametrize("marker", ["-1", "-100%"])
+def test_a_missing_percentage_is_named_as_held_or_as_shown(here, marker):
+    assert echoed(percentages(0.07, -1, plain=""), 'unit "%"', missing=(marker,))[0] == [7, None]
+
+
 def test_zero_needs_no_percent_sign(here):
     (here / "t.csv").write_text("x,y\n7%,a\n0,b\n")
     for path in ("t.csv", percentages(0.07, 0, plain=0)):

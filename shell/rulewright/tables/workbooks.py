@@ -162,7 +162,7 @@ def _restore_types(table: Table, book: Workbook, sheet: Sheet, headings: dict[st
         if _is_faithful(table, heading, cells):
             columns[heading] = _plainest(cells)
         if (is_percent := np.isin(rows, percent_rows.get(about.absolute_index, []))).any():
-            columns[heading] = _with_percentages(columns[heading], is_percent)
+            columns[heading] = _with_percentages(columns[heading], is_percent, table.reading.missing)
             table.percentages.add(heading)
     table.frame, table.may_hide_percentages = pl.DataFrame(columns), book.package.may_hide_percentages
 
@@ -190,8 +190,12 @@ def _percent_rows(cells: pl.DataFrame, styles: set[str]) -> dict[int, list[int]]
     return dict(cells.filter(is_shown).group_by("column").agg("row").iter_rows())
 
 
-def _with_percentages(cells: pl.Series, is_percent: np.ndarray) -> pl.Series:
-    """As the sheet shows them, and as they are saved in CSV, but with every digit that Excel keeps."""
+def _with_percentages(cells: pl.Series, is_percent: np.ndarray, missing: tuple[str, ...]) -> pl.Series:
+    """As the sheet shows them, and as they are saved in CSV, but with every digit that Excel keeps.
+
+    A number that stands for a missing value is left as it is, to be recognised.
+    """
     numbers = cells.cast(pl.Float64, strict=False).set(pl.Series(~is_percent), None)
     shown = {number: f"{Decimal(f'{number:.15g}').scaleb(2):f}%" for number in numbers.drop_nulls().unique()}
+    shown |= {number: held for number in shown if (held := f"{number:.15g}") in map(str.strip, missing)}
     return numbers.replace_strict(shown, default=None, return_dtype=pl.String).fill_null(cells.cast(pl.String))

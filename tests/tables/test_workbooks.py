@@ -8,6 +8,10 @@ import xlsxwriter
 
 import rulewright
 from rulewright import TableError, TableWarning
+from rulewright.critic.evaluation import undeclared
+from rulewright.critic.formulas import read_formula
+from rulewright.knowledge.types import NUMBER
+from rulewright.tables.cells import read_column
 from rulewright.tables.frames import as_table
 from rulewright.tables.inference import infer_type
 from rulewright.tables.reading import Reading
@@ -42,9 +46,52 @@ def test_a_percentage_is_what_the_sheet_shows_if_its_input_has_that_unit(here, b
     assert [infer_type(table, heading).unit for heading in "xy"] == ["%", None]
 
 
-def test_a_plain_number_among_percentages_is_refused(here):
+def test_a_plain_number_among_percentages_is_refused_only_where_its_meaning_is_in_doubt(here):
+    path = percentages(0.07, 0.25, None, 0.5, plain=0.25)
     with pytest.raises(TableError, match=r"t\.xlsx:5: column x has % in some cells but not this one"):
-        rulewright.loads(ECHO.format("")).run_table(percentages(0.07, 12, 0.5, plain=12))
+        rulewright.loads(ECHO.format('unit "%"')).run_table(path)
+    values, notes = echoed(path, "")
+    assert values == [0.07, 0.25, None, 0.5]
+    assert "plain numbers too" in notes
+    assert infer_type(as_table(path, Reading()), "x").unit is None
+
+
+@pytest.mark.parametrize("marker", ["-1", "-100%"])
+def test_a_missing_percentage_is_named_as_held_or_as_shown(here, marker):
+    assert echoed(percentages(0.07, -1, plain=""), 'unit "%"', missing=(marker,))[0] == [7, None]
+
+
+def test_zero_needs_no_percent_sign(here):
+    (here / "t.csv").write_text("x,y\n7%,a\n0,b\n")
+    for path in ("t.csv", percentages(0.07, 0, plain=0)):
+        assert echoed(path, 'unit "%"')[0] == [7, 0]
+        assert infer_type(as_table(path, Reading()), "x").unit == "%"
+
+
+@pytest.mark.filterwarnings("ignore::rulewright.TableWarning")
+@pytest.mark.parametrize("values", [("0", "0.055", "0.2", "1"), ("0%", "5.5%", "20%", "100%")])
+def test_a_percentage_matches_a_value_declared_as_shown_or_as_held(here, values):
+    path, declared = percentages(0, 0.055, 0.2, 1, plain=""), ", ".join(f'"{value}"' for value in values)
+    kb = rulewright.loads(f"input x: {{{declared}}} goal g: symbol rule if true then g = x")
+    assert kb.run_table(path)["g"].to_list() == list(values)
+    choice = kb.program.input("x").type
+    assert undeclared(as_table(path, Reading()), "x", choice) == ()
+
+
+def test_a_target_expression_says_that_it_reads_percentages_as_shown(here):
+    table = as_table(percentages(0.03, 0.07, plain=""), Reading())
+    assert read_formula(table, "x > 5").column.held.tolist() == [False, True]
+    assert any("write 5 for 5%" in note for note in table.notes)
+
+
+@pytest.mark.parametrize(
+    ("cells", "is_noted"), [("0.07 1", True), ("0.07 2", False), ("0.07% 1%", False), ("0 1", False)]
+)
+def test_bare_fractions_for_an_input_in_percent_are_noted(here, cells, is_noted):
+    (here / "t.csv").write_text("\n".join(["x", *cells.split()]))
+    table = as_table("t.csv", Reading())
+    read_column(table, "x", NUMBER, "%")
+    assert any("Read 0.07 in x as 0.07%" in note for note in table.notes) == is_noted
 
 
 def open_document(*rows):
@@ -62,7 +109,7 @@ def cell(kind, value):
 
 def test_percentages_whose_format_cannot_be_read_are_refused(here):
     kb, heading = rulewright.loads(ECHO.format('unit "%"')), (1, cell("string", "x"))
-    assert kb.run_table(open_document(heading, (2, cell("float", 0.5))))["g"].to_list() == [0.5, 0.5]
+    assert echoed(open_document(heading, (2, cell("float", 0.5))), 'unit "%"')[0] == [0.5, 0.5]
     with pytest.raises(TableError, match=r"t\.ods:2: column x: 0\.5 could be a percentage or a fraction"):
         kb.run_table(open_document(heading, (2, cell("percentage", 0.5))))
 
@@ -101,6 +148,20 @@ def test_a_small_workbook_that_would_fill_memory_is_refused(here, changes, messa
 
 def test_formatting_far_from_the_table_is_no_cause_for_refusal(here):
     assert len(as_table(altered(rows('<row r="1048576"><c r="XFD1048576" s="0"/></row>')), Reading())) == 1
+
+
+@pytest.mark.parametrize("is_hidden", [True, False])
+def test_a_far_cell_on_another_sheet_does_not_keep_the_table_from_being_read(here, is_hidden):
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        book.add_worksheet("cases").write_column(0, 0, ["x", 1])
+        other = book.add_worksheet()
+        other.write("ZZ100000", 1)
+        if is_hidden:
+            other.hide()
+    if not is_hidden:
+        with pytest.raises(TableError, match="--sheet"):
+            as_table("t.xlsx", Reading())
+    assert len(as_table("t.xlsx", Reading(sheet=None if is_hidden else "cases"))) == 1
 
 
 def test_a_zip_bomb_is_refused_whatever_size_it_states(here, monkeypatch):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,7 @@ from rulewright.tables.table import BLANKS, USUAL_BLANKS, Table
 _MOST_UNSEEN = 1000
 """How many different undeclared values are counted."""
 _PERCENT = ("%", "percent")
+_SHOWN = re.compile(r"-?[0-9]+(\.[0-9]+)?%")
 _SIGNS = {"€": "EUR", "$": "USD", "£": "GBP", "¥": "JPY", "₹": "INR"}
 
 
@@ -59,7 +62,7 @@ def _words(table: Table, heading: str, type_: t.Type, lenient: bool) -> Column:
         is_marker = word.lower() in (*BLANKS, *USUAL_BLANKS) and not (choice and choice.find(word) is not None)
         if is_marker or word.lower() in markers or is_blank(word, type_):
             return None
-        return type_.read(_as_declared(word, choice), heading)
+        return type_.read(as_declared(table, heading, word, choice), heading)
 
     held: list[Any] = [None] * (len(distinct) + 1)
     is_unseen = np.zeros(len(held), dtype=bool)
@@ -101,10 +104,13 @@ def _first_unseen(first: list[str], later: list[str]) -> list[str]:
     return in_order(first, later)[:_MOST_UNSEEN]
 
 
-def _as_declared(word: str, choice: t.Choice | None) -> str:
-    """The word as a spreadsheet found it, before it wrote 1.0 for 1 or was told to keep `-x` as text."""
+def as_declared(table: Table, heading: str, word: str, choice: t.Choice | None) -> str:
+    """The word as a spreadsheet found it, before it wrote 1.0 for 1, showed 0.2 as 20%, or kept `-x` as text."""
     if choice is None:
         return word.removesuffix(".0")
+    if heading in table.percentages and _SHOWN.fullmatch(word) and choice.find(word) is None:
+        fraction = f"{Decimal(word[:-1]).scaleb(-2).normalize():f}"
+        return word if choice.find(fraction) is None else fraction
     return word[1:] if word.startswith("'") and choice.find(word) is None else word
 
 
@@ -142,7 +148,21 @@ def _numbers(table: Table, heading: str, type_: t.Numeric, unit: str | None) -> 
         )
         outside = known & ((array < low) | (array >= high if type_.open_top else array > high))
         _refuse(table, heading, type_, table.marked(("outside", heading), outside, held))
+    if unit in _PERCENT:
+        _note_fractions(table, heading, held)
     return Column(type_, array, known)
+
+
+def _note_fractions(table: Table, heading: str, numbers: pl.Series) -> None:
+    """A column of percentages that has lost its format, as by pasting values or in a data frame, holds 0.12 for 12%."""
+    cells, sizes = table.frame[heading], numbers.abs()
+    has_sign = cells.dtype == pl.String and cells.str.contains("%", literal=True).any()
+    is_settled = table.survey.pool(("surely percent", heading), bool(has_sign or (sizes > 1).any()))
+    small = table.marked(("below 1%", heading), (sizes > 0) & (sizes < 1), numbers)
+    if small and not is_settled:
+        shown = t.spell(small.cell)
+        advice = "If they are fractions, multiply them by 100."
+        table.note(f"Read {shown} in {heading} as {shown}%, though no cell is above 1. {advice}")
 
 
 def _whole(table: Table, heading: str, type_: t.Type, numbers: pl.Series) -> pl.Series:
@@ -177,11 +197,11 @@ def _from_text(table: Table, heading: str, type_: t.Numeric, unit: str | None) -
     hint = "correct it, or pass --missing with the word if it means that nothing is known"
     words = table.marked(("words", heading), canonical.is_null() & texts.is_not_null(), texts)
     _refuse(table, heading, type_, words, hint)
-    found = numerals.unit(table, heading)
     if heading in table.percentages and unit not in _PERCENT:
-        table.note(f'Read the percentages in {heading} as fractions, since it has no unit "%".')
-        canonical += "e-2"
-    elif found:
+        reason = 'it has no unit "%"' if numerals.are_all_percentages else "it has plain numbers too"
+        table.note(f"Read the percentages in {heading} as fractions, since {reason}.")
+        canonical = (canonical + "e-2").zip_with(numerals.are_percentages, canonical)
+    elif found := numerals.unit(table, heading):
         _check_unit(table, heading, *found, unit)
     if not whole:
         return canonical.cast(pl.Float64)

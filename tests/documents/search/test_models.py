@@ -10,6 +10,7 @@ import pytest
 
 from rulewright.api.documents import measure
 from rulewright.api.indexing import index_documents
+from rulewright.documents.errors import DocumentError
 from rulewright.documents.reading.queries import read_queries
 from rulewright.documents.runs import read_judgements
 from rulewright.documents.search import best, score
@@ -97,6 +98,12 @@ def test_the_short_cut_to_the_best_by_bm25_agrees_with_all_the_scores(collection
     for query, top in product(("boy dog", "zebra boy boy", "zebra", "ball boy dog", "nothing"), (0, 1, 5, 100)):
         hits = collection.search(query, "bm25", top)
         assert [(hit.number, hit.score) for hit in hits] == [(at, hits.scores[at]) for at in best(hits.scores, top)]
+
+
+@pytest.mark.parametrize("model", ["spread", "bm25", "cosine", "pnorm"])
+def test_a_top_below_zero_is_refused(collection, model):
+    with pytest.raises(DocumentError, match="top cannot be -1"):
+        collection.search("zebra", model, -1)
 
 
 def test_stems_that_start_alike_are_told_apart(tmp_path):

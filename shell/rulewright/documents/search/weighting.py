@@ -52,7 +52,7 @@ def best_by_bm25(index: Index, terms: Terms, top: int) -> tuple[Array, Array]:
     """
     gains = _gains_of_terms(index, terms)
     scores, floor = _summed(index, gains), 0.0
-    if top and (samples := [documents for documents, _ in gains if len(documents) >= _SAMPLE * top]):
+    if top > 0 and (samples := [documents for documents, _ in gains if len(documents) >= _SAMPLE * top]):
         sample = scores.take(min(samples, key=len))
         sample.partition(-top)
         floor = sample.item(-top)

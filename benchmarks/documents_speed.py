@@ -213,6 +213,8 @@ def _ranked(language: Language, ours: Collection, peer: Tantivy, sparse: Bm25s) 
     long = [" ".join(language.draw(12)) for _ in range(QUERIES // 4)]
     seconds, _ = _each(search, long)
     yield Row("Top 10 by BM25, 12 words with the commonest", seconds, "tantivy", _each(peer.top, long)[0], 2)
+    short = [" ".join(query.split()[: 1 + at % 3]) for at, query in enumerate(queries)]
+    yield Row("Top 10 by BM25, 1 to 3 words", _each(search, short)[0], "tantivy", _each(peer.top, short)[0])
     yield f"Top 10 by the default model: {duration(_each(ours.search, queries[:20], 2)[0])}"
 
 

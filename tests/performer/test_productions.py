@@ -95,7 +95,44 @@ def test_a_blank_blocks_every_match_until_it_goes():
     memory.add("a", 2)
     assert heard(memory) == ""
     memory.remove("ab", (None, 0))
-    assert heard(memory) == "2"
+    assert heard(memory) == "2 1"
+
+
+@pytest.mark.parametrize(
+    ("condition", "relation", "blocker", "said"),
+    [
+        ("not ab(?x, ?x)", "ab", (1, None), "1"),
+        ("not ab(?x, 7)", "ab", (None, 7), "2 1"),
+        ("not ab(?x, 7)", "ab", (None, 8), ""),
+        ("not ab(?x, 7)", "ab", (2, None), "2"),
+        ("not c(?x)", "ab", (1, None), "1"),
+        ("?y = ?x + 1 and not b(?y)", "b", (2,), "1"),
+    ],
+)
+def test_only_the_matches_that_a_fact_blocked_or_left_undecided_fire_again(condition, relation, blocker, said):
+    rules = f'rule if ab(?x, ?y) and ?y > 0 then c(?x) rule when a(?x) and {condition} do say "" + ?x'
+    memory = filled(rules, a=[1, 2])
+    assert heard(memory) == "2 1"
+    memory.add(relation, blocker)
+    assert heard(memory) == ""
+    memory.remove(relation, blocker)
+    assert heard(memory) == said
+
+
+def test_a_blank_that_comes_and_goes_between_runs_causes_no_lapse():
+    memory = filled(UNBLOCKED, a=[1])
+    assert heard(memory) == "1"
+    memory.add("ab", (None, 0))
+    memory.remove("ab", (None, 0))
+    assert heard(memory) == ""
+
+
+@pytest.mark.parametrize("condition", ["not b(?y)", "count(b(_)) = 0 and (?y > 0 or not b(_))"])
+def test_a_match_with_a_blank_fires_when_what_blocked_it_goes(condition):
+    memory = filled(f'rule when ab(?x, ?y) and {condition} do say "" + ?x', ab=[(1, None)], b=[5])
+    assert heard(memory) == ""
+    memory.remove("b", (5,))
+    assert heard(memory) == "1"
 
 
 def test_a_blank_that_a_production_asserts_blocks_too():
@@ -150,8 +187,8 @@ def test_a_production_fires_for_what_a_new_rule_concludes_and_for_nothing_else(b
     assert heard(filled(f"{old} rule if b(?x) then a(?x)", saved(tmp_path, old, a=[1], b=[2]))) == "2"
 
 
-def test_what_fired_before_saving_does_not_fire_again_when_a_blank_comes_and_goes(tmp_path):
+def test_what_fired_before_saving_fires_again_once_a_blank_has_blocked_it(tmp_path):
     memory = filled(UNBLOCKED, saved(tmp_path, UNBLOCKED, a=[1]), ab=[(None, 0)])
     assert heard(memory) == ""
     memory.remove("ab", (None, 0))
-    assert heard(memory) == ""
+    assert heard(memory) == "1"

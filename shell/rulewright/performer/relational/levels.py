@@ -13,7 +13,7 @@ from rulewright.knowledge.relations import Fact, Gate
 from rulewright.performer.relational.actions import selected
 from rulewright.performer.relational.alphas import INTERRUPTED, Alpha, Cycle
 from rulewright.performer.relational.engine import Engine
-from rulewright.performer.relational.matchers import Facts, Match, Matcher, Site, Stamps, allowance
+from rulewright.performer.relational.matchers import ANY, Facts, Match, Matcher, Site, Stamps, allowance
 from rulewright.performer.relational.store import Bucket, Store, stamps_of
 
 Sites = tuple[Bucket, list[Site], bool]
@@ -199,6 +199,7 @@ class GateWatcher:
 
     def __init__(self, matcher: Matcher, gate: Gate) -> None:
         self._matcher, self._gate, self._level = matcher, gate, matcher.level
+        self._blanks = matcher.blanks[gate]
         alpha, columns = matcher.alpha(selected(gate)), gate.lookup.columns
         self._key: Callable[[Fact], Fact] = (
             itemgetter(*columns)
@@ -211,16 +212,28 @@ class GateWatcher:
 
     def _unblocked(self, fact: Fact) -> None:
         if None not in (key := self._key(fact)):
-            self._level.reopen(self._matcher, self._gate, key)
+            self._reopen(key)
+
+    def _undoubted(self, fact: Fact) -> None:
+        """A blank might have been anything, so the fact blocked every key that agrees with the rest of it."""
+        self._reopen(tuple(ANY if held is None else held for held in self._key(fact)))
+
+    def _reopen(self, key: Fact) -> None:
+        self._level.reopen(self._matcher, self._gate, key)
+        # What blocked this key also blocked those with blanks in place of some of its values.
+        for places in self._blanks:
+            blanked = tuple(None if at in places else held for at, held in enumerate(key))
+            self._level.reopen(self._matcher, self._gate, blanked)
 
     def added(self, store: Store, facts: Collection[Fact]) -> None:
         for fact in facts:
             self._level.reopen(self._matcher, self._gate, fact)
 
     def removing(self, store: Store, facts: Collection[Fact]) -> None:
-        if not self._gate.present and any(None in self._key(fact) for fact in facts):
-            self.resetting(store)
+        for fact in () if self._gate.present else facts:
+            if None in self._key(fact) and store.facts[fact] <= self._level.cycle.settled:
+                self._undoubted(fact)
 
     def resetting(self, store: Store) -> None:
-        if not self._gate.present:
-            self._level.reopen(self._matcher, None, ())
+        for fact in store.doubtful.facts if store.doubtful and not self._gate.present else ():
+            self._undoubted(fact)

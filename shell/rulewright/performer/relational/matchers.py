@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from rulewright.performer.relational.alphas import Alpha, Selection, family
 from rulewright.performer.relational.clauses import Compiled
 from rulewright.performer.relational.engine import Engine
 from rulewright.performer.relational.plans import Plan
-from rulewright.performer.relational.store import Firing, index_key, match_of
+from rulewright.performer.relational.store import Columns, Firing, index_key, match_of
 
 if TYPE_CHECKING:
     from rulewright.performer.relational.levels import Level
@@ -23,12 +23,19 @@ Stamps = tuple[int, ...]
 Facts = tuple[Fact, ...]
 Match = tuple[Stamps, Facts]
 
+ANY = object()
+"""In the key of a gate, any value at all. A blank there is None, and is only itself."""
+
 _SLACK = 20_000
 
 
 def allowance(alive: int) -> int:
     """How much may be held before it is worth looking again for what is dead."""
     return 2 * alive + _SLACK
+
+
+def _places(key: Fact, held: object) -> Columns:
+    return tuple(at for at, own in enumerate(key) if own is held)
 
 
 class Matcher:
@@ -38,7 +45,9 @@ class Matcher:
         self.fired: dict[Stamps, Firing] = {}
         """The matches that have fired and not returned since, if the production is one whose matches can return."""
         self._engine, self._sweep_at = engine, allowance(0)
-        self._plans: dict[Atom | Gate | None, Plan] = {}
+        self._plans: dict[object, Plan] = {}
+        self.blanks: dict[Gate, dict[Columns, None]] = {gate: {} for gate in production.gates}
+        """For each gate, the places at which the keys of its matches have been seen to be blank."""
 
     @cached_property
     def is_valid(self) -> Plan:
@@ -50,12 +59,23 @@ class Matcher:
 
     def behind(self, gate: Gate | None, key: Fact) -> list[Match]:
         """The matches that have returned through the gate with this key or, without a gate, all matches."""
-        if gate not in self._plans:
-            self._plans[gate] = self._bound(matching.behind(self._engine, self.production, gate))
-        matches: list[Match] = self._plans[gate](key)
+        job = (gate, _places(key, None), _places(key, ANY)) if None in key or ANY in key else (gate, (), ())
+        if (plan := self._plans.get(job)) is None:
+            plan = self._plans[job] = self._bound(matching.behind(self._engine, self.production, *job))
+        matches: list[Match] = plan(key)
         for stamps, _ in matches if gate and self.fired else ():
             self.fired.pop(stamps, None)
         return matches
+
+    def _absence(self, gate: Gate) -> Callable[..., bool]:
+        probe, blanks = self._engine.resource("probe", gate.lookup, self.production.source), self.blanks[gate]
+
+        def is_absent(*key: Any) -> bool:
+            if None in key:
+                blanks[_places(key, None)] = None
+            return probe(*key) is False
+
+        return is_absent
 
     def remaining(self, seed: Atom, position: tuple[Fact, int, Stamps]) -> list[Match]:
         """The matches of a fact with its stamp that come after these stamps. None of them is fired."""
@@ -110,6 +130,8 @@ class Matcher:
                 return self.alpha(selection).index(columns)
             case "tally", selection, columns:
                 return self.alpha(selection).tally(columns)
+            case "absence", gate:
+                return self._absence(gate)
             case "cursor", seed:
                 return partial(self._cursor, seed)
         return engine.resource(*description)

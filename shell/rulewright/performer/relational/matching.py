@@ -13,7 +13,7 @@ from rulewright.performer.relational.clauses import Clauses, Compiled, Mode, Ter
 from rulewright.performer.relational.engine import Engine
 from rulewright.performer.relational.planner import Progress, Step, bound_columns
 from rulewright.performer.relational.plans import ordering, seed_terms
-from rulewright.performer.relational.store import index_key
+from rulewright.performer.relational.store import Columns, index_key
 from rulewright.performer.scalar import tupled
 
 _AT_ONCE = 12
@@ -101,7 +101,7 @@ class _Search(Clauses):
             f"{self.resource('view', lookup.relation)}.is_regular",
             *(f"{x} is not None" for x in varying.values() if x not in self.filled),
         ]
-        surely_absent = f"{self.resource('probe', lookup, self.source)}{tupled(key)} is False"
+        surely_absent = f"{self.resource('absence', gate)}{tupled(key)}"
         return f"(not {found} if {' and '.join(is_plain)} else {surely_absent})"
 
     def _stop_if_lapsed(self) -> str:
@@ -198,17 +198,27 @@ def firing(engine: Engine, production: Production) -> Compiled:
     return search.compiled("stamps, facts", *search.statements(*actions.values, *actions.changes))
 
 
-def behind(engine: Engine, production: Production, gate: Gate | None) -> Compiled:
-    """`plan(key)` lists in any order the matches that pass the gate with that key or, without a gate, all matches."""
-    body = _with_gates(production)
-    terms = seed_terms(body, gate.lookup.parts) if gate else ()
+def behind(engine: Engine, production: Production, gate: Gate | None, blank: Columns, free: Columns) -> Compiled:
+    """`plan(key)` lists in any order the matches that pass the gate with that key or, without a gate, all matches.
+
+    The key is `blank` at some places, and stands for anything at those that are `free`.
+    """
+    body, parts = _with_gates(production), gate.lookup.parts if gate else ()
+    terms = [None if at in blank + free else term for at, term in enumerate(seed_terms(body, parts))]
+    # No index finds a blank or a calculated value, so these are compared at the end.
+    compared = [at for at, term in enumerate(terms) if term is None and at not in free]
+    job = production, gate, blank, free
     bound = [term for term in terms if isinstance(term, e.Variable)]
-    atoms = ordering(engine, (production, gate), body, body.atoms, bound, False, engine.views.__getitem__)
-    if (key := (behind, production, gate, *atoms)) not in engine.shared:
+    atoms = ordering(engine, job, body, body.atoms, bound, False, engine.views.__getitem__)
+    if (key := (behind, *job, *atoms)) not in engine.shared:
         search = _Search(engine, production)
+        if gate and compared and not (free or gate.present):
+            search.test(f"{search.resource('absence', gate)}(*key)")
         search.begin(terms, "key")
         for atom in atoms:
             search.join(atom)
+        for at in compared:
+            search.test(f"({search.output(parts[at], required=False)}) == key[{at}]")
         engine.shared[key] = search.compiled("key", f"return [{search.found} {search.take()}]")
     compiled: Compiled = engine.shared[key]
     return compiled

@@ -7,6 +7,7 @@ import pytest
 
 import rulewright
 from rulewright import CaseError
+from rulewright.performer.relational import planner
 
 GRAPH = "relation edge(a: integer, b: integer) relation path(a: integer, b: integer)\n"
 LEFT = "rule if edge(?x, ?y) then path(?x, ?y) rule if path(?x, ?y) and edge(?y, ?z) and seen(?y, ?z) then path(?x, ?z)"
@@ -151,3 +152,12 @@ def test_a_chain_under_a_transitive_rule_is_proved_by_its_fewest_links():
     memory, _ = counting(GRAPH + rules, edge=[*((at, at + 1) for at in range(12)), (3, 9)])
     text = str(memory.how("path(0, 12)"))
     assert re.findall(r"edge\((\d+), ", text) == ["11", "10", "9", "3", "2", "1", "0"]
+
+
+def test_ordering_a_long_join_looks_at_each_pattern_only_a_few_times(monkeypatch):
+    looks, bound_columns = [], planner.bound_columns
+    monkeypatch.setattr(planner, "bound_columns", lambda *given: looks.append(1) or bound_columns(*given))
+    chain = " and ".join(f"edge(?x{at}, ?x{at + 1})" for at in range(250))
+    memory, _ = counting(f"{GRAPH}rule if {chain} then path(?x0, ?x250)", edge=[(at, at + 1) for at in range(250)])
+    assert memory.facts("path") == [(0, 250)]
+    assert len(looks) < 10 * 250

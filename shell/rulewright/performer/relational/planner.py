@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from operator import itemgetter
@@ -19,6 +19,8 @@ Step = Atom | Binding | e.Expression
 _TEST_PASSES = 0.4
 _INDEXING = 4.0
 """What it costs to index a fact, where looking at one costs 1."""
+_MOST_JOINS = 400
+"""In all the orders that are tried for one rule. Up to twenty patterns, each is tried as the first."""
 
 
 def bound_columns(atom: Atom, bound: set[e.Variable]) -> Columns:
@@ -86,22 +88,35 @@ def join_order(
             fan_outs[atom.relation, columns] = _fan_out(store_of and store_of(atom.relation), columns, len(atom.terms))
         return fan_outs[atom.relation, columns]
 
+    def expected(place: int, progress: Progress) -> float:
+        return fan_out(atoms[place], bound_columns(atoms[place], progress.bound))
+
+    users: defaultdict[e.Variable, list[int]] = defaultdict(list)
+    for place, atom in enumerate(atoms):
+        for variable in atom.variables:
+            users[variable].append(place)
+    start = Progress(body, bound)
+    at_first = {place: expected(place, start) for place in range(len(atoms))}
+
     def starting_with(place: int) -> tuple[float, tuple[int, ...]]:
-        progress, order, rows, cost = Progress(body, bound), list[int](), 1.0, 0.0
+        progress, order, rows, cost, others = Progress(body, bound), list[int](), 1.0, 0.0, dict(at_first)
         while True:
             atom, columns = atoms[place], bound_columns(atoms[place], progress.bound)
             if once and store_of and not store_of(atom.relation).has_index(columns):
                 size = len(store_of(atom.relation).facts)
                 cost += _INDEXING * size if order else size
             cost += rows * (1 + fan_out(atom, columns))
-            rows *= fan_out(atom, columns) * _TEST_PASSES ** progress.join(atom)
+            before = set(progress.bound)
+            rows *= others.pop(place) * _TEST_PASSES ** progress.join(atom)
             order.append(place)
-            others = [at for at in range(len(atoms)) if at not in order]
             if not others:
                 return cost, tuple(order)
-            place = min(others, key=lambda at: fan_out(atoms[at], bound_columns(atoms[at], progress.bound)))
+            for variable in progress.bound - before:
+                others.update((at, expected(at, progress)) for at in users[variable] if at in others)
+            place = min(others, key=others.__getitem__)
 
-    return min(map(starting_with, range(len(atoms))))[1]
+    likeliest = sorted(at_first, key=at_first.__getitem__)[: max(1, _MOST_JOINS // len(atoms))]
+    return min(map(starting_with, likeliest))[1]
 
 
 def _fan_out(store: Store | None, columns: Columns, width: int) -> float:

@@ -109,3 +109,8 @@ def test_a_comment_never_hides_the_lines_after_it():
 
 def test_rich_text_is_named():
     assert "save it as plain text" in refusal(r"{\rtf1\ansi goal g: boolean}")[1]
+
+
+@pytest.mark.parametrize("ending", ["\u2028\n", "\r\r\n", "\x0b # and more\n"])
+def test_a_line_break_in_a_comment_is_harmless_if_it_hides_nothing(ending):
+    assert rulewright.loads(f"goal g: boolean # a note{ending}rule if true then g # the end\r").run({})["g"].value

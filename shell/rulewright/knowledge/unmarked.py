@@ -11,14 +11,14 @@ from rulewright.errors import SlipError
 from rulewright.knowledge import types as t
 from rulewright.knowledge.facts import arguments
 from rulewright.knowledge.patterns import PatternScope
-from rulewright.knowledge.relations import Relation
+from rulewright.knowledge.relations import Field, Relation
 from rulewright.language import syntax as s
 from rulewright.language.spelling import fold
 
 
 class _Argument(NamedTuple):
     node: s.Node
-    type: t.Type
+    field: Field
     pattern: s.Call
 
 
@@ -36,7 +36,7 @@ def _arguments(scope: PatternScope, parts: list[s.Node]) -> Iterator[_Argument]:
     for call in parts:
         if isinstance(call, s.Call) and isinstance(relation := scope.relation_names.get(call.name.text), Relation):
             nodes = zip(relation.fields, arguments(relation, call.arguments, call), strict=True)
-            yield from (_Argument(node, field.type, call) for field, node in nodes if node)
+            yield from (_Argument(node, field, call) for field, node in nodes if node)
 
 
 def _refuse_bare(scope: PatternScope, filled: list[_Argument], uses: Counter[str]) -> None:
@@ -44,7 +44,7 @@ def _refuse_bare(scope: PatternScope, filled: list[_Argument], uses: Counter[str
 
     A symbol is suspect if a variable of its name is used only once, or if the rule reads as Prolog.
     """
-    symbols = (node for node, type_, _ in filled if isinstance(type_, t.Text))
+    symbols = (node for node, field, _ in filled if isinstance(field.type, t.Text))
     words = [node for node in symbols if isinstance(node, s.Name) and scope.is_literal(node)]
     for word in words:
         is_prolog = re.fullmatch(r"[A-Z]\d?", word.text) and sum(own.text == word.text for own in words) > 1
@@ -56,19 +56,23 @@ def _refuse_bare(scope: PatternScope, filled: list[_Argument], uses: Counter[str
 def _refuse_misspelt(filled: list[_Argument], uses: Counter[str]) -> None:
     """A misspelt variable undoes a join, so that every fact pairs with every other.
 
-    One that is used once is suspect if it is a keystroke away from another of its type, and if nothing else joins
-    their two patterns. `check` reports the rest of those that are used once.
+    One that is used once is suspect if it is a keystroke away from another of its type, and if one of their two
+    patterns is joined to no other. It is not if it is named after its field or relation. `check` reports the rest
+    of those that are used once.
     """
-    variables = [(fold(node.name), node, type_, call) for node, type_, call in filled if isinstance(node, s.Variable)]
+    variables = [(fold(node.name), node, field, call) for node, field, call in filled if isinstance(node, s.Variable)]
     held: dict[int, set[str]] = {}
     for name, _, _, pattern in variables:
         held.setdefault(id(pattern), set()).add(name)
-    for name, node, type_, pattern in reversed(variables):
-        if uses[name] > 1 or name.startswith("_"):
+    patterns = Counter(name for names in held.values() for name in names)
+    unjoined = {pattern for pattern, names in held.items() if all(patterns[name] == 1 for name in names)}
+    for name, node, field, pattern in reversed(variables):
+        declared = f"_{fold(field.name)}_{fold(pattern.name.text)}_"
+        if uses[name] > 1 or name.startswith("_") or f"_{name}_" in declared:
             continue
-        for other, twin, its_type, its_pattern in variables:
-            is_apart = its_pattern is not pattern and held[id(pattern)].isdisjoint(held[id(its_pattern)])
-            if is_apart and _is_slip_of(name, other) and t.unbounded(type_) == t.unbounded(its_type):
+        for other, twin, its_field, its_pattern in variables:
+            is_apart = its_pattern is not pattern and not unjoined.isdisjoint((id(pattern), id(its_pattern)))
+            if is_apart and _is_slip_of(name, other) and t.unbounded(field.type) == t.unbounded(its_field.type):
                 hint = f"did you mean ?{twin.name}? If not, write _"
                 raise SlipError(f"?{node.name} is used only once, so it joins nothing", hint, node.span)
 
@@ -76,11 +80,16 @@ def _refuse_misspelt(filled: list[_Argument], uses: Counter[str]) -> None:
 def _is_slip_of(word: str, other: str) -> bool:
     """One letter is added, dropped or swapped with the next, or mistyped inside the word.
 
-    People tell variables apart by a digit, or by their first or last letter: ?item2, ?date and ?rate, ?part_a.
+    People tell variables apart by a digit, by a word's first or last letter, or by a short word: ?item2, ?date and
+    ?rate, ?price and ?prices, ?team_a_score.
     """
+    words, others = word.split("_"), other.split("_")
+    if len(words) == len(others) > 1:
+        differing = [pair for pair in zip(words, others, strict=True) if pair[0] != pair[1]]
+        return len(differing) == 1 and _is_slip_of(*differing[0])
     short, long = sorted((word, other), key=len)
     at = next((at for at, letter in enumerate(short) if letter != long[at]), len(short))
-    if len(long) < 4 or at == 0 or not long[at : at + 1].isalpha():
+    if len(long) < 4 or at in (0, len(short)) or not long[at : at + 1].isalpha():
         return False
     is_swapped = short[at:] == long[at : at + 2][::-1] + long[at + 2 :]
     is_mistyped = short[at + 1 :] == long[at + 1 :] != "" and short[at].isalpha()

@@ -193,3 +193,20 @@ def test_a_row_is_needed_if_any_of_its_conclusions_is(rows, expected):
 def test_a_rule_that_counts_twice_is_not_also_called_needless():
     found = findings(HEAD + "goal n: integer by sum  rule r if y then g = a, n = 1  rule s if y then g = a, n = 1")
     assert [(each.name, each.attribute) for each in found if each.kind == "subsumed"] == [("s", "n")]
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        "rule if [reason = {}] then new_card",
+        "let is_gone = [reason = {}] rule if is_gone then new_card",
+        "table cards [reason] then new_card [{}] then true",
+        'relation why(x: symbol) fact why("lost or stolen") rule if why(?x) and [?x = {}] then new_card',
+        "rule when [reason = {}] do set new_card = true",
+    ],
+)
+def test_a_symbol_that_holds_the_word_or_runs_and_is_pointed_out_until_quoted(statements):
+    text = f"input reason: symbol goal new_card: boolean {statements}"
+    bare, quoted = text.format("lost or stolen"), text.format('"lost or stolen"')
+    assert rulewright.loads(bare).run({"reason": "lost or stolen"})["new_card"].value
+    assert (kinds(bare), kinds(quoted)) == ([("ambiguous", "lost or stolen")], [])

@@ -45,7 +45,6 @@ def test_the_whole_message():
         ("rule if n = 1, 2 then ok", ",", "[name = a, b]"),
         ("rule if n = 1..2 then ok", "..2", "[name = 1..5]"),
         ("rule if [job = salaried or none] then ok", "salaried or none", "put commas"),
-        ("rule if [body = yes or no] then ok", "yes or no", "put commas"),
         ('rule if body contains "a" then ok', "contains", "has"),
         ("input y: [a, b]", "[", "braces"),
         ('test "t" given none and n = 1 expect ok', "and", "put a comma"),

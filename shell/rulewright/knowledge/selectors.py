@@ -48,11 +48,11 @@ def check_selector(node: s.Node, subject: Expression, owner: str, operator: str,
 
 
 def _refuse_or(item: s.Node, type_: t.Type) -> None:
-    """Words run on between brackets, so `[name = ann or bob]` would test for one long symbol."""
+    """Words run on between brackets. Any words make a valid symbol, so those are left for `check` to point out."""
     if not isinstance(item, s.Name) or item.quoted or " or " not in item.text.lower():
         return
-    if isinstance(type_, t.Text) or (isinstance(type_, t.Choice) and type_.find(item.text) is None):
-        hint = "put commas between values, or double quotes around one that has the word in it"
+    if isinstance(type_, t.Choice) and type_.find(item.text) is None:
+        hint = "put commas between values"
         raise SlipError("or does not join values in a selector", hint, item.span)
 
 

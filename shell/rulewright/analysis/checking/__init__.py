@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rulewright.analysis.checking.ambiguous import check_ambiguous
 from rulewright.analysis.checking.conditions import check_conditions, check_requirements
 from rulewright.analysis.checking.conflicts import check_conflicts
 from rulewright.analysis.checking.findings import Fault, Finding, Inquiry, Report, Unanalysed
@@ -27,4 +28,5 @@ def check(program: Program, order: bool = False) -> Report:
             check_conflicts(inquiry, winners, order)
             check_values(inquiry)
     check_unused(inquiry)
+    check_ambiguous(inquiry)
     return inquiry.report()

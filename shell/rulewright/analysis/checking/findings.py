@@ -27,6 +27,7 @@ class Fault(StrEnum):
     OUT_OF_RANGE = "out_of_range"
     NEVER_CONCLUDED = "never_concluded"
     UNUSED = "unused"
+    AMBIGUOUS = "ambiguous"
 
 
 @dataclass(frozen=True)

@@ -212,15 +212,18 @@ class GateWatcher:
 
     def _unblocked(self, fact: Fact) -> None:
         if None not in (key := self._key(fact)):
-            self._reopen(key)
+            self._level.reopen(self._matcher, self._gate, key)
+            if self._blanks:
+                self._reopen_blanked(key)
 
     def _undoubted(self, fact: Fact) -> None:
         """A blank might have been anything, so the fact blocked every key that agrees with the rest of it."""
-        self._reopen(tuple(ANY if held is None else held for held in self._key(fact)))
-
-    def _reopen(self, key: Fact) -> None:
+        key = tuple(ANY if held is None else held for held in self._key(fact))
         self._level.reopen(self._matcher, self._gate, key)
-        # What blocked this key also blocked those with blanks in place of some of its values.
+        self._reopen_blanked(key)
+
+    def _reopen_blanked(self, key: Fact) -> None:
+        """What blocked this key also blocked those with blanks in place of some of its values."""
         for places in self._blanks:
             blanked = tuple(None if at in places else held for at, held in enumerate(key))
             self._level.reopen(self._matcher, self._gate, blanked)

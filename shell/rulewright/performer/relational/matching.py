@@ -212,7 +212,8 @@ def behind(engine: Engine, production: Production, gate: Gate | None, blank: Col
     atoms = ordering(engine, job, body, body.atoms, bound, False, engine.views.__getitem__)
     if (key := (behind, *job, *atoms)) not in engine.shared:
         search = _Search(engine, production)
-        if gate and compared and not (free or gate.present):
+        if gate and compared and not (bound or free or gate.present):
+            # Every match would be looked at, so it pays to ask first whether the key is still blocked.
             search.test(f"{search.resource('absence', gate)}(*key)")
         search.begin(terms, "key")
         for atom in atoms:

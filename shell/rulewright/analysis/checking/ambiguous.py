@@ -29,8 +29,10 @@ def check_ambiguous(inquiry: Inquiry) -> None:
 
 
 def _written(program: Program) -> Iterator[tuple[Source, Iterable[e.Expression]]]:
-    for rule in chain(program.rules, program.requirements):
+    for rule in program.rules:
         yield rule.source, [rule.condition]
+    for requirement in program.requirements:
+        yield requirement.source, [requirement.condition]
     for attribute in program.attributes:
         if not attribute.is_concluded:
             yield attribute.source, attribute.expressions

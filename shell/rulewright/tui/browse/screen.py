@@ -14,8 +14,7 @@ from textual import on, work
 from textual.app import ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
-from textual.screen import Screen
-from textual.widgets import Footer, Input
+from textual.widgets import Input
 
 from rulewright.api.browsing import Browser, View
 from rulewright.api.feedback import adapt_descriptions
@@ -27,7 +26,7 @@ from rulewright.explain.steps import Status, Step
 from rulewright.knowledge import types as t
 from rulewright.tui.browse.parts import PickCluster, Trail, headline
 from rulewright.tui.browse.reader import Reader
-from rulewright.tui.chrome import TopBar
+from rulewright.tui.chrome import KeyBar, Page, TopBar
 from rulewright.tui.dialogs import KNOWLEDGE_BASES, AskLine, Choose, PickFile
 from rulewright.tui.explanation import ExplanationTree
 from rulewright.tui.navigation import OpenFile
@@ -44,7 +43,7 @@ class _Found(Rows):
         """A click shows the document, and leaves the keys with the list."""
 
 
-class BrowseScreen(Screen[None]):
+class BrowseScreen(Page[None]):
     CSS_PATH = "browse.tcss"
     AUTO_FOCUS = ""
     HELP = """\
@@ -87,7 +86,7 @@ same way are led where you went. Backspace goes back, and so does a click on the
             yield Vertical(self._found, self._why, id="side")
             yield Vertical(self._reader, self._links, id="page")
         yield self._trail
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyBar(compact=True, show_command_palette=False)
 
     def on_mount(self) -> None:
         self._go(lambda: self.browser.view, self._found if self.browser.view.feedback else self._query)

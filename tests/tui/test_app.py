@@ -1,3 +1,12 @@
+import asyncio
+import json
+import os
+import threading
+from pathlib import Path
+
+import pytest
+from textual import events
+
 from rulewright.tui.app import Workbench
 from rulewright.tui.preferences import Preferences
 from rulewright.tui.workspace import Workspace
@@ -91,3 +100,33 @@ async def test_the_screens_lead_to_each_other_and_keep_their_state():
         offered = {command.title: command.callback for command in app.get_system_commands(app.screen)}
         await offered["Teach"]()
         assert type(app.screen).__name__ == "TeachScreen"
+
+
+@pytest.mark.parametrize("key", ["f2", "ctrl+s"], ids=["in a handler", "in a worker"])
+@piloted
+async def test_quitting_twice_does_not_wait_for_slow_work_and_keeps_a_draft(here, monkeypatch, key):
+    (here / "a.kb").write_text(RULES)
+    app, released, threads = Workbench(Workspace(here / "a.kb")), threading.Event(), []
+
+    def stuck(*_):
+        threads.append(threading.current_thread())
+        released.wait(20)
+        threads.clear()
+
+    async def until_the_top_says(words):
+        while words not in shown(app):  # The pilot would wait for the work.
+            await asyncio.sleep(0.02)
+
+    async with running(app):
+        app.workspace.edit(RULES * 2)
+        monkeypatch.setattr(app, "_interviewing", stuck)
+        monkeypatch.setattr(app.workspace, "save", stuck)
+        app.post_message(events.Key(key, None))
+        await asyncio.wait_for(until_the_top_says("ing…"), 20)
+        app.post_message(events.Key("ctrl+q", None))
+        await asyncio.wait_for(until_the_top_says("Ctrl+Q again"), 20)
+        app.post_message(events.Key("ctrl+q", None))
+    assert [thread.daemon for thread in threads] == [True], "neither the workbench nor Python waits for it"
+    released.set()
+    (draft,) = (Path(os.environ["XDG_STATE_HOME"]) / "rulewright/drafts").rglob("*.json")
+    assert json.dumps(RULES * 2) in draft.read_text()

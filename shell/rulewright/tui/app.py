@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from asyncio import CancelledError
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -83,11 +85,12 @@ class Workbench(TakingTurns):
         workspace, start, consultation, table = self._opening
         if workspace is not None:
             self._adopt(workspace)
-            if consultation:
+        with suppress(CancelledError):  # The user has quit meanwhile.
+            if workspace is not None and consultation:
                 self._interview = await patiently(self, "Loading", partial(Interview, workspace, consultation))
-        await self._show("start" if workspace is None and start == "consult" else start, table)
-        self._offer_drafts()
-        self.set_interval(WATCH_EVERY, self._watch)
+            await self._show("start" if workspace is None and start == "consult" else start, table)
+            self._offer_drafts()
+            self.set_interval(WATCH_EVERY, self._watch)
 
     @property
     def consultation(self) -> Consultation | None:
@@ -270,6 +273,11 @@ class Workbench(TakingTurns):
     async def _quit(self) -> None:
         if await self._may_leave():
             self.exit()
+
+    def quit_at_once(self) -> None:
+        if self.workspace is not None:
+            self.workspace.keep_draft()
+        super().quit_at_once()
 
     def report(self, error: RulewrightError) -> None:
         self.notify(str(error), severity="error", timeout=10)

@@ -93,7 +93,8 @@ class TopBar(Horizontal):
         if workspace and workspace.problems:
             line.append(f" ✗ {counted(len(workspace.problems), 'mistake')}" if is_roomy else " ✗", "red")
         if busy_with := getattr(self.app, "busy_with", ""):
-            line = literal(f"{busy_with}…", "yellow")
+            is_quitting = getattr(self.app, "waiting_quit", None) is not None
+            line = literal("Ctrl+Q again quits now" if is_quitting else f"{busy_with}…", "yellow")
         for label in self.query("#open-file").results(Static):
             label.update(line, layout=False)
         current = getattr(self.app, "section", "").replace("facts", "consult")

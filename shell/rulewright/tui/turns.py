@@ -8,11 +8,14 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from threading import Thread
 from typing import Any, TypeVar, cast
 
 from textual import events
 from textual.app import App
 from textual.dom import DOMNode
+from textual.message import Message
 
 from rulewright.tui.chrome import TopBar
 from rulewright.tui.workspace import Workspace
@@ -24,6 +27,34 @@ _MOST_ROUNDS = 10
 """Something that never rests, such as an animation, must not hold up the keyboard."""
 _UNNOTICED = 0.2
 """In seconds."""
+_GRACE = 2
+"""The seconds that work in a thread is given to finish, once the user has quit. It may be writing a file."""
+
+
+class _Threads(ThreadPoolExecutor):
+    """Python waits for the standard pool's threads as it ends, which may be minutes after the user has quit."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._unfinished: set[Future[Any]] = set()
+
+    def submit(self, work: Callable[..., _T], /, *arguments: Any, **keywords: Any) -> Future[_T]:
+        future: Future[_T] = Future()
+
+        def run() -> None:
+            try:
+                future.set_result(work(*arguments, **keywords))
+            except BaseException as error:
+                future.set_exception(error)
+
+        future.set_running_or_notify_cancel()
+        self._unfinished.add(future)
+        future.add_done_callback(self._unfinished.discard)
+        Thread(target=run, daemon=True).start()
+        return future
+
+    def shutdown(self, *_: object, **__: object) -> None:
+        wait(self._unfinished.copy(), _GRACE)
 
 
 class TakingTurns(App[None]):
@@ -32,7 +63,28 @@ class TakingTurns(App[None]):
         self.typed_ahead: asyncio.Queue[events.Event] = asyncio.Queue()
         self.turn = asyncio.Lock()
         self.slow_jobs, self.busy_with = 0, ""
+        self.awaited: asyncio.Future[Any] | None = None
+        """The slow work that has the turn."""
+        self.waiting_quit: Message | None = None
         self._admitted: events.Event | None = None
+
+    def post_message(self, message: Message) -> bool:
+        """Ctrl+Q is looked for here, since slow work may be holding up the application's own messages."""
+        if message is self._admitted:
+            self.waiting_quit = None if message is self.waiting_quit else self.waiting_quit
+        elif isinstance(message, events.Key) and message.key == "ctrl+q" and not message.is_forwarded:
+            if self.waiting_quit and self.busy_with:
+                self.quit_at_once()
+                return True
+            self.waiting_quit = message
+            if self.busy_with:
+                TopBar.show_all(self)
+        return super().post_message(message)
+
+    def quit_at_once(self) -> None:
+        self.exit()
+        if self.awaited:
+            self.awaited.cancel()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, _DEEDS) and not event.is_forwarded and event is not self._admitted:
@@ -41,6 +93,7 @@ class TakingTurns(App[None]):
             await super().on_event(event)
 
     def on_load(self) -> None:
+        asyncio.get_running_loop().set_default_executor(_Threads())
         self.run_worker(self._admit_keys(), group="keys")
 
     async def _admit_keys(self) -> None:
@@ -90,7 +143,10 @@ async def patiently(node: DOMNode, words: str, work: Callable[[], _T]) -> _T:
     notice = asyncio.get_running_loop().call_later(_UNNOTICED, say, words)
     try:
         async with app.turn:
-            return await asyncio.to_thread(work)
+            if app._exit:
+                raise asyncio.CancelledError
+            app.awaited = asyncio.ensure_future(asyncio.to_thread(work))
+            return cast("_T", await app.awaited)
     finally:
         app.slow_jobs -= 1
         notice.cancel()

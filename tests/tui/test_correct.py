@@ -108,8 +108,9 @@ async def test_teaching_asks_writes_and_can_be_undone():
         assert "[colour = red, pink]" in workspace.text
         await pilot.press("ctrl+z")
         assert workspace.text == TEXT
-        await pilot.press(*"hi", "enter")
+        await pilot.press(*"hi", "enter", *"so")
         await seeing(pilot, "I do not understand")
+        assert screen.query_one(Input).value == "so", "what is typed while a sentence is thought about is kept"
 
 
 @piloted

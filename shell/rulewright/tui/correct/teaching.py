@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import asyncio
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -17,7 +17,7 @@ from rulewright.display.text import literal, mistake_words
 from rulewright.errors import RulewrightError
 from rulewright.tui.chrome import KeyBar, TopBar
 from rulewright.tui.correct.parts import Dialogue
-from rulewright.tui.turns import loaded
+from rulewright.tui.turns import loaded, patiently
 from rulewright.tui.workspace import Workspace
 
 _OPENING = """\
@@ -99,9 +99,10 @@ remembers your way of saying it. Nothing is saved until you press Ctrl+S.
         await loaded(self, self.workspace)
         try:
             if self.lesson is not None:
-                await asyncio.to_thread(self.lesson.answer, words)
+                await patiently(self, "Thinking", partial(self.lesson.answer, words))
             elif (knowledge := self.opened()) is not None:
-                self._before, self.lesson = knowledge.text, await asyncio.to_thread(Lesson, knowledge, words)
+                self._before = knowledge.text
+                self.lesson = await patiently(self, "Thinking", partial(Lesson, knowledge, words))
             if self.lesson is not None and self.lesson.question is None:
                 await self._conclude(self.lesson)
         except RulewrightError as error:
@@ -114,7 +115,7 @@ remembers your way of saying it. Nothing is saved until you press Ctrl+S.
         self._prompt()
 
     async def _conclude(self, lesson: Lesson) -> None:
-        text, effect = lesson.knowledge.text, await asyncio.to_thread(lambda: lesson.effect)
+        text, effect = lesson.knowledge.text, await patiently(self, "Testing", lambda: lesson.effect)
         if text != self._before and self.write(self._before, text):
             self._history.append((self._before, text))
             changed = (line for line in lesson.diff.split("\n") if line[:1] in "+-" and line[1:].strip())

@@ -151,6 +151,7 @@ test "as it was" given leak = steady expect action = clean_intake
         await pilot.press("down", "down")
         chosen = screen.rules.offered[2]
         await until(pilot, lambda: screen.rules.outcome and screen.rules.outcome.proposal is chosen)
+        await seeing(pilot, f"Whole file: {chosen.report.rules} rules")
         workspace.edit(text + "# Meanwhile\n")
         await pilot.press("ctrl+r")
         await seeing(pilot, "break tests?", "as it was")

@@ -278,9 +278,8 @@ def _summary(rule: Ruling) -> tuple[str, str]:
 def _verdict(outcome: Outcome) -> Text:
     proposal, own = outcome.proposal, outcome.vetted.evaluation
     fit = f"{own.accuracy:.1%} right" if own.error is None else f"error {own.error:.4g}"
-    line = literal(
-        f"{counted(own.rules, 'rule')}, {counted(own.conditions, 'condition')}. On the table's own rows: {fit}.\n"
-    )
+    size = f"{counted(own.rules, 'rule')}, {counted(own.conditions, 'condition')}"
+    line = literal(f"Whole file: {size}. On the table's own rows: {fit}.\n")
     if outcome.decisions:
         return line.append("No held-out score: you have changed the rules that were scored.", "yellow")
     if proposal.measure is None:

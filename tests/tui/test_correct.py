@@ -1,7 +1,10 @@
 """The screens of the correcting dialogues."""
 
+import time
+
 from textual.widgets import Input, TextArea
 
+from rulewright import Lesson
 from rulewright.tui.app import Workbench
 from rulewright.tui.correct import CorrectScreen, RefineScreen, TeachScreen, clarify
 from tests.support.workbench import LARGE, click_on, piloted, running, seeing, showing, until, workspace_of
@@ -97,7 +100,7 @@ async def test_refine_applies_only_the_accepted_edits(here):
 
 
 @piloted
-async def test_teaching_asks_writes_and_can_be_undone():
+async def test_teaching_asks_writes_and_can_be_undone(monkeypatch):
     workspace = workspace_of(TEXT)
     screen = TeachScreen(workspace)
     async with showing(screen, workspace) as pilot:
@@ -108,6 +111,7 @@ async def test_teaching_asks_writes_and_can_be_undone():
         assert "[colour = red, pink]" in workspace.text
         await pilot.press("ctrl+z")
         assert workspace.text == TEXT
+        monkeypatch.setattr("rulewright.tui.correct.teaching.Lesson", lambda *given: time.sleep(0.3) or Lesson(*given))
         await pilot.press(*"hi", "enter", *"so")
         await seeing(pilot, "I do not understand")
         assert screen.query_one(Input).value == "so", "what is typed while a sentence is thought about is kept"

@@ -61,15 +61,17 @@ def _times(shape: Shape) -> dict[str, float]:
     knowledge = rulewright.loads("\n".join(lines))
     consultation, name = knowledge.consult(), next(iter(cases[0]))
 
-    def answer() -> None:
-        consultation.answer(name, cases.pop()[name])
-        consultation.next_question()
+    def answer(case: dict[str, Any]) -> object:
+        consultation.retract(name)
+        consultation.answer(name, case[name])
+        return consultation.next_question()
 
+    answer(cases[0])
     return {
         "first case": best(lambda: knowledge.run(cases[0]), 1)[0],
         "a case": best(lambda: [knowledge.run(each) for each in cases], 3)[0] / len(cases),
         f"{ROWS:,} rows": best(lambda: knowledge.run_table(frame), 2)[0],
-        "an answer": best(answer)[0],
+        "withdraw and answer": best(lambda: [answer(each) for each in cases[1:11]], 1)[0] / 10,
     }
 
 

@@ -124,3 +124,16 @@ def test_what_is_said_must_make_sense():
     for name, right, message in (("risk", "medium", "already"), ("risk", "tiny", "no value"), ("age", 3, "an input")):
         with pytest.raises(CaseError, match=message):
             correction.descend(name, right)
+
+
+def test_no_remedy_wins_only_by_a_tie():
+    kb = rulewright.loads("""input dry: boolean input pale: boolean goal cause: {thirst, shade} by max
+        rule a if dry then cause = thirst cf 0.8
+        rule b if pale then cause = shade cf 0.9""")
+    case = {"dry": True, "pale": True}
+    correction = Correction(kb, case, "cause", "thirst")
+    results = [
+        rulewright.loads(own.text).run(case) for each in correction.suspects() for own in correction.remedies(each)
+    ]
+    assert results
+    assert not any(result["cause"].tied for result in results)

@@ -169,9 +169,6 @@ class Workbench(TakingTurns):
             self.browser = browser
             await self._show("browse", browser)
 
-    async def on_go_consult(self) -> None:
-        await self._show("consult")
-
     async def on_go_author(self, message: GoAuthor) -> None:
         kept: Any = self._sections.get("author")
         await self._show("author", None if kept else message.place)

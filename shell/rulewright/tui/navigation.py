@@ -12,11 +12,6 @@ from rulewright.errors import Place
 
 
 @dataclass
-class GoConsult(Message):
-    """Consult the open knowledge base."""
-
-
-@dataclass
 class GoAuthor(Message):
     """Edit the open knowledge base, with the cursor at this place."""
 

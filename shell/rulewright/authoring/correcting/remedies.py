@@ -25,6 +25,7 @@ from rulewright.learners.refine.dials import Dial, dials_of, numbers_in
 from rulewright.learners.writing import number
 from rulewright.performer import numbers
 from rulewright.performer.strategies import conclude
+from rulewright.performer.tally import Tally, tally
 from rulewright.performer.terms import Value
 from rulewright.performer.trace import Trace
 
@@ -66,12 +67,13 @@ class Remedies:
     def _value(self, change: Change) -> Value | None:
         with suppress(SlipError, CaseError):
             for revised in self._reviser.revised(change):
-                if revised.index == self._attribute.index:
-                    return (
-                        self._trace.value(revised.definition)
-                        if revised.definition
-                        else conclude(self._trace, revised).value
-                    )
+                if revised.index != self._attribute.index:
+                    continue
+                if revised.definition:
+                    return self._trace.value(revised.definition)
+                outcome = conclude(self._trace, revised)
+                # To win only by being declared first is no remedy.
+                return None if Tally(revised, *tally(self._trace.ops, revised, outcome)).is_tied else outcome.value
         return None
 
     def _suffices(self, change: Change) -> bool:

@@ -133,7 +133,7 @@ def test_another_program_that_writes_the_same_text_is_no_rival(state, tmp_path):
 
 def test_closing_a_real_terminal_costs_nothing_that_was_typed(tmp_path):
     pytest.importorskip("termios")
-    from benchmarks.editing import Terminal
+    from benchmarks.terminal import Terminal
 
     terminal = Terminal(tmp_path / "new.kb", (80, 24))
     try:

@@ -128,6 +128,11 @@ class SlipError(Exception):
         return Problem(self.message, place, self.hint)
 
 
+def citing(hint: str, place: Place | None) -> str:
+    """A hint that also points to the rule or declaration behind a mistake in a table."""
+    return "; ".join(part for part in (hint, place and f"see {place}") if part)
+
+
 def harmless(text: str) -> str:
     """Spell out control characters, so that users' text cannot drive a terminal."""
     return _CONTROLS.sub(lambda found: ascii(found.group())[1:-1], text)
@@ -154,9 +159,9 @@ def suggest(word: str, known: Iterable[str]) -> str:
     return f"choose from {listing(names)}" if names else ""
 
 
-def listing(words: Iterable[str], most: int = 12) -> str:
+def listing(words: Iterable[str], most: int = 12, separator: str = ", ") -> str:
     every = list(words)
-    shown = ", ".join(every[:most])
+    shown = separator.join(every[:most])
     return shown if len(every) <= most else f"{shown} and {len(every) - most} more"
 
 

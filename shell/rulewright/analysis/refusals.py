@@ -28,7 +28,7 @@ from rulewright.performer.relational.runs import Facts
 from rulewright.performer.trace import Trace
 from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Array, Column
-from rulewright.tables.inputs import is_lenient
+from rulewright.tables.inputs import is_lenient, needed_inputs
 from rulewright.tables.table import Table
 
 _RUN_IN_TURN = 200
@@ -41,10 +41,10 @@ class Sieve:
     def __init__(self, program: Program, table: Table) -> None:
         self.refused: dict[int, Problem] = {}
         """Why, for each row. The place is that of the declaration or the requirement."""
-        frame, needed = table.frame, program.upstream([*(goal.index for goal in program.goals), *program.required])
+        frame = table.frame
         excused = {program.input(name).index for name in table.reading.unknown}
-        for attribute in program.inputs:
-            if attribute.index in needed and attribute.index not in excused:
+        for attribute in needed_inputs(program):
+            if attribute.index not in excused:
                 heading = table.headings.get(attribute.name)
                 if heading and (strays := dict(_strays(program, replace(table, notes=[]), heading, attribute))):
                     place = attribute.source.place(attribute.syntax.span)

@@ -128,10 +128,8 @@ def refine(
         raise LearnerError("most must be a whole number, and at least 1")
     guide = heuristics if heuristics is None or isinstance(heuristics, KnowledgeBase) else load(heuristics)
     agenda = Heuristics(guide.program) if guide else None
-    program, source = (
-        knowledge.program,
-        as_table(table, Reading.of(reading, "target", "most", "weight", "costs", "heuristics")),
-    )
+    program = knowledge.program
+    source = as_table(table, Reading.of(reading, "target", "most", "weight", "costs", "heuristics"))
     source = replace(source, notes=list(source.notes))
     goal, heading, answers = right_answers(program, source, target)
     require_facts(program, goal)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from rulewright.critic.running import run_for
-from rulewright.errors import KnowledgeError, Place, Problem, Source, TableError, listing, nearest
+from rulewright.errors import KnowledgeError, Place, Problem, Source, TableError, citing, listing, nearest
 from rulewright.knowledge import types as t
 from rulewright.knowledge.loader import load_program
 from rulewright.knowledge.program import Attribute, Program
@@ -102,5 +102,5 @@ def placed_refusals(table: Table, advice: str = "") -> Iterator[None]:
         yield
     except RefusedRowError as refusal:
         cause = refusal.cause.problems[0]
-        hint = "; ".join(part for part in (advice, cause.place and f"see {cause.place}") if part)
+        hint = citing(advice, cause.place)
         raise TableError(table.problem(refusal.row, cause.message, hint)) from None

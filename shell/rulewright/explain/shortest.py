@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rulewright.knowledge import expressions as e
 from rulewright.knowledge.relations import Derivation, Fact, Stratum
-from rulewright.performer.relational.closure import is_transitive
+from rulewright.performer.relational.closure import is_recursive, is_transitive
 from rulewright.performer.relational.engine import Engine
 from rulewright.performer.relational.plans import Aim, Plan, plan
 
@@ -22,10 +22,6 @@ class Proof(NamedTuple):
     derivation: Derivation
     premises: tuple[Claim, ...]
     variables: Variables
-
-
-def _is_recursive(derivation: Derivation) -> bool:
-    return any(atom.relation == derivation.relation for atom in derivation.body.atoms)
 
 
 class ShortestProofs:
@@ -53,7 +49,7 @@ class ShortestProofs:
 
     def _proofs(self, claim: Claim) -> Iterator[Proof]:
         relation, fact = claim
-        chaining = [d for d in self._derivations[relation] if relation in self._transitive and _is_recursive(d)]
+        chaining = [d for d in self._derivations[relation] if relation in self._transitive and is_recursive(d)]
         links = [d for d in self._derivations[relation] if d not in chaining]
         for derivation in self._derivations[relation]:
             atoms = derivation.body.atoms

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from rulewright.errors import listing
+
 
 def components(reads: Mapping[int, Sequence[int]]) -> Iterator[list[int]]:
     """Groups that depend on each other, each after the groups that it reads (Tarjan)."""
@@ -59,7 +61,6 @@ def cycle(reads: Mapping[int, Sequence[int]], group: Sequence[int], start: int |
     return way[::-1]
 
 
-def trail(names: Iterable[str], most: int = 30) -> str:
+def trail(names: Iterable[str]) -> str:
     """A cycle, for a message."""
-    every = list(names)
-    return " -> ".join(every[:most]) + f" and {len(every) - most} more" * (len(every) > most)
+    return listing(names, 30, " -> ")

@@ -263,9 +263,13 @@ class Choice(Type):
                 lasts[parent] = max(lasts[parent], lasts[code])
         return tuple(lasts)
 
+    @cached_property
+    def groups(self) -> frozenset[int]:
+        """The values that have others under them."""
+        return frozenset(parent for parent in self.parents if parent is not None)
+
     def is_group(self, code: int | None) -> bool:
-        """Whether other values lie under this one. The first of them comes right after it."""
-        return code is not None and self.parents[code + 1 : code + 2] == (code,)
+        return code in self.groups
 
     def under(self, codes: Iterable[int]) -> frozenset[int]:
         """These values, and all that lies under them."""

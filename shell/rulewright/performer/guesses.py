@@ -78,7 +78,7 @@ class Guesses:
 def _likely(type_: t.Type, tests: list[e.Test]) -> list[Any]:
     """An input's values, in order."""
     if choice := t.choice_of(type_):
-        return sorted(set(range(len(choice.values))).difference(() if choice is not type_ else choice.parents))
+        return sorted(set(range(len(choice.values))).difference(() if choice is not type_ else choice.groups))
     if isinstance(type_, t.Boolean):
         return [False, True]
     named = {value for test in tests for value in test.values}

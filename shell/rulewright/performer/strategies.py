@@ -191,7 +191,7 @@ def by_candidate(attribute: Attribute, firings: list[Firing]) -> dict[Any, list[
     declared = range(len(choice.values)) if choice else (True, False)
     # A vote against one value lets any other overtake it, even one that no rule names.
     open_to_all = attribute.strategy is Strategy.VOTE and not attribute.is_many
-    groups = set(choice.parents) if choice else set()
+    groups = choice.groups if choice else ()
     return {value: rules[value] for value in declared if value in rules or (open_to_all and value not in groups)}
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from itertools import zip_longest
 
-from rulewright.errors import TableError
+from rulewright.errors import TableError, citing
 from rulewright.knowledge.program import Program
 from rulewright.performer.columnar import RefusedRowError, Verdicts, run_columns
 from rulewright.tables.columns import Column
@@ -25,7 +25,7 @@ def run_table(
         return (run or run_columns)(program, read_inputs(program, table), len(table))
     except RefusedRowError as refusal:
         cause = refusal.cause.problems[0]
-        hint = "; ".join(part for part in (cause.hint, cause.place and f"see {cause.place}") if part)
+        hint = citing(cause.hint, cause.place)
         raise TableError(table.problem(refusal.row, cause.message, hint)) from None
 
 

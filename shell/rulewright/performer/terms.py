@@ -76,7 +76,7 @@ def given(ops: Primitives, type_: t.Type, held: Any, known: Term = True, certain
 def is_vague(ops: Primitives, type_: t.Type, value: Value) -> Term:
     """Whether it names a tree node that has others under it."""
     choice = t.choice_of(type_)
-    groups = frozenset(parent for parent in choice.parents if parent is not None) if choice else ()
+    groups = choice.groups if choice else ()
     if value.members:
         return ops.any(*(value.members[code].true for code in groups))
     return bool(groups) and ops.apply("among", value.held, groups)

@@ -8,7 +8,6 @@ import numpy as np
 
 from rulewright.errors import Place, Problem, SlipError, TableError, nearest
 from rulewright.knowledge import types as t
-from rulewright.knowledge.expressions import dependencies
 from rulewright.knowledge.program import Attribute, Program
 from rulewright.tables.cells import read_column
 from rulewright.tables.columns import Column
@@ -22,8 +21,7 @@ _CERTAINTY = t.Number(0.0, 1.0)
 
 def needed_inputs(program: Program) -> list[Attribute]:
     """Those that the goals or the requirements depend on."""
-    required = dependencies(*(requirement.condition for requirement in program.requirements))
-    used = program.upstream([goal.index for goal in program.goals] + required)
+    used = program.upstream([goal.index for goal in program.goals] + program.required)
     return [attribute for attribute in program.inputs if attribute.index in used]
 
 

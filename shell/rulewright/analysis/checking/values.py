@@ -81,7 +81,7 @@ def _check_ranges(inquiry: Inquiry, attributes: list[Attribute]) -> None:
 def _expected(attribute: Attribute) -> Iterator[Any]:
     """The values that its declaration promises."""
     if choice := t.choice_of(attribute.type):
-        groups = set(choice.parents)
+        groups = choice.groups
         yield from (code for code in range(len(choice.values)) if code not in groups)
     elif attribute.type == t.BOOLEAN:
         yield not attribute.default

@@ -144,7 +144,7 @@ class Space:
 
     def _place(self, attribute: Attribute) -> int:
         choice = attribute.type if isinstance(attribute.type, t.Choice) else t.Choice(())
-        groups = frozenset(code for code in choice.parents if code is not None)
+        groups = choice.groups
         twin = counterpart(self.programs[0], attribute) if self.places and attribute is not self._apart else None
         if twin is not None and twin.index in self.places[0]:
             domain = self.domains[self.places[0][twin.index]]

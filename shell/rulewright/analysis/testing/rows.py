@@ -10,7 +10,7 @@ from rulewright.analysis.refusals import Sieve
 from rulewright.analysis.testing.statements import CERTAINTY_TOLERANCE, Failure, TestReport, explain_miss, run_case
 from rulewright.critic.running import require_facts
 from rulewright.critic.scores import agreement, shown
-from rulewright.errors import Place, Problem, TableError, listing, nearest
+from rulewright.errors import Place, Problem, TableError, citing, listing, nearest
 from rulewright.explain.explainers import how
 from rulewright.knowledge import types as t
 from rulewright.knowledge.cases import Graded
@@ -56,7 +56,7 @@ def run_rows(program: Program, table: Table) -> list[TestReport]:
     for row in np.flatnonzero(~checked).tolist():
         failures[row] = [Failure(table.problem(row, "this row expects nothing", "write unknown to expect no value"))]
     for row, cause in sieve.refused.items():
-        hint = "; ".join(part for part in (cause.hint, cause.place and f"see {cause.place}") if part)
+        hint = citing(cause.hint, cause.place)
         failures[row] = [Failure(table.problem(row, f"the case was refused: {cause.message}", hint))]
     fired = _fired(verdicts, checked & accepted)
     return [TestReport(title, tuple(failures.get(row, ())), fired) for row, title in enumerate(_titles(program, table))]

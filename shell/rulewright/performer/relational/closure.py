@@ -16,10 +16,14 @@ from rulewright.knowledge.relations import Derivation, Fact, Stratum
 from rulewright.performer.relational.store import Bucket
 
 
+def is_recursive(derivation: Derivation) -> bool:
+    return any(atom.relation == derivation.relation for atom in derivation.body.atoms)
+
+
 def _recursive(stratum: Stratum) -> list[Derivation]:
     """The recursive rules, if the stratum has only one relation."""
     derivations = stratum.derivations if len(stratum.relations) == 1 else ()
-    return [d for d in derivations if any(atom.relation == d.relation for atom in d.body.atoms)]
+    return list(filter(is_recursive, derivations))
 
 
 def carried_column(stratum: Stratum) -> int | None:

@@ -162,9 +162,7 @@ class _Search(Clauses):
 
     def actions(self) -> Actions:
         engine, outer, self.clauses = self._engine, self.clauses, []
-        actions = Actions(
-            self, engine.program, engine.remembered(selections, engine.program), self.production, self.named
-        )
+        actions = Actions(self, engine.program, engine.program.analysed(selections), self.production, self.named)
         self.clauses = outer
         return actions
 
